@@ -1,0 +1,45 @@
+PYTHON ?= python3
+PROJECT ?= data/sample
+EXTRAS ?=
+
+BIN := .venv/bin
+SYNC := $(BIN)/uv sync --locked --inexact --compile-bytecode
+PUBLISH := $(if $(REPO),--repo "$(REPO)") $(if $(VERSION),--version "$(VERSION)")
+
+.PHONY: build-release ui install test test-system test-browser lint bench
+
+build-release: .venv/installed
+	@$(BIN)/imtihan build "$(PROJECT)" $(PUBLISH)
+
+ui: .venv/installed
+	@$(BIN)/imtihan ui
+
+install: $(BIN)/uv
+	$(SYNC) $(addprefix --extra ,$(EXTRAS))
+	@touch .venv/installed
+
+test: .venv/installed
+	$(BIN)/pytest -q -n 2
+
+test-system: .venv/installed
+	$(BIN)/pytest -q -m "system and not browser"
+
+test-browser: .venv/installed
+	$(BIN)/pytest -q -m browser
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(BENCH)
+
+.venv/installed: pyproject.toml uv.lock | $(BIN)/uv
+	$(SYNC) --quiet
+	@touch $@
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "imtihan needs Python 3.11 or later: pass PYTHON=python3.11 to make.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "uv>=0.14,<0.15"

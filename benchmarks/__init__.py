@@ -1,0 +1,1 @@
+"""Timings as ratios in one run. Each `bench_*` module has a `run(bench)`."""

@@ -1,0 +1,1 @@
+"""Pure text functions, usable without the pipeline."""

@@ -1,0 +1,1 @@
+"""The plan, its runner, the stages and the command line."""

@@ -1,0 +1,36 @@
+"""The `imtihan` command.
+
+Each module here adds its commands to `app`. All of them load on every start, so they import
+anything heavier than typer inside the command that needs it.
+"""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+from typing import Annotated
+
+import typer
+
+from schemas.errors import UserError
+
+app = typer.Typer(
+    help="Turn exam PDFs, MCQ websites and question banks into an MMLU-style benchmark.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The folder that holds project.toml.")]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
+
+
+def main(arguments: list[str] | None = None) -> None:
+    for module in iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    try:
+        app(arguments, prog_name="imtihan")
+    except (UserError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

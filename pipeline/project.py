@@ -1,0 +1,70 @@
+"""A project is a folder: project.toml, a precious state/ and a disposable build/."""
+
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from normalization.profiles import load_profile
+from pipeline.files import write_json
+from schemas.errors import UserError
+from schemas.profile import Profile
+from schemas.project import ProjectSettings
+from schemas.settings import parse, read_toml
+
+STATE_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Request:
+    """What one run is asked to do beyond an ordinary build."""
+
+    refresh: bool = False
+    repo: str | None = None
+    version: str | None = None
+    public: bool = False
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Project:
+    folder: Path
+    settings: ProjectSettings
+    request: Request = field(default_factory=Request)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return load_profile(self.settings.profile, self.folder)
+
+    @property
+    def build(self) -> Path:
+        return self.folder / "build"
+
+    @property
+    def release(self) -> Path:
+        return self.build / "release"
+
+    @property
+    def ledger(self) -> Path:
+        return self.build / "ledger.parquet"
+
+    @cached_property
+    def state(self) -> Path:
+        """The state folder, made on first use, and refused if a later version wrote it."""
+        marker = self.folder / "state" / "format.json"
+        if not marker.exists():
+            write_json(marker, {"format": STATE_FORMAT})
+        try:
+            found = int(json.loads(marker.read_bytes())["format"])
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{marker} is damaged; restore it from a backup.") from None
+        if found > STATE_FORMAT:
+            raise UserError(f"{marker.parent} has format {found}, from a later imtihan; upgrade imtihan to open it.")
+        return marker.parent
+
+
+def open_project(folder: Path, request: Request | None = None) -> Project:
+    file = folder if folder.name == "project.toml" else folder / "project.toml"
+    if not file.is_file():
+        raise UserError(f"There is no {file}; `imtihan init {folder}` starts a project there.")
+    return Project(file.parent.resolve(), parse(ProjectSettings, read_toml(file), file), request or Request())

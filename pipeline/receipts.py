@@ -1,0 +1,70 @@
+"""What each stage left in build/stages/: its tables, and a receipt that says what they were made from."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipeline.files import write_json
+from pipeline.project import Project
+from schemas.errors import UserError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True)
+class Count:
+    """One line of the funnel."""
+
+    stage: str
+    # What `kept` counts: "items" or "pages". Copies of one question are one item.
+    unit: str
+    kept: int
+    merged: int
+    # Items by reason.
+    held: dict[str, int]
+    dropped: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    count: Count
+    notes: list[str]
+    seconds: float
+    # False when the stage must run again whatever its inputs.
+    final: bool
+    fingerprint: str
+    written: str
+    # Table name -> digest.
+    tables: dict[str, str | None]
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "receipt.json", asdict(self), durable=False)
+
+
+def locate_stage(project: Project, stage: str) -> Path:
+    return project.build / "stages" / stage.replace(" ", "_")
+
+
+def locate_table(project: Project, stage: str, table: str) -> Path:
+    return locate_stage(project, stage) / f"{table}.parquet"
+
+
+def read_receipt(project: Project, stage: str) -> Receipt | None:
+    """None if the stage has not run, or if what it left is of no use to this version."""
+    try:
+        fields = json.loads((locate_stage(project, stage) / "receipt.json").read_bytes())
+        return Receipt(**fields | {"count": Count(**fields["count"])})
+    except (FileNotFoundError, ValueError, TypeError, KeyError):
+        return None
+
+
+def scan_table(project: Project, stage: str, table: str = "items") -> "pl.LazyFrame":
+    """A table from the last build."""
+    import polars as pl
+
+    path = locate_table(project, stage, table)
+    if not path.exists():
+        raise UserError(f"{project.folder} has not been built as far as {stage}; run `imtihan build` on it first.")
+    return pl.scan_parquet(path, glob=False)

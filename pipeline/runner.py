@@ -1,0 +1,113 @@
+"""Run a stage: skip it if nothing that it depends on has changed, else call it, check it and store what it gave."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+
+from pipeline.files import digest_path, digest_value, restore_folder
+from pipeline.plan import Stage, make_plan
+from pipeline.project import Project
+from pipeline.receipts import Receipt, locate_table, read_receipt
+from pipeline.terminal import say
+from schemas.errors import UserError
+
+CODE = Path(__file__).parents[1]
+STAGES = CODE / "pipeline" / "stages"
+# The libraries whose upgrade can change a result.
+LIBRARIES = ("ftfy", "polars", "pyarrow", "pymupdf", "python-calamine", "rapidfuzz", "selectolax")
+
+
+def build(project: Project) -> list[Receipt]:
+    with lock_project(project):
+        return [run_stage(project, stage)[0] for stage in make_plan(project)]
+
+
+@contextmanager
+def lock_project(project: Project) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    try:
+        lock = FileLock(project.state / "build.lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another build of {project.folder} is running; wait for it to end.") from None
+    with lock:
+        restore_folder(project.release)
+        yield
+
+
+def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
+    """The stage's receipt, and whether it had to work. The caller holds the lock and has run the earlier stages."""
+    earlier = _read_earlier(project, stage)
+    fingerprint = _fingerprint(project, stage, earlier)
+    receipt = read_receipt(project, stage.name)
+    if receipt and _is_current(project, stage, receipt, fingerprint):
+        say(f"{stage.name:<12} {receipt.count.kept:>9,} {receipt.count.unit:<5}  unchanged")
+        return receipt, False
+
+    start = perf_counter()
+    from pipeline.execution import execute  # Loads polars, which a build with no change never needs.
+
+    receipt = execute(project, stage, earlier, fingerprint)
+    say(f"{stage.name:<12} {receipt.count.kept:>9,} {receipt.count.unit:<5}  {perf_counter() - start:.1f} s")
+    return receipt, True
+
+
+def find_outdated(project: Project) -> Stage | None:
+    """The first stage that would give something new if the project were built now."""
+    for stage in make_plan(project):
+        receipt = read_receipt(project, stage.name)
+        fingerprint = receipt and _fingerprint(project, stage, _read_earlier(project, stage))
+        if not receipt or (receipt.fingerprint, receipt.written) != (fingerprint, digest_value(stage.writes(project))):
+            return stage
+    return None
+
+
+def _read_earlier(project: Project, stage: Stage) -> list[Receipt]:
+    plan = make_plan(project)
+    return [receipt for other in plan[: plan.index(stage)] if (receipt := read_receipt(project, other.name))]
+
+
+def _is_current(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
+    return (
+        receipt.final
+        and receipt.fingerprint == fingerprint
+        and receipt.written == digest_value(stage.writes(project))
+        and all(digest_path(locate_table(project, stage.name, name)) == was for name, was in receipt.tables.items())
+    )
+
+
+def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
+    inputs: dict[str, object] = {name: digest for receipt in earlier for name, digest in receipt.tables.items()}
+    # A stage that takes the whole account may also open any earlier table, as the report does.
+    inputs["verdicts"] = [receipt.tables for receipt in earlier]
+    inputs["funnel"] = [receipt.count for receipt in earlier]
+    return digest_value(
+        {
+            "inputs": [inputs.get(name) for name in stage.takes],
+            "reads": stage.reads(project),
+            "profile": project.profile.model_dump_json(),
+            "code": [_digest_shared_code(), _digest_stage_code(stage.module)],
+        }
+    )
+
+
+@cache
+def _digest_shared_code() -> str:
+    files = sorted(
+        file
+        for package in ("schemas", "normalization", "pipeline")
+        for file in (CODE / package).rglob("*.*")
+        if file.parent != STAGES and file.suffix != ".pyc"
+    )
+    return digest_value([*map(digest_path, files), *map(version, LIBRARIES)])
+
+
+def _digest_stage_code(module: str) -> str:
+    """A stage's own module and those of the stages that it borrows from."""
+    code = (STAGES / f"{module}.py").read_text(encoding="utf-8")
+    borrowed = re.findall(r"^\s*from pipeline\.stages\.(\w+) import", code, re.MULTILINE)
+    return digest_value([code, *map(_digest_stage_code, borrowed)])

@@ -1,0 +1,1 @@
+"""Settings, records and table layouts that the other packages share."""

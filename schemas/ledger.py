@@ -1,0 +1,80 @@
+"""What can become of a candidate, and why."""
+
+from enum import StrEnum
+from typing import Self
+
+
+class Outcome(StrEnum):
+    RELEASED = "released"
+    MERGED = "merged"
+    HELD = "held"
+    DROPPED = "dropped"
+
+
+MERGED, HELD, DROPPED = Outcome.MERGED, Outcome.HELD, Outcome.DROPPED
+
+
+class Reason(StrEnum):
+    """Each reason implies its outcome. Held means that a person or a key can still settle it."""
+
+    outcome: Outcome
+    meaning: str
+
+    def __new__(cls, value: str, outcome: Outcome = DROPPED, meaning: str = "") -> Self:
+        reason = str.__new__(cls, value)
+        reason._value_, reason.outcome, reason.meaning = value, outcome, meaning
+        return reason
+
+    MALFORMED_ROW = "malformed_row", DROPPED, "The row could not be read as a question."
+    TOO_LARGE = "too_large", DROPPED, "It is past a size limit."
+    DATE_CELL = "date_cell", HELD, "A spreadsheet turned text into a date; retype the cell as text."
+    UNREADABLE_FILE = "unreadable_file", HELD, "The file is damaged, locked or of another kind; replace it."
+    FETCH_FAILED = "fetch_failed", HELD, "The page could not be fetched."
+    NO_QUESTIONS = "no_questions", DROPPED, "The page or file holds no multiple-choice questions."
+    NOT_REDISTRIBUTABLE = "not_redistributable", DROPPED, "Its source may not be redistributed."
+
+    BLANK_PAGE = "blank_page", DROPPED, "The page is blank."
+    REPEATED_PAGE = "repeated_page", DROPPED, "The page or file is an exact repeat of another."
+    ENGLISH_ONLY = "english_only", DROPPED, "The page is in English only."
+    ANSWER_KEY_PAGE = "answer_key_page", DROPPED, "The page is an answer key."
+    NEEDS_OCR = "needs_ocr", HELD, "Only a model can read the page; set ANTHROPIC_API_KEY."
+    PAGE_CAP = "page_cap", HELD, "The run reached its cap on new pages; build again to go on."
+    BATCH_PENDING = "batch_pending", HELD, "The page is in a submitted batch; build again later."
+    BAD_REPLY = "bad_reply", HELD, "The model's replies were cut off, refused, looping or invalid."
+    SUSPECT_REPLY = "suspect_reply", HELD, "The model gave the same question for many different pages."
+    UNREADABLE_QUESTION = "unreadable_question", HELD, "The question is printed but could not be read."
+    MISSING_NUMBER = "missing_number", HELD, "The printed numbering skips this question."
+
+    UNKNOWN_LABEL = "unknown_label", HELD, "Its subject matches no subdomain; map it under [labels]."
+    EXCLUDED_SUBJECT = "excluded_subject", DROPPED, "Its subject is left out of the benchmark."
+
+    EMPTY_QUESTION = "empty_question", DROPPED, "The question is empty."
+    OPTION_COUNT = "option_count", DROPPED, "It has too few or too many options."
+    EMPTY_OPTION = "empty_option", DROPPED, "An option is empty."
+    REPEATED_OPTION = "repeated_option", DROPPED, "Two options are the same."
+    KEY_NOT_AN_OPTION = "key_not_an_option", DROPPED, "The source's answer is not among the options."
+    SEVERAL_KEYS = "several_keys", DROPPED, "The source marks several options as right."
+    NEEDS_FIGURE = "needs_figure", DROPPED, "It needs a picture that is not there."
+    NEEDS_PASSAGE = "needs_passage", DROPPED, "It needs a passage that is not there."
+    FOREIGN_PROSE = "foreign_prose", DROPPED, "It is written in another language than the benchmark's."
+    DAMAGED_TEXT = "damaged_text", HELD, "Characters were lost before it reached the pipeline; fix the source."
+
+    EXACT_DUPLICATE = "exact_duplicate", MERGED, "It is the same as another copy."
+    FUZZY_DUPLICATE = "fuzzy_duplicate", MERGED, "It is a variant of another copy."
+    DECIDED_DUPLICATE = "decided_duplicate", MERGED, "A reviewer judged it a variant of another copy."
+    ANSWER_CONFLICT = "answer_conflict", HELD, "Its copies have different answers."
+
+    LOW_INFORMATION = "low_information", HELD, "It has no key, a very short stem and a catch-all option."
+    OVER_CAP = "over_cap", HELD, "It has no key, and its subdomain's annotation cap is full."
+    AWAITING_VOTES = "awaiting_votes", HELD, "It needs two votes."
+    FLAGGED = "flagged", HELD, "An annotator flagged it."
+    UNSURE = "unsure", HELD, "An annotator was unsure."
+    INVALID_VOTE = "invalid_vote", HELD, "A vote names no option."
+    DISAGREED = "disagreed", HELD, "The annotators chose different options."
+    KEY_DISPUTED = "key_disputed", HELD, "The annotators agreed on another option than the source's."
+    SOURCE_CHANGED = "source_changed", HELD, "The source's text changed after the annotators saw it."
+    EDIT_CONFLICT = "edit_conflict", HELD, "The annotators' edits differ, or change the right option's meaning."
+    REJECTED = "rejected", DROPPED, "The adjudicator rejected it."
+
+    DEV_TWIN = "dev_twin", HELD, "It was a dev item, and a test item may be its twin; decide the pair."
+    WITHDRAWN = "withdrawn", DROPPED, "A maintainer's correction withdrew it."

@@ -1,0 +1,31 @@
+"""Everything that is known about a benchmark's languages."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from schemas.labels import Taxonomy
+from schemas.matching import MatchingRules
+from schemas.pages import PageRules
+from schemas.settings import Settings
+from schemas.text import TextRules
+
+
+class Profile(Settings):
+    name: str
+    # Code -> English name. The first is the language of an item that shows no sign of another.
+    languages: dict[str, str] = Field(min_length=1)
+    direction: Literal["ltr", "rtl"] = "ltr"
+    option_counts: tuple[Annotated[int, Field(ge=2, le=5)], ...] = (4, 5)
+    # Each sequence in which papers and banks label their options.
+    option_labels: tuple[tuple[str, ...], ...] = (("A", "B", "C", "D", "E"),)
+    short_words: PositiveInt = 9
+    dev_items: NonNegativeInt = 5
+    labels: Taxonomy
+    text: TextRules = Field(default_factory=TextRules)
+    matching: MatchingRules = Field(default_factory=MatchingRules)
+    pages: PageRules = Field(default_factory=PageRules)
+
+    @property
+    def language(self) -> str:
+        return next(iter(self.languages))

@@ -1,0 +1,7 @@
+"""What a release says about itself."""
+
+from schemas.settings import Settings
+
+
+class ReleaseSettings(Settings):
+    """A project's [release]."""
