@@ -1,0 +1,51 @@
+"""Treat every question and option of a table as one column of text, and say which rule changed which field."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from normalization.columns import apply_to_column
+from normalization.rules import Rule
+from pipeline.result import Result
+from schemas.tables import CHANGES
+
+
+def list_fields(items: pl.DataFrame) -> pl.Series:
+    """All questions, then all options."""
+    return pl.concat([items["question"], items["options"].explode(empty_as_null=False, keep_nulls=False)], rechunk=True)
+
+
+def locate_fields(items: pl.DataFrame) -> pl.DataFrame:
+    """For each entry of `list_fields`, its `row` and its option's `place`, which is -1 for a question."""
+    rows = items.select(place=pl.int_ranges(pl.col("options").list.len(), dtype=pl.Int32)).with_row_index("row")
+    options = rows.explode("place", empty_as_null=False, keep_nulls=False)
+    return pl.concat([rows.with_columns(place=pl.lit(-1, pl.Int32)), options])
+
+
+def put_fields(items: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
+    """The inverse of `list_fields`."""
+    sizes = items["options"].list.len().fill_null(0).cast(pl.Int64)
+    flat = texts.slice(items.height)
+    rows = pl.DataFrame({"row": pl.int_range(items.height, eager=True), "size": sizes})
+    owners = rows.select(pl.col("row").repeat_by("size").explode(empty_as_null=False)).to_series().set_sorted()
+    grouped = pl.DataFrame({"row": owners, "options": flat}).group_by("row", maintain_order=True).agg("options")
+    options = grouped["options"]
+    if grouped.height < items.height:
+        options = rows.join(grouped, on="row", how="left", maintain_order="left")["options"].fill_null([])
+    return items.with_columns(question=texts.head(items.height), options=options)
+
+
+def describe_changes(items: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
+    """`steps`, whose `at` points into `list_fields`, as a CHANGES table in the order of rows and fields."""
+    located = steps.hstack(locate_fields(items)[steps["at"]]).sort("row", "place", maintain_order=True)
+    names = {-1: "question"} | {place: chr(ord("A") + place) for place in range(26)}
+    field = pl.col("place").replace_strict(names, default=(pl.col("place") + 1).cast(pl.String))
+    return located.with_columns(id=items["id"].gather(located["row"]), field=field).select(CHANGES.names())
+
+
+def clean_fields(
+    items: pl.DataFrame, rules: Sequence[Rule], *, first: Sequence[Rule] | None = None, record: bool
+) -> Result:
+    texts, steps = apply_to_column(list_fields(items), rules, first=first)
+    tables = {"changes": describe_changes(items, steps)} if record else {}
+    return Result(put_fields(items, texts) if steps.height else items, tables=tables)
