@@ -1,0 +1,12 @@
+"""How much the file readers take. Past a limit, a row goes to the ledger and a file is refused."""
+
+MAX_QUESTION_CHARS = 50_000  # with its passage
+MAX_OPTION_CHARS = 10_000
+MAX_LABEL_CHARS = 2_000  # an id, a subject, a level or an address
+MAX_OPTIONS = 26
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 500_000_000  # the XML of one DOCX or XLSX file
+MAX_NESTING = 32  # of JSON, and of equations in Word
+MAX_COLUMNS = 1_000
+MAX_TITLE_ROWS = 50  # above a table's header

@@ -1,0 +1,236 @@
+"""Turn what any adapter found into rows with ids.
+
+An id is the source's own, or else a hash of the raw question and options, so inserting a line moves nothing.
+A key is what the source marks or names, and never a default. A row that cannot be used keeps its place,
+with a `reason` and a `detail` for the ledger.
+"""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import polars as pl
+
+from pipeline.sources import limits
+from schemas.candidate import Candidate
+from schemas.errors import UserError, suggest
+from schemas.ledger import Reason
+from schemas.profile import Profile
+from schemas.source import Source
+from schemas.tables import ITEMS
+
+ROWS = pl.Schema({**ITEMS, "reason": pl.String, "detail": pl.String})
+# What an adapter may hand to `finish_rows`.
+FOUND = pl.Schema({**ROWS, "answer_text": pl.String, "passage": pl.String})
+NO_OPTION = -1
+LABELS = ("source_id", "subject", "level", "language", "url", "document", "number")
+EXCERPT_CHARS = 200
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """A row, page or file that gave no question. The ledger shows "location: detail"."""
+
+    location: str
+    detail: str
+    reason: Reason = Reason.MALFORMED_ROW
+    source_id: str | None = None
+
+
+def tabulate(found: Iterable[Candidate | Rejected], source: Source, profile: Profile) -> pl.DataFrame:
+    return finish_rows(gather(found), source, profile)
+
+
+def gather(found: Iterable[Candidate | Rejected]) -> pl.DataFrame:
+    """Unfinished rows, for a caller that has columns to add before `finish_rows`."""
+    rows = [vars(entry) for entry in found]
+    names = dict.fromkeys([*Candidate.model_fields, "reason", "detail"])
+    return pl.DataFrame([make_column(name, [row.get(name) for row in rows]) for name in names])
+
+
+def make_column(name: str, values: Sequence[object]) -> pl.Series:
+    dtype = FOUND[name]
+    return make_lists(values, dtype).alias(name) if isinstance(dtype, pl.List) else pl.Series(name, values, dtype)
+
+
+def make_lists(values: Sequence[object], dtype: pl.List) -> pl.Series:
+    """Polars builds a list column one small Series at a time, but a frame's rows all at once."""
+    return pl.DataFrame([(value,) for value in values], schema={"": dtype}, orient="row").to_series()
+
+
+def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digests: bool = True) -> pl.DataFrame:
+    """Complete a frame that has any of the FOUND columns. The result has ROWS, then the frame's other columns.
+
+    Without `digests`, only the rows that need one for their id get one.
+    """
+    others = [name for name in frame.columns if name not in FOUND]
+    frame = frame.with_columns(
+        (pl.col(name) if name in frame.columns else pl.repeat(None, frame.height)).cast(dtype).alias(name)
+        for name, dtype in FOUND.items()
+    )
+    question, marked = pl.col("question").fill_null(""), pl.col("marked")
+    frame = frame.with_columns(
+        *map(_trim, (*LABELS, "passage")),
+        options=_drop_absent_options(frame["options"]),
+        marked=marked.fill_null([]),
+    ).with_columns(question=pl.coalesce(pl.col("passage") + "\n\n" + question, question))
+    frame = _refuse_oversized(_give_ids(_mark_answer_texts(frame), digests))
+    if source.answer == "first":
+        frame = frame.with_columns(
+            marked=pl.when(marked.list.len() == 0).then([0]).otherwise(marked).cast(FOUND["marked"])
+        )
+    frame = _bound_marks(frame)
+    first, location, detail = marked.list.first(), pl.col("location"), pl.col("detail")
+    return frame.with_columns(
+        id=f"{source.name}:" + pl.col("source_id"),
+        source=pl.lit(source.name),
+        answer=pl.when((marked.list.len() == 1) & (first >= 0)).then(first),
+        verify=pl.col("verify").fill_null(False) | source.verify,
+        subject=pl.coalesce(pl.lit(source.subject, pl.String), "subject"),
+        level=pl.coalesce(pl.lit(source.level, pl.String), "level"),
+        language=_code_languages(frame["language"], source, profile),
+        needs_figure=pl.col("needs_figure").fill_null(False),
+        detail=pl.when(~detail.str.starts_with(location)).then(location + ": " + detail).otherwise(detail),
+    ).select(*ROWS, *others)
+
+
+def find_option(text: str, options: Sequence[str]) -> int:
+    """The position of the one option that reads as `text`. Case counts where it can: "Co" is not "CO"."""
+    if text in options:
+        return options.index(text)
+    wanted, plain = _simplify(text), [_simplify(option) for option in options]
+    for fold in (str, str.casefold):
+        if matches := [position for position, option in enumerate(plain) if fold(option) == fold(wanted)]:
+            return matches[0] if len(matches) == 1 else NO_OPTION
+    return NO_OPTION
+
+
+def find_language(name: str, profile: Profile) -> str | None:
+    """The profile's code for "kk", "kk-KZ", "kaz" or "Kazakh"."""
+    word = name.casefold().replace("_", "-").partition("-")[0]
+    for code, english in profile.languages.items():
+        if code.casefold() in (word, name.casefold()) or (len(word) >= 3 and english.casefold().startswith(word)):
+            return code
+    return None
+
+
+def _simplify(text: str) -> str:
+    # Not NFKC, by which the answer "22" would name the option "2²".
+    visible = text if text.isprintable() else "".join(char for char in text if unicodedata.category(char) != "Cf")
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def _trim(name: str) -> pl.Expr:
+    text = pl.col(name).str.strip_chars()
+    return pl.when(text != "").then(text)
+
+
+def _drop_absent_options(options: pl.Series) -> pl.Series:
+    """An empty last column is no option. An empty one before a filled one is a defect, and stays."""
+    options = options.fill_null([]).list.eval(pl.element().fill_null(""))
+    for _ in range(limits.MAX_OPTIONS):
+        absent = (options.list.last().str.strip_chars() == "").fill_null(False)
+        if not absent.any():
+            break
+        options = pl.select(pl.lit(options).list.head(pl.lit(options.list.len() - absent.cast(pl.UInt32)))).to_series()
+    return options
+
+
+def _mark_answer_texts(frame: pl.DataFrame) -> pl.DataFrame:
+    named = (pl.col("answer_text").str.strip_chars() != "").fill_null(False)
+    rows = frame.select("answer_text", "options", row=pl.int_range(pl.len())).filter(named)
+    if rows.is_empty():
+        return frame
+    found = pl.Series([find_option(text, options) for text, options, _ in rows.iter_rows()], dtype=pl.Int32)
+    position = pl.lit(pl.repeat(None, frame.height, dtype=pl.Int32, eager=True).scatter(rows["row"], found))
+    marked = pl.col("marked")
+    # A mark and a text that name different options are two keys, and the ledger will say so.
+    counts = (position >= 0) | (position.is_not_null() & (marked.list.len() == 0))
+    return frame.with_columns(marked=pl.when(counts).then(pl.concat_list(marked, position)).otherwise(marked))
+
+
+def _bound_marks(frame: pl.DataFrame) -> pl.DataFrame:
+    marked, count = pl.col("marked"), pl.col("options").list.len()
+    odd = (marked.list.len() > 1) | ~marked.list.first().is_between(NO_OPTION, count.cast(pl.Int32) - 1)
+    rows = frame.select(marked, count, row=pl.int_range(pl.len()), odd=odd).filter("odd")
+    if rows.is_empty():
+        return frame
+    fixed = [sorted({mark if 0 <= mark < size else NO_OPTION for mark in marks}) for marks, size, *_ in rows.rows()]
+    places = pl.int_range(frame.height, eager=True).scatter(rows["row"], range(frame.height, frame.height + len(fixed)))
+    return frame.with_columns(pl.concat([frame["marked"], make_column("marked", fixed)]).gather(places))
+
+
+def _digest(frame: pl.DataFrame) -> pl.Series:
+    """Ids and assignments in state/ rest on this recipe: it must never change."""
+    texts = frame.select(pl.col("question") + "\0" + pl.col("options").list.join("\0")).to_series().cast(pl.Binary)
+    return pl.Series([blake2b(text, digest_size=8).hexdigest() for text in texts.to_list()], dtype=pl.String)
+
+
+def _give_ids(frame: pl.DataFrame, digests: bool) -> pl.DataFrame:
+    own = frame["source_id"]
+    if digests or own.has_nulls() or own.n_unique() < frame.height:
+        frame = frame.with_columns(digest=_digest(frame))
+    source_id = pl.col("source_id")
+    unread = pl.col("reason").is_not_null() & (pl.col("question") == "")
+    frame = frame.with_columns(
+        source_id=pl.coalesce(source_id, pl.when(unread).then("location"), "digest").str.head(
+            limits.MAX_LABEL_CHARS + 1
+        )
+    )
+    if not frame["digest"].is_null().all() and not (first := frame["source_id"].is_first_distinct()).all():
+        # The suffix comes from the row's text, so that a third use of the id does not rename the second.
+        taken, copies, renamed = set(frame["source_id"]), dict[str, int](), []
+        for repeated, digest in frame.filter(~first).select("source_id", "digest").iter_rows():
+            name = stem = f"{repeated}~{digest[:8]}"
+            while name in taken:
+                copies[stem] = copies.get(stem, 1) + 1
+                name = f"{stem}~{copies[stem]}"
+            taken.add(name)
+            renamed.append(name)
+        frame = frame.with_columns(frame["source_id"].clone().scatter((~first).arg_true(), renamed))
+    return frame
+
+
+def _refuse_oversized(frame: pl.DataFrame) -> pl.DataFrame:
+    options = pl.col("options")
+    sizes = {
+        "the question has {} characters": (pl.col("question").str.len_chars(), limits.MAX_QUESTION_CHARS),
+        "it has {} options": (options.list.len(), limits.MAX_OPTIONS),
+        "an option has {} characters": (
+            options.list.eval(pl.element().str.len_chars()).list.max(),
+            limits.MAX_OPTION_CHARS,
+        ),
+        "an id or label has {} characters or more": (
+            pl.max_horizontal(pl.col(LABELS).str.len_chars()),
+            limits.MAX_LABEL_CHARS,
+        ),
+    }
+    if not frame.select(pl.any_horizontal(size > most for size, most in sizes.values()).any()).item():
+        return frame
+    cause = pl.coalesce(
+        pl.when(size > most).then(pl.format(f"{what}; the limit is {most}.", size))
+        for what, (size, most) in sizes.items()
+    )
+    over = cause.is_not_null()
+    return frame.with_columns(
+        *(
+            pl.when(over).then(pl.col(name).str.head(EXCERPT_CHARS)).otherwise(name)
+            for name in ("question", *LABELS[1:])
+        ),
+        *(pl.when(over).then(pl.lit([], FOUND[name])).otherwise(name).alias(name) for name in ("options", "marked")),
+        reason=pl.when(over).then(pl.lit(Reason.TOO_LARGE.value)).otherwise("reason"),
+        detail=pl.coalesce(cause, "detail"),
+    )
+
+
+def _code_languages(given: pl.Series, source: Source, profile: Profile) -> pl.Expr:
+    if source.language is None:
+        codes = {name: find_language(name, profile) or name for name in given.drop_nulls().unique()}
+        return pl.col("language").replace(codes)
+    if code := find_language(source.language, profile):
+        return pl.lit(code)
+    raise UserError(
+        f'Source "{source.name}": the profile has no language "{source.language}"; '
+        + suggest(source.language, profile.languages)
+    )
