@@ -1,8 +1,8 @@
 """The settings that every source has. An adapter subclasses `Source` to add its own."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import ConfigDict, Field, NonNegativeInt
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from schemas.settings import Settings
 
@@ -26,3 +26,34 @@ class SourceEntry(Source):
     """A `[[sources]]` table as written. Its other settings are checked once its adapter is known."""
 
     model_config = ConfigDict(extra="allow")
+
+
+def _as_tuple(value: object) -> object:
+    return (value,) if isinstance(value, str) else value
+
+
+# One string, or a list of them.
+Several = Annotated[tuple[str, ...], BeforeValidator(_as_tuple)]
+
+
+class WebSource(Source):
+    """A source that is read page by page, from the web or from saved files."""
+
+    url: str | None = None
+    path: str | None = None
+    # Hosts besides that of `url` which links and redirects may lead to.
+    hosts: Several = ()
+    # Seconds between two requests to one host.
+    delay: float = Field(default=1, ge=0, le=3600)
+    # Seconds for a whole reply, from connecting to its last byte.
+    timeout: float = Field(default=60, gt=0, le=3600)
+    retries: int = Field(default=3, ge=0, le=10)
+    max_pages: PositiveInt = 10_000
+    max_megabytes: float = Field(default=20, gt=0, le=2000)
+    # An email or web address for the site's owner, sent in the User-Agent header.
+    contact: str | None = Field(default=None, pattern=r"^[!-~]+$", max_length=200)
+
+    @property
+    def starts(self) -> tuple[str, ...]:
+        """The addresses that the project itself names."""
+        return (self.url,) if self.url else ()

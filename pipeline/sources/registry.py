@@ -1,0 +1,105 @@
+"""Find a source's adapter: one of ours, a Python file beside project.toml, or an installed entry point.
+
+An adapter is a module with an optional `Settings` class and one of these ways to report:
+
+    discover(source, fetch) and parse(page)   pages, and the questions on one; the way for your own adapters
+    crawl(source, fetch)                      each page with its questions, where they decide the next page
+    read(source, project)                     a whole table of rows
+    find_documents(source, fetch)             PDFs, for the page stages
+
+Finding an adapter imports nothing, so that a build with no change stays quick.
+"""
+
+import sys
+import traceback
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+
+from pipeline.project import Project
+from schemas.errors import UserError, suggest
+from schemas.settings import parse
+from schemas.source import Source, WebSource
+
+SHIPPED = ("bank", "hub", "pdf", "site", "table")
+ENTRY_POINTS = "imtihan.adapters"
+WAYS = ({"discover", "parse"}, {"crawl"}, {"read"}, {"find_documents"})
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A source whose settings its adapter has accepted."""
+
+    source: Source
+    adapter: ModuleType
+
+
+def locate_adapter(source: Source, project: Project) -> str | Path | EntryPoint:
+    """A shipped module's name, the user's file, or an entry point."""
+    name = source.adapter
+    if name in SHIPPED:
+        return f"pipeline.sources.{name}"
+    file = project.folder / f"{name.removesuffix('.py')}.py"
+    if file.is_file():
+        return file
+    installed = entry_points(group=ENTRY_POINTS)
+    if name in installed.names:
+        return installed[name]
+    known = [*SHIPPED, *sorted(installed.names), *sorted(path.stem for path in project.folder.glob("*.py"))]
+    raise UserError(f'Source "{source.name}": there is no adapter "{name}"; {suggest(name, known)}')
+
+
+def open_source(entry: Source, project: Project) -> Opened:
+    where = f'Source "{entry.name}"'
+    adapter = _import_adapter(locate_adapter(entry, project), where)
+    if not any(way <= set(dir(adapter)) for way in WAYS):
+        raise UserError(f"{where}: {entry.adapter} must define discover(source, fetch) and parse(page).")
+    model = getattr(adapter, "Settings", WebSource)
+    base = Source if hasattr(adapter, "read") else WebSource
+    if not (isinstance(model, type) and issubclass(model, base)):
+        raise UserError(f"{where}: the Settings of {entry.adapter} must subclass schemas.source.{base.__name__}.")
+    source = parse(model, entry.model_dump(exclude_unset=True), where)
+    languages = project.profile.languages
+    if source.language is not None and source.language not in languages:
+        raise UserError(f'{where}: the profile has no language "{source.language}"; {suggest(source.language, languages)}')
+    return Opened(source, adapter)
+
+
+def find_source(name: str, project: Project) -> Source:
+    entries = {entry.name: entry for entry in project.settings.sources}
+    if name not in entries:
+        raise UserError(f'There is no source "{name}"; {suggest(name, entries)}')
+    return entries[name]
+
+
+def describe_crash(error: Exception, file: str | None) -> str:
+    """An exception from someone's adapter, with the last line of their file that it passed through."""
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+    place = f" at {Path(file).name}, line {lines[-1]}" if file and lines else ""
+    return f"{type(error).__name__}{place}: {' '.join(str(error).split())[:300]}"
+
+
+def _import_adapter(place: str | Path | EntryPoint, where: str) -> ModuleType:
+    if isinstance(place, str):
+        return import_module(place)
+    try:
+        adapter: ModuleType = _run_file(place) if isinstance(place, Path) else place.load()
+    except Exception as error:
+        raise UserError(f"{where}: its adapter does not load ({describe_crash(error, str(place))}).") from None
+    return adapter
+
+
+def _run_file(file: Path) -> ModuleType:
+    # Not an import: cached bytecode would miss an edit of equal length made within the same second.
+    module = ModuleType(f"imtihan_adapter_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    # Last on the path, so that it can import its neighbours and they cannot hide a library.
+    sys.path.append(str(file.parent))
+    try:
+        exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    finally:
+        sys.path.remove(str(file.parent))
+    return module

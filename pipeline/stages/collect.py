@@ -1,0 +1,43 @@
+"""Read every source. Questions go on as the source has them, PDFs go to the page stages, the rest to the ledger.
+
+All settings are checked before anything is read. A source that gives too little stops the build, because a
+benchmark that quietly lacks a source looks just like a whole one.
+"""
+
+import polars as pl
+
+from pipeline.project import Project
+from pipeline.result import Result, make_verdicts
+from pipeline.sources.reading import Reading, check_yield, read_sources
+from pipeline.sources.registry import open_source
+from schemas.ledger import Reason
+from schemas.source import Source
+from schemas.tables import ITEMS
+
+
+def collect(project: Project) -> Result:
+    sources = [open_source(entry, project) for entry in project.settings.sources]
+    results = []
+    for opened, reading in zip(sources, read_sources(sources, project), strict=True):
+        check_yield(opened, reading)
+        results.append(_judge(opened.source, reading))
+    return Result(
+        pl.concat(result.kept for result in results),
+        pl.concat(result.verdicts for result in results),
+        tables={"documents": pl.concat(result.tables["documents"] for result in results)},
+        notes=tuple(note for result in results for note in result.notes),
+        final=all(result.final for result in results),
+    )
+
+
+def _judge(source: Source, reading: Reading) -> Result:
+    rejected = pl.col("reason").is_not_null()
+    items, documents = reading.rows.filter(~rejected).select(ITEMS.names()), reading.documents
+    verdicts = [make_verdicts(reading.rows.filter(rejected), pl.col("reason"), pl.col("detail"))]
+    if not source.redistributable:
+        files = documents.with_columns(source_id=pl.coalesce("url", "path"))
+        verdicts.append(make_verdicts(items, Reason.NOT_REDISTRIBUTABLE, pl.col("location")))
+        verdicts.append(make_verdicts(files, Reason.NOT_REDISTRIBUTABLE, pl.col("document")))
+        items, documents = items.clear(), documents.clear()
+    notes = tuple(f'Source "{source.name}": {warning}' for warning in reading.warnings)
+    return Result(items, pl.concat(verdicts), {"documents": documents}, notes, reading.final)
