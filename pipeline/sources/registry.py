@@ -63,7 +63,9 @@ def open_source(entry: Source, project: Project) -> Opened:
     source = parse(model, entry.model_dump(exclude_unset=True), where)
     languages = project.profile.languages
     if source.language is not None and source.language not in languages:
-        raise UserError(f'{where}: the profile has no language "{source.language}"; {suggest(source.language, languages)}')
+        raise UserError(
+            f'{where}: the profile has no language "{source.language}"; {suggest(source.language, languages)}'
+        )
     return Opened(source, adapter)
 
 
