@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
+from itertools import takewhile
 from pathlib import Path
 from time import perf_counter
 
@@ -21,9 +22,10 @@ STAGES = CODE / "pipeline" / "stages"
 LIBRARIES = ("ftfy", "polars", "pyarrow", "pymupdf", "python-calamine", "rapidfuzz", "selectolax")
 
 
-def build(project: Project) -> list[Receipt]:
+def build(project: Project) -> list[str]:
+    """Run the plan, and return the names of the stages that had work to do."""
     with lock_project(project):
-        return [run_stage(project, stage)[0] for stage in make_plan(project)]
+        return [stage.name for stage in make_plan(project) if run_stage(project, stage)[1]]
 
 
 @contextmanager
@@ -41,7 +43,7 @@ def lock_project(project: Project) -> Iterator[None]:
 
 def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
     """The stage's receipt, and whether it had to work. The caller holds the lock and has run the earlier stages."""
-    earlier = _read_earlier(project, stage)
+    earlier = read_receipts(project, before=stage)
     fingerprint = _fingerprint(project, stage, earlier)
     receipt = read_receipt(project, stage.name)
     if receipt and _is_current(project, stage, receipt, fingerprint):
@@ -60,15 +62,15 @@ def find_outdated(project: Project) -> Stage | None:
     """The first stage that would give something new if the project were built now."""
     for stage in make_plan(project):
         receipt = read_receipt(project, stage.name)
-        fingerprint = receipt and _fingerprint(project, stage, _read_earlier(project, stage))
+        fingerprint = receipt and _fingerprint(project, stage, read_receipts(project, before=stage))
         if not receipt or (receipt.fingerprint, receipt.written) != (fingerprint, digest_value(stage.writes(project))):
             return stage
     return None
 
 
-def _read_earlier(project: Project, stage: Stage) -> list[Receipt]:
-    plan = make_plan(project)
-    return [receipt for other in plan[: plan.index(stage)] if (receipt := read_receipt(project, other.name))]
+def read_receipts(project: Project, before: Stage | None = None) -> list[Receipt]:
+    stages = takewhile(lambda stage: stage != before, make_plan(project))
+    return [receipt for stage in stages if (receipt := read_receipt(project, stage.name))]
 
 
 def _is_current(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:

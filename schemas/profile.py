@@ -21,6 +21,8 @@ class Profile(Settings):
     option_labels: tuple[tuple[str, ...], ...] = (("A", "B", "C", "D", "E"),)
     short_words: PositiveInt = 9
     dev_items: NonNegativeInt = 5
+    # What makes a config of the release. Each config has its own dev items.
+    config_by: tuple[Literal["subdomain", "level", "language"], ...] = Field(("subdomain",), min_length=1)
     labels: Taxonomy
     text: TextRules = Field(default_factory=TextRules)
     matching: MatchingRules = Field(default_factory=MatchingRules)

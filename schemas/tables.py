@@ -1,16 +1,24 @@
 """The layouts of the tables that travel between stages."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
 LETTERS = "ABCDE"
+
+
+def lay_out(columns: Mapping[str, pl.DataType | type[pl.DataType]]) -> pl.Schema:
+    """`pl.Schema`, typed so that plain and nested column types can be mixed."""
+    return pl.Schema(columns)
+
 
 # One row for each copy of a question. Stages add to these columns:
 #   labels:       domain, subdomain; `level` becomes one of the profile's levels or null; `language` is filled
 #   exact dedup:  item_id (the `id` of the group's survivor), merged_by (a Reason; null on the survivor)
 #   consensus:    key_basis
 # Copies stay in the table after they are grouped, because a vote belongs to the copy that was shown.
-ITEMS = pl.Schema(
-    {  # type: ignore[arg-type]
+ITEMS = lay_out(
+    {
         "id": pl.String,  # "source:source_id"
         "source": pl.String,
         "source_id": pl.String,

@@ -1,0 +1,1 @@
+"""Assignments, votes and decisions, and what follows from them."""

@@ -1,0 +1,51 @@
+"""A ballot is one assignment with its two votes, and the verdict that they add up to."""
+
+import sqlite3
+
+import polars as pl
+
+from pipeline.annotation.store import read_frame
+from pipeline.result import choose_first
+from schemas.tables import LETTERS
+from schemas.vote import UNSURE
+
+SEATS = ("first", "second")
+VERDICTS = ("single", "flagged", "unsure", "invalid", "disagreed", "agreed")
+VOTE_COLUMNS = ("choice", "flagged", "flag", "edits")
+
+
+def either(name: str) -> pl.Expr:
+    """The column `name` of both votes."""
+    return pl.col(f"{seat}_{name}" for seat in SEATS)
+
+
+def find_position(letter: pl.Expr) -> pl.Expr:
+    return letter.replace_strict(list(LETTERS), range(len(LETTERS)), default=None, return_dtype=pl.Int32)
+
+
+def read_ballots(store: sqlite3.Connection) -> pl.DataFrame:
+    """One row for each assignment. `verdict` is null while nobody has voted."""
+    text = pl.String
+    names = ("copy", "batch", *SEATS, "digest", "question", "options", "positions", "subdomain")
+    ballots = read_frame(store, "assignments", **dict.fromkeys(names, text)).with_columns(
+        pl.col("options").str.json_decode(pl.List(text)), pl.col("positions").str.json_decode(pl.List(pl.Int32))
+    )
+    votes = read_frame(
+        store, "votes", copy=text, annotator=text, choice=text, flagged=pl.Boolean, flag=text, edits=text
+    )
+    for seat in SEATS:
+        own = votes.rename({"annotator": seat} | {name: f"{seat}_{name}" for name in VOTE_COLUMNS})
+        ballots = ballots.join(own, on=["copy", seat], how="left", maintain_order="left")
+
+    cast = pl.sum_horizontal(either("flagged").is_not_null())
+    option_count = pl.col("options").list.len().fill_null(len(LETTERS))
+    valid = (find_position(either("choice")) < option_count).fill_null(False)
+    tests = (
+        cast == 1,
+        pl.any_horizontal(either("flagged")),
+        pl.any_horizontal(either("choice") == UNSURE),
+        ~pl.all_horizontal(valid),
+        pl.col("first_choice") != pl.col("second_choice"),
+        pl.lit(True),
+    )
+    return ballots.with_columns(verdict=pl.when(cast > 0).then(choose_first(zip(tests, VERDICTS, strict=True))))

@@ -1,0 +1,101 @@
+"""Apply annotators' and adjudicators' edits. They are cleaned before they are compared.
+
+Annotators' edits go to an adjudicator when two of them differ, or when one changes what the right option means.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from normalization.labels import Labeller
+from pipeline.annotation.ballots import SEATS
+from pipeline.duplicates import means_same
+from pipeline.groups import is_among
+from pipeline.project import Project
+from pipeline.stages.characters import clean_characters
+from pipeline.stages.punctuation import clean_punctuation
+from pipeline.stages.structure import find_defects, strip_labels
+from schemas.profile import Profile
+from schemas.tables import LETTERS, lay_out
+from schemas.vote import Edits, KeyBasis
+
+Row = dict[str, Any]
+EDITED = lay_out({"id": pl.String, "question": pl.String, "options": pl.List(pl.String), "subdomain": pl.String})
+
+
+@dataclass(frozen=True)
+class EditConflictError(Exception):
+    cause: str
+
+
+def clean_text(copies: pl.DataFrame, profile: Profile) -> pl.DataFrame:
+    """Clean text that a person typed, as the stages cleaned the rest."""
+    for stage in (clean_characters, clean_punctuation):
+        copies = stage(copies, profile, record=False).kept
+    return strip_labels(copies, profile)
+
+
+def apply_edits(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
+    """Rewrite the copies that have `first_edits` or `second_edits`, or say in `edit_fault` why not."""
+    labeller = Labeller(project.profile.labels, project.settings.labels)
+    edited = copies.filter(pl.any_horizontal(pl.col(f"{seat}_edits").is_not_null() for seat in SEATS))
+    originals = edited.select(*EDITED, "answer", "key_basis").iter_rows(named=True)
+    versions = [_make_version(edited, seat, labeller, project.profile).iter_rows(named=True) for seat in SEATS]
+    joined, faults = [], {}
+    for original, *proposals in zip(originals, *versions, strict=True):
+        try:
+            joined.append(_join_versions(original, proposals, labeller, project.profile))
+        except EditConflictError as conflict:
+            faults[original["id"]] = conflict.cause
+
+    changes = pl.DataFrame(joined, schema=EDITED)
+    checked = edited.filter(is_among("id", changes["id"])).update(changes, on="id")
+    for source, source_id, reason in (
+        find_defects(checked, project.profile).verdicts.select("source", "source_id", "reason").iter_rows()
+    ):
+        faults[f"{source}:{source_id}"] = f"the edits leave a defect: {reason}"
+    changes = changes.filter(~pl.col("id").is_in(list(faults))).with_columns(
+        domain=pl.col("subdomain").replace_strict(labeller.domains, return_dtype=pl.String)
+    )
+    fault = pl.col("id").replace_strict(faults, default=None, return_dtype=pl.String)
+    return copies.update(changes, on="id", maintain_order="left").with_columns(edit_fault=fault)
+
+
+def _make_version(copies: pl.DataFrame, seat: str, labeller: Labeller, profile: Profile) -> pl.DataFrame:
+    """The copies as one person wants them."""
+    rows = []
+    for id_, question, options, subdomain, positions, written in copies.select(
+        *EDITED, "positions", f"{seat}_edits"
+    ).iter_rows():
+        edits = Edits.model_validate_json(written or "{}")
+        for letter, position in zip(LETTERS, positions or range(len(options)), strict=False):
+            options[position] = edits.options.get(letter, options[position])  # type: ignore[call-overload]
+        if edits.subdomain:
+            subdomain = labeller.find_subdomain(edits.subdomain) or edits.subdomain
+        rows.append((id_, edits.question or question, options, subdomain))
+    version = copies.with_columns(pl.DataFrame(rows, schema=EDITED, orient="row"))
+    return clean_text(version, profile).select(*EDITED)
+
+
+def _join_versions(original: Row, versions: Sequence[Row], labeller: Labeller, profile: Profile) -> Row:
+    def choose(name: str, before: str, proposals: Sequence[str]) -> str:
+        changed = set(proposals) - {before}
+        if len(changed) > 1:
+            raise EditConflictError(f"the annotators edited {name} differently")
+        return changed.pop() if changed else before
+
+    joined = {
+        name: choose(f"the {name}", original[name], [v[name] for v in versions]) for name in ("question", "subdomain")
+    }
+    options = [
+        choose("an option", option, [version["options"][position] for version in versions])
+        for position, option in enumerate(original["options"])
+    ]
+    before, after = original["options"][original["answer"]], options[original["answer"]]
+    if original["key_basis"] != KeyBasis.ADJUDICATED and before != after and not means_same(before, after, profile):
+        raise EditConflictError(f'an edit changes the right option from "{before}" to "{after}"')
+    if joined["subdomain"] not in labeller.domains:
+        raise EditConflictError(f'an edit names "{joined["subdomain"]}", which is no subdomain')
+    return joined | {"id": original["id"], "options": options}

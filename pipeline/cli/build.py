@@ -1,0 +1,71 @@
+"""Commands that build a project, and say where it stands."""
+
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from pipeline.cli import JsonFlag, ProjectFolder, app
+
+if TYPE_CHECKING:
+    from pipeline.project import Project
+
+Direct = Annotated[bool, typer.Option("--direct", help="Run the same stages without Prefect.")]
+
+
+@app.command()
+def build(
+    folder: ProjectFolder,
+    direct: Direct = False,
+    refresh: Annotated[bool, typer.Option("--refresh", help="Ask websites and the Hub for what is new.")] = False,
+    repo: Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Also publish to this dataset.")] = None,
+    version: Annotated[str | None, typer.Option(metavar="X.Y.Z", help="The version to publish.")] = None,
+    public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
+) -> None:
+    """Build a project's release. Only stages whose inputs changed do work."""
+    from pipeline.project import Request, open_project
+
+    if bool(repo) != bool(version):
+        raise typer.BadParameter("publishing needs both --repo and --version (REPO and VERSION with make).")
+    run_build(open_project(folder, Request(refresh, repo, version, public)), direct)
+
+
+def run_build(project: "Project", direct: bool) -> None:
+    from pipeline import runner
+    from pipeline.summary import format_summary, summarize
+
+    if direct:
+        runner.build(project)
+    else:
+        from flows.launch import build_with_prefect
+
+        build_with_prefect(project)
+    print("\n" + format_summary(summarize(project, runner.read_receipts(project))))
+
+
+@app.command()
+def status(folder: ProjectFolder, as_json: JsonFlag = False) -> None:
+    """Show the last build's funnel, what is held, and the next step."""
+    from pipeline.project import open_project
+    from pipeline.runner import find_outdated, read_receipts
+    from pipeline.summary import format_summary, summarize
+
+    project = open_project(folder)
+    receipts = read_receipts(project)
+    outdated = find_outdated(project)
+    summary = summarize(project, receipts)
+    summary["outdated_from"] = outdated and outdated.name
+    if outdated:
+        state = f"The build is out of date from {outdated.name} on" if receipts else "Nothing is built yet"
+        summary["next"] = [f"{state}: imtihan build {folder}"]
+    print(json.dumps(summary, ensure_ascii=False) if as_json else format_summary(summary))
+
+
+@app.command()
+def ui(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The loopback port to prefer.")] = 4200,
+) -> None:
+    """Serve the Prefect UI, where a failed build can be retried."""
+    from flows.launch import serve_ui
+
+    serve_ui(port)

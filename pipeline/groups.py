@@ -1,0 +1,56 @@
+"""An item is a group of copies that share an `item_id`. Its copies stay together until its fate is known."""
+
+import polars as pl
+
+from pipeline.result import Result, make_verdicts
+from schemas.ledger import Reason
+from schemas.profile import Profile
+
+IS_SURVIVOR = pl.col("id") == pl.col("item_id")
+HAS_TRUSTED_KEY = pl.col("answer").is_not_null() & ~pl.col("verify")
+WORD_COUNT = pl.col("question").str.count_matches(r"\S+")
+
+
+def any_copy(test: pl.Expr) -> pl.Expr:
+    return test.fill_null(False).any().over("item_id")
+
+
+def first_copy(value: pl.Expr) -> pl.Expr:
+    """The first value among an item's copies that is not null."""
+    return value.first(ignore_nulls=True).over("item_id")
+
+
+def is_among(column: str, values: pl.Series) -> pl.Expr:
+    return pl.col(column).is_in(values.implode())
+
+
+def find_length_tier(profile: Profile) -> pl.Expr:
+    return pl.when(WORD_COUNT.le(profile.short_words)).then(pl.lit("short")).otherwise(pl.lit("long"))
+
+
+def merge_copies(copies: pl.DataFrame, leads: pl.Expr) -> pl.DataFrame:
+    """A `merged` verdict for each copy but the one in each item that `leads`."""
+    # The survivor of matching has no `merged_by`, and needs one when another copy ends up leading.
+    reason = pl.coalesce("merged_by", first_copy(pl.when(leads).then("merged_by")), first_copy(pl.col("merged_by")))
+    merged = copies.with_columns(_reason=reason, _lead=first_copy(pl.when(leads).then("id"))).filter(~leads)
+    stage = pl.when(pl.col("reason") == Reason.EXACT_DUPLICATE.value).then(pl.lit("exact dedup"))
+    verdicts = make_verdicts(merged, pl.col("_reason"), pl.format("a copy of {}", "_lead"))
+    return verdicts.with_columns(stage=stage.otherwise(pl.lit("fuzzy dedup")))
+
+
+def remove_items(copies: pl.DataFrame, reason: pl.Expr, detail: pl.Expr | None = None) -> Result:
+    """Remove each item in which a copy has a `reason`. The first such copy gets the verdict; the rest are merged.
+
+    Copies whose answers conflict are each held, since none of them can stand for the others.
+    """
+    judged = copies.with_columns(_why=reason, _detail=pl.lit(None) if detail is None else detail)
+    judged = judged.with_columns(_leaves=any_copy(pl.col("_why").is_not_null()))
+    leaving = judged.filter("_leaves").with_columns(
+        _leads=pl.col("id") == first_copy(pl.when(pl.col("_why").is_not_null()).then("id"))
+    )
+    own = leaving.filter(pl.col("_leads") | (pl.col("_why") == Reason.ANSWER_CONFLICT.value))
+    merged = merge_copies(leaving, pl.col("_leads")).join(
+        own, on=["source", "source_id"], how="anti", maintain_order="left"
+    )
+    verdicts = pl.concat([make_verdicts(own, pl.col("_why"), pl.col("_detail")), merged])
+    return Result(judged.filter(~pl.col("_leaves")).select(copies.columns), verdicts)

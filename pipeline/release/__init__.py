@@ -1,0 +1,1 @@
+"""Stable ids, the dev split and the files of a release."""

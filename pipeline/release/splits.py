@@ -1,0 +1,44 @@
+"""Draw the dev split: a few items for each config, at most half of it, and none with a possible twin.
+
+An item that has been released keeps its split, so dev is only ever topped up from new items.
+"""
+
+import polars as pl
+
+from pipeline.groups import is_among, remove_items
+from pipeline.project import Project
+from pipeline.result import Result
+from pipeline.seeded import draw_lots
+from schemas.ledger import Reason
+
+IS_DEV = pl.col("split").eq_missing("dev")
+
+
+def draw_splits(copies: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
+    """Fill in `split`, and hold each dev item that has gained a possible twin in test."""
+    items = copies.filter("chosen")
+    # The review list names an item by its oldest copy, which its released id need not be.
+    pairs = review.select(pl.col("a", "b").replace(copies["id"], copies["item_id"]))
+    twins = pl.concat([pairs, pairs.select(a="b", b="a")])
+    leaks = twins.filter(
+        is_among("a", items.filter(IS_DEV)["item_id"]), is_among("b", items.filter(~IS_DEV)["item_id"])
+    )
+    twin = pl.col("item_id").replace_strict(dict(leaks.rows()), default=None, return_dtype=pl.String)
+    reason = pl.when(pl.col("chosen") & twin.is_not_null()).then(pl.lit(Reason.DEV_TWIN.value))
+    result = remove_items(copies, reason, "its possible twin is " + twin)
+
+    dev = _top_up(result.kept.filter("chosen"), twins["a"], project)
+    split = pl.coalesce("split", pl.when(is_among("item_id", dev)).then(pl.lit("dev")), pl.lit("test"))
+    return Result(result.kept.with_columns(split=split), result.verdicts)
+
+
+def _top_up(items: pl.DataFrame, doubtful: pl.Series, project: Project) -> pl.Series:
+    config = project.profile.config_by
+    room = (pl.len().over(config) // 2).clip(upper_bound=project.profile.dev_items).cast(pl.Int64)
+    # An example that shares its stem or passage with a test item would give that item away.
+    opening = pl.col("question").str.split("\n\n").list.first()
+    fit = items.with_columns(room=room - IS_DEV.sum().over(config)).filter(
+        pl.col("split").is_null(), ~is_among("item_id", doubtful), opening.is_unique()
+    )
+    queue = fit.with_columns(draw_lots(fit["item_id"], project.settings.seed, "dev")).sort("lot")
+    return queue.filter(pl.int_range(pl.len()).over(config) < pl.col("room"))["item_id"]

@@ -1,0 +1,152 @@
+"""Establish each item's key, or hold the item.
+
+An item goes on when one of its copies has a source key or two matching votes, and no copy's answer differs.
+A copy that merely lacks consensus does not block one that has it, but a flag that disputes the answer does.
+An adjudicator's ruling outranks all of this.
+"""
+
+from dataclasses import replace
+
+import polars as pl
+
+from pipeline.annotation.agreement import measure_agreement
+from pipeline.annotation.ballots import SEATS, either, find_position, read_ballots
+from pipeline.annotation.edits import apply_edits
+from pipeline.annotation.imports import sync_votes
+from pipeline.annotation.store import open_store, read_frame
+from pipeline.duplicates import find_conflicts
+from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among, remove_items
+from pipeline.project import Project
+from pipeline.result import Result, choose_first
+from schemas.ledger import Reason
+from schemas.profile import Profile
+from schemas.vote import FLAGS_ON_THE_COPY, KeyBasis
+
+ANSWER, VOTED, VERDICT = pl.col("answer"), pl.col("voted"), pl.col("verdict")
+UNSETTLED = {
+    "changed": Reason.SOURCE_CHANGED,
+    "disagreed": Reason.DISAGREED,
+    "flagged": Reason.FLAGGED,
+    "unsure": Reason.UNSURE,
+    "invalid": Reason.INVALID_VOTE,
+}
+
+
+def find_consensus(items: pl.DataFrame, project: Project) -> Result:
+    unmatched = sync_votes(project)
+    with open_store(project) as store:
+        ballots = read_ballots(store)
+        text = pl.String
+        rulings = read_frame(store, "rulings", number=pl.Int64, copy=text, digest=text, choice=text, edits=text)
+
+    copies = _attach_rulings(_attach_ballots(items, ballots), rulings)
+    copies = _mark_conflicts(_establish_keys(copies), project.profile)
+    copies = _judge(apply_edits(_keep_live_edits(copies), project))
+    result = remove_items(copies, pl.col("reason"), pl.col("detail"))
+
+    notes = []
+    if unmatched:
+        lines = ", ".join(map(str, unmatched[:5]))
+        file = project.settings.annotation.votes
+        notes.append(f"{len(unmatched):,} votes in {file} match no assignment and do not count (lines {lines}, …).")
+    kept = result.kept.select(*items.columns, "key_basis")
+    agreement = pl.DataFrame([measure_agreement(ballots)])
+    return replace(result, kept=kept, notes=tuple(notes), tables={"agreement": agreement})
+
+
+def _attach_ballots(items: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
+    """Add `verdict`, and `voted`: the position in the source of the option that both annotators chose."""
+    ballots = ballots.drop("subdomain", "batch", *SEATS)
+    copies = items.join(ballots, left_on="id", right_on="copy", how="left", suffix="_shown", maintain_order="left")
+    # The raw text's digest is compared, so better cleaning voids no vote; nor does a change that cleaning undoes.
+    reordered = pl.col("options").list.gather(pl.col("positions"), null_on_oob=True)
+    same_text = (
+        (pl.col("question") == pl.col("question_shown"))
+        & (pl.coalesce(reordered, "options") == pl.col("options_shown"))
+        & (pl.col("options").list.len() == pl.col("options_shown").list.len())
+    )
+    changed = (pl.col("digest") != pl.col("digest_shown")) & ~same_text
+    copies = copies.with_columns(verdict=pl.when(changed).then(pl.lit("changed")).otherwise(VERDICT))
+    shown = pl.when(VERDICT == "agreed").then(find_position(pl.col("first_choice")))
+    return copies.with_columns(voted=pl.coalesce(pl.col("positions").list.get(shown, null_on_oob=True), shown))
+
+
+def _attach_rulings(copies: pl.DataFrame, rulings: pl.DataFrame) -> pl.DataFrame:
+    """Add `ruled` on the copy that bears the item's latest ruling, and `settled` on all of that item's copies."""
+    rulings = rulings.select(
+        "digest", id="copy", turn="number", ruling=find_position(pl.col("choice")), ruled_edits="edits"
+    )
+    copies = copies.join(rulings, on=["id", "digest"], how="left", maintain_order="left")
+    latest = pl.col("turn").max().over("item_id")
+    return copies.with_columns(ruled=(pl.col("turn") == latest).fill_null(False), settled=latest.is_not_null())
+
+
+def _establish_keys(copies: pl.DataFrame) -> pl.DataFrame:
+    """Leave an `answer` only where it can be released. A key that awaits verification is no key."""
+    basis = choose_first(
+        [
+            (pl.col("ruled"), KeyBasis.ADJUDICATED),
+            (HAS_TRUSTED_KEY, KeyBasis.SOURCE),
+            (VOTED.is_not_null() & any_copy(ANSWER.is_not_null() & pl.col("verify")), KeyBasis.VERIFIED),
+            (VOTED.is_not_null(), KeyBasis.CONSENSUS),
+        ]
+    )
+    answer = (
+        pl.when("settled").then(pl.when("ruled").then("ruling")).when(HAS_TRUSTED_KEY).then(ANSWER).otherwise(VOTED)
+    )
+    copies = copies.with_columns(source_key=ANSWER, trusted=any_copy(HAS_TRUSTED_KEY), answer=answer, key_basis=basis)
+    return copies.with_columns(key_basis=pl.when(ANSWER.is_not_null()).then("key_basis"))
+
+
+def _mark_conflicts(copies: pl.DataFrame, profile: Profile) -> pl.DataFrame:
+    # Votes on one copy also verify, or dispute, the unverified key of another.
+    unverified = copies.filter(~pl.col("trusted"), any_copy(pl.col("source_key").is_not_null()), any_copy(VOTED >= 0))
+    disputed = find_conflicts(unverified.with_columns(answer=pl.coalesce(ANSWER, "source_key")), profile)
+    return copies.with_columns(
+        conflict=is_among("item_id", find_conflicts(copies, profile)) & ANSWER.is_not_null(),
+        disputed=pl.col("source_key").ne(VOTED) | (is_among("item_id", disputed) & VOTED.is_not_null()),
+    )
+
+
+def _keep_live_edits(copies: pl.DataFrame) -> pl.DataFrame:
+    """Only the edits of two annotators who agreed, or of the ruling, are applied."""
+    agreed = VOTED.is_not_null() & ~pl.col("settled")
+    return copies.with_columns(
+        first_edits=pl.when(agreed)
+        .then("first_edits")
+        .when(pl.col("ruled") & ANSWER.is_not_null())
+        .then("ruled_edits"),
+        second_edits=pl.when(agreed).then("second_edits"),
+        positions=pl.when(agreed).then("positions"),
+    )
+
+
+def _judge(copies: pl.DataFrame) -> pl.DataFrame:
+    """Add `reason` and `detail` on the copies that are the cause of an item's gravest trouble."""
+    open_ = ~pl.col("settled")
+    unkeyed = ~any_copy(ANSWER.is_not_null())
+    on_the_copy = [flag.value for flag in FLAGS_ON_THE_COPY]
+    objections = [pl.col(f"{s}_flagged") & ~pl.col(f"{s}_flag").is_in(on_the_copy).fill_null(False) for s in SEATS]
+    troubles = [
+        (pl.col("ruled") & ANSWER.is_null(), Reason.REJECTED),
+        (pl.col("conflict"), Reason.ANSWER_CONFLICT),
+        (open_ & pl.col("disputed"), Reason.KEY_DISPUTED),
+        (open_ & pl.any_horizontal(objections) & (VERDICT != "changed"), Reason.FLAGGED),
+        (pl.col("edit_fault").is_not_null(), Reason.EDIT_CONFLICT),
+        *((unkeyed & (verdict == VERDICT), reason) for verdict, reason in UNSETTLED.items()),
+        (unkeyed, Reason.AWAITING_VOTES),
+    ]
+    gravity = pl.coalesce(pl.when(test).then(rank) for rank, (test, _) in enumerate(troubles))
+    copies = copies.with_columns(gravity=gravity)
+    reason = pl.col("gravity").replace_strict(
+        {rank: why.value for rank, (_, why) in enumerate(troubles)}, return_dtype=pl.String
+    )
+    copies = copies.with_columns(
+        reason=pl.when(pl.col("gravity") == pl.col("gravity").min().over("item_id")).then(reason)
+    )
+    details = [
+        (pl.col("reason") == Reason.EDIT_CONFLICT.value, pl.col("edit_fault")),
+        (pl.col("conflict"), "this copy's answer is " + pl.col("options").list.get(ANSWER, null_on_oob=True)),
+        (VERDICT.is_not_null(), "votes: " + pl.concat_str(either("choice").fill_null("none"), separator=" and ")),
+    ]
+    return copies.with_columns(detail=choose_first(details))

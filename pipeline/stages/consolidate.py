@@ -1,0 +1,54 @@
+"""Choose the copy whose wording each item is released in, and match the items again, now that all have answers.
+
+Edits and answers reveal duplicates that the first pass could not settle.
+"""
+
+from dataclasses import replace
+
+import polars as pl
+
+from pipeline.annotation.store import read_pair_decisions
+from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
+from pipeline.groups import any_copy, is_among, remove_items
+from pipeline.project import Project
+from pipeline.release.identity import rank_released_copies
+from pipeline.result import Result
+from schemas.ledger import Reason
+from schemas.vote import KeyBasis
+
+IS_RULED = pl.col("key_basis").eq_missing(KeyBasis.ADJUDICATED.value)
+
+
+def consolidate(items: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
+    profile = project.profile
+    copies = _choose_copies(items.join(rank_released_copies(project), on="id", how="left", maintain_order="left"))
+    chosen = copies.filter("chosen").with_columns(id="item_id").drop("item_id", "merged_by")
+    decisions = _rename_pairs(read_pair_decisions(project), copies.select(old="id", new="item_id"))
+    grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions)
+
+    # A ruling also outranks the twins that are found only now.
+    conflicts = find_conflicts(grouped.filter(IS_RULED | ~any_copy(IS_RULED)), profile)
+    moves = grouped.select(old="id", new="item_id", why="merged_by")
+    copies = copies.join(moves, left_on="item_id", right_on="old", how="left", maintain_order="left")
+    copies = _choose_copies(copies.with_columns(item_id="new", merged_by=pl.coalesce("merged_by", "why")))
+
+    held = pl.when(is_among("item_id", conflicts) & pl.col("answer").is_not_null())
+    detail = "this copy's answer is " + pl.col("options").list.get(pl.col("answer"), null_on_oob=True)
+    result = remove_items(
+        copies.select(*items.columns, "chosen"), held.then(pl.lit(Reason.ANSWER_CONFLICT.value)), detail
+    )
+    pairs = _rename_pairs(pl.concat([doubts, review]), moves).sort("score", descending=True, maintain_order=True)
+    once = pl.struct(pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b")).is_first_distinct()
+    return replace(result, tables={"review": pairs.filter(once)})
+
+
+def _choose_copies(copies: pl.DataFrame) -> pl.DataFrame:
+    """Of the copies with an answer: the adjudicated one, else the one released before, else the oldest."""
+    ranked = copies.filter(pl.col("answer").is_not_null()).sort(
+        ~IS_RULED, "seniority", nulls_last=True, maintain_order=True
+    )
+    return copies.with_columns(chosen=is_among("id", ranked.filter(pl.col("item_id").is_first_distinct())["id"]))
+
+
+def _rename_pairs(pairs: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
+    return pairs.with_columns(pl.col("a", "b").replace(names["old"], names["new"])).filter(pl.col("a") != pl.col("b"))

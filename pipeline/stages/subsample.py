@@ -1,0 +1,52 @@
+"""Choose which items without any key go to annotators: up to the cap in each subdomain.
+
+Sources and length tiers keep their shares. Assigned items always stay, and earlier picks come before new ones.
+"""
+
+import polars as pl
+
+from normalization.options import is_catch_all
+from pipeline.annotation.imports import sync_assignments
+from pipeline.annotation.store import open_store, read_frame
+from pipeline.groups import IS_SURVIVOR, WORD_COUNT, any_copy, find_length_tier, is_among, remove_items
+from pipeline.project import Project
+from pipeline.result import Result, choose_first
+from pipeline.seeded import draw_lots
+from pipeline.state import read_state, write_state
+from schemas.ledger import Reason
+
+PICKED = pl.Schema({"id": pl.String})
+FEWEST_WORDS = 4
+
+
+def subsample(items: pl.DataFrame, project: Project) -> Result:
+    sync_assignments(project)
+    with open_store(project) as store:
+        assigned = read_frame(store, "assignments", copy=pl.String)["copy"]
+    earlier = read_state(project, "picked", PICKED)["id"]
+
+    catch_all = pl.col("options").list.eval(is_catch_all(pl.element(), project.profile)).list.any()
+    unkeyed = (
+        items.with_columns(assigned=any_copy(is_among("id", assigned)), earlier=any_copy(is_among("id", earlier)))
+        .filter(~any_copy(pl.col("answer").is_not_null()), IS_SURVIVOR)
+        .with_columns(tier=find_length_tier(project.profile))
+    )
+    thin = unkeyed.filter(~pl.col("assigned"), WORD_COUNT < FEWEST_WORDS).filter(catch_all)["id"]
+    picked = _pick(unkeyed.filter(~is_among("id", thin)), project.settings.annotation.cap, project.settings.seed)
+    write_state(project, "picked", picked.sort().to_frame())
+
+    reasons = [
+        (is_among("id", thin), Reason.LOW_INFORMATION),
+        (is_among("id", unkeyed["id"]) & ~is_among("id", picked), Reason.OVER_CAP),
+    ]
+    return remove_items(items, choose_first(reasons), pl.col("subdomain"))
+
+
+def _pick(items: pl.DataFrame, cap: int, seed: int) -> pl.Series:
+    stratum = ("subdomain", "source", "tier")
+    standing = (~pl.col("assigned"), ~pl.col("earlier"))
+    ranked = items.with_columns(draw_lots(items["id"], seed, "subsample")).sort(*standing, "lot")
+    # Taking items in order of how far through their own stratum they are gives each stratum its share.
+    depth = (pl.int_range(pl.len()).over(stratum) + 0.5) / pl.len().over(stratum)
+    queue = ranked.with_columns(depth=depth).sort(*standing, "depth", "lot")
+    return queue.filter(pl.col("assigned") | (pl.int_range(pl.len()).over("subdomain") < cap))["id"]

@@ -1,0 +1,20 @@
+"""Tables in state/ that let later builds respect what earlier ones did."""
+
+import polars as pl
+
+from pipeline.files import replacing
+from pipeline.project import Project
+from schemas.errors import UserError
+
+
+def read_state(project: Project, name: str, schema: pl.Schema) -> pl.DataFrame:
+    path = project.state / f"{name}.parquet"
+    try:
+        return pl.read_parquet(path, glob=False) if path.exists() else schema.to_frame()
+    except pl.exceptions.PolarsError as error:
+        raise UserError(f"{path} is damaged; restore it from a backup.") from error
+
+
+def write_state(project: Project, name: str, table: pl.DataFrame) -> None:
+    with replacing(project.state / f"{name}.parquet") as draft:
+        table.write_parquet(draft, statistics=False)

@@ -1,0 +1,80 @@
+"""Where a project stands: the funnel, what is held, and what to do next."""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from os.path import relpath
+from typing import Any
+
+from pipeline.project import Project
+from pipeline.receipts import Receipt
+from schemas.ledger import Reason
+
+ADJUDICATE = "Settle {count:,} disputed items in the coordinator's pages: imtihan annotate {project}"
+# The most pressing first.
+NEXT_STEPS = (
+    ((Reason.PAGE_CAP, Reason.BATCH_PENDING), "Build again to read the {count:,} pages that are waiting."),
+    ((Reason.UNKNOWN_LABEL,), "Map the unknown labels of {count:,} items under [labels] in project.toml."),
+    ((Reason.NEEDS_OCR,), "Set ANTHROPIC_API_KEY and build again to read {count:,} more pages."),
+    ((Reason.AWAITING_VOTES,), "Collect votes for {count:,} items: imtihan annotate {project}"),
+    (
+        (
+            Reason.DISAGREED,
+            Reason.FLAGGED,
+            Reason.UNSURE,
+            Reason.INVALID_VOTE,
+            Reason.ANSWER_CONFLICT,
+            Reason.KEY_DISPUTED,
+            Reason.EDIT_CONFLICT,
+            Reason.SOURCE_CHANGED,
+        ),
+        ADJUDICATE,
+    ),
+)
+
+
+def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
+    held = sum((Counter(receipt.count.held) for receipt in receipts), Counter[str]())
+    done = {receipt.count.stage: receipt.count.kept for receipt in receipts}
+    folder = min(relpath(project.folder), str(project.folder), key=len)
+    steps = [
+        step.format(count=count, project=shlex.quote(folder))
+        for reasons, step in NEXT_STEPS
+        if (count := sum(held[reason] for reason in reasons))
+    ]
+    if done.get("release") and "publish" not in done:
+        publish = f"imtihan publish {shlex.quote(folder)} --repo OWNER/NAME --version X.Y.Z"
+        steps.append(f"Read {folder}/build/report.html, then publish: {publish}")
+    return {
+        "funnel": [asdict(receipt.count) for receipt in receipts],
+        "released": done.get("release"),
+        "release": f"{folder}/build/release",
+        "held": dict(held.most_common()),
+        "notes": [note for receipt in receipts for note in receipt.notes],
+        "next": steps,
+    }
+
+
+def tabulate_funnel(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    return [
+        line | {"held": sum(line["held"].values()), "dropped": sum(line["dropped"].values())}
+        for line in summary["funnel"]
+    ]
+
+
+def format_summary(summary: dict[str, Any]) -> str:
+    removals = ("merged", "held", "dropped")
+    lines = [f"{'stage':<12} {'kept':>9}      " + "".join(f"{name:>10}" for name in removals)]
+    for line in tabulate_funnel(summary):
+        counts = "".join(f"{line[name]:>10,}" if line[name] else " " * 10 for name in removals)
+        lines.append(f"{line['stage']:<12} {line['kept']:>9,} {line['unit']:<5}{counts}".rstrip())
+    if not summary["funnel"]:
+        lines.clear()
+    if summary["released"] is not None:
+        lines += ["", f"Released {summary['released']:,} items to {summary['release']}"]
+    held = [f"{count:>7,} {reason}: {Reason(reason).meaning}" for reason, count in summary["held"].items()]
+    for title, entries in (("Held", held), ("Notes", summary["notes"]), ("Next", summary["next"])):
+        if entries:
+            lines += ["", f"{title}:", *("  " + entry.replace("\n", "\n  ") for entry in entries)]
+    return "\n".join(lines).lstrip()
