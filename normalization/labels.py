@@ -19,7 +19,9 @@ from schemas.labels import Label, LabelOverrides, Taxonomy
 
 LONGEST_LABEL = 500
 # No phrase runs across these, so the breadcrumb "Home > Economics" is not "Home Economics".
-_BREAK = re.compile(r"[/\\|>»›\n]")  # noqa: RUF001
+_BREAK = re.compile(r"[/\\|>»›\n]")
+# But the slash in "SSC-I/II" is an "or".
+_EITHER = re.compile(r"\b([ivx]+|\d+) ?/ ?(?=(?:[ivx]+|\d+)\b)", re.IGNORECASE)
 
 
 class Kind(Enum):
@@ -29,6 +31,7 @@ class Kind(Enum):
     COURSE = auto()
     PART = auto()
     FILLER = auto()
+    JOINER = auto()
 
 
 class Sense(NamedTuple):
@@ -46,7 +49,6 @@ class Labeller:
     def __init__(self, taxonomy: Taxonomy, overrides: LabelOverrides | None = None) -> None:
         overrides = overrides or LabelOverrides()
         self._taxonomy = taxonomy
-        self._speller = Speller(taxonomy)
         self.domains = _add_subdomains(taxonomy, overrides.subdomains)
         self._left_out = {name for name in self.domains if name.casefold() in map(str.casefold, overrides.exclude)}
         self._own_subjects = {name: _sense(Kind.SUBJECT, name) for name in self.domains if name in overrides.subdomains}
@@ -77,7 +79,7 @@ class Labeller:
     def find_nearest(self, text: str, count: int = 3) -> list[str]:
         """The subdomains that a person should consider first for an unknown label."""
         read = [part for parts in self._read(self._subject_book, text[:LONGEST_LABEL]) for part in parts]
-        named = [name for part in read if _is(part, Kind.SUBJECT) for name in part.names]  # type: ignore[union-attr]
+        named = [name for part in read if isinstance(part, Sense) and part.kind is Kind.SUBJECT for name in part.names]
         unknown = "".join(self._speller.stem(part) for part in read if isinstance(part, str) and not part.isdecimal())
         keys, names = self._subject_keys
         near = process.extract(unknown or self._speller.spell(text[:LONGEST_LABEL]), keys, scorer=fuzz.ratio, limit=60)
@@ -134,7 +136,11 @@ class Labeller:
         }
 
     def _read(self, book: PhraseBook[Sense], text: str) -> list[list[Sense | str]]:
-        return [book.read(segment) for segment in _BREAK.split(unquote(text))]
+        return [book.read(segment) for segment in _BREAK.split(_EITHER.sub(r"\1 ", unquote(text)))]
+
+    @cached_property
+    def _speller(self) -> Speller:
+        return Speller(self._taxonomy, (text for templates, _ in _list_senses(self._taxonomy) for text in templates))
 
     @cached_property
     def _phrases(self) -> dict[str, Sense]:
@@ -183,8 +189,7 @@ class Labeller:
         for key, sense in own.items():
             # Mapping "Science" must not also claim "Soil Science".
             phrases[key] = sense._replace(hint=key in phrases and phrases[key].hint)
-        forgiving = {key for key, sense in self._phrases.items() if sense.kind in (Kind.SUBJECT, Kind.EXCLUDED)}
-        return PhraseBook(self._speller, phrases, forgiving)
+        return PhraseBook(self._speller, phrases)
 
 
 def choose(name: str, known: Iterable[str], setting: str, kind: str) -> str:
@@ -208,6 +213,7 @@ def _add_subdomains(taxonomy: Taxonomy, added: Mapping[str, str]) -> dict[str, s
 def _list_senses(taxonomy: Taxonomy) -> Iterator[tuple[Iterable[str], Sense]]:
     """Where one phrase is listed twice, the later sense holds."""
     yield taxonomy.filler, Sense(Kind.FILLER)
+    yield taxonomy.joiners, Sense(Kind.JOINER)
     yield taxonomy.other_subjects, Sense(Kind.SUBJECT)
     yield taxonomy.other_levels, Sense(Kind.LEVEL)
     labels: list[tuple[Kind, str, Label]] = [(Kind.EXCLUDED, "", taxonomy.excluded)]
@@ -225,16 +231,21 @@ def _list_senses(taxonomy: Taxonomy) -> Iterator[tuple[Iterable[str], Sense]]:
 def _trust(read: list[list[Sense | str]], *kinds: Kind) -> Iterator[Sense]:
     """The senses of these kinds, less each hint that stands beside an unknown word."""
     for parts in read:
-        # "Science of Soil": filler does not shield a hint from the word beyond it, unless there is more of it.
         for index, part in enumerate(parts):
-            if isinstance(part, Sense) and part.kind in kinds:
-                beside = parts[max(index - 1, 0) : index + 2]
-                if not part.hint or not any(isinstance(word, str) and not word.isdecimal() for word in beside):
-                    yield part
+            if not isinstance(part, Sense) or part.kind not in kinds:
+                continue
+            sides = parts[:index][::-1], parts[index + 1 :]
+            joined = [side[1] for side in sides if len(side) > 1 and _is(side[0], Kind.JOINER)]
+            beside = [*joined, *(side[0] for side in sides if side)]
+            if not part.hint or any(_is(other, *kinds) for other in joined):
+                # "Science and Maths" names two subjects.
+                yield part._replace(hint=False)
+            elif not any(isinstance(word, str) and not word.isdecimal() for word in beside):
+                yield part
 
 
-def _is(part: Sense | str, kind: Kind) -> bool:
-    return isinstance(part, Sense) and part.kind is kind
+def _is(part: Sense | str, *kinds: Kind) -> bool:
+    return isinstance(part, Sense) and part.kind in kinds
 
 
 def _is_number(key: str) -> bool:

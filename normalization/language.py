@@ -37,8 +37,10 @@ def find_language(text: str, index: Mapping[str, str]) -> str | None:
 
 def detect_language(texts: pl.Series, profile: Profile) -> pl.Series:
     """The code of each text's language, or null where its words do not tell."""
+    # Titles in quotation marks are often foreign, and the initials in "И. В. Мичурин" are not the words "и" and "в".
+    own = pl.col("text").str.replace_all(r"«[^«»]*»|\p{Lu}\.", " ")
     # Each word gets a space of its own on both sides, which is far quicker to match than a Unicode \b.
-    words = pl.format(" {} ", pl.col("text").str.to_lowercase().str.replace_all(r"[^\p{L}\p{M}]+", "  "))
+    words = pl.format(" {} ", own.str.to_lowercase().str.replace_all(r"[^\p{L}\p{M}]+", "  "))
     patterns = {code: _make_pattern(_get_signs(profile, code)) for code in profile.languages}
     votes = {code: pl.col("words").str.count_matches(pattern) for code, pattern in patterns.items() if pattern}
     if not votes:

@@ -58,6 +58,8 @@ class Taxonomy(Settings):
     other_levels: tuple[str, ...] = ()
     # Phrases that say nothing about subject or level.
     filler: tuple[str, ...] = ()
+    # "And": a hint is judged by what stands beyond it.
+    joiners: tuple[str, ...] = ()
     words: dict[str, tuple[str, ...]] = {}
     # Letters that count as one in a label, and endings that do not count.
     same_letters: tuple[str, ...] = ()

@@ -113,7 +113,7 @@ def _note_subjects(unknown: pl.LazyFrame) -> Iterator[str]:
         nearest = nearest or ["…"]
         yield (
             f"Unknown subject {_quote(label)} holds {_say_questions(count)}; nearest: {', '.join(nearest)}. "
-            f"If the first is right, add under [labels.subjects] in project.toml: {_quote(label)} = {_quote(nearest[0])}"
+            f"If the first fits, add under [labels.subjects] in project.toml: {_quote(label)} = {_quote(nearest[0])}"
         )
     if labels.height > MOST_NOTES:
         yield f"The ledger lists {labels.height - MOST_NOTES:,} more unknown subjects, under unknown_label."
