@@ -1,0 +1,1 @@
+"""Comparison keys, and what differs between two texts. Nothing here is ever published."""

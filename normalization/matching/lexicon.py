@@ -1,0 +1,132 @@
+"""A profile's word lists, folded as the texts are, and what they say about words."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import chain, permutations
+from string import ascii_lowercase
+from typing import TypeVar
+
+from normalization.matching.notation import SHOWN_MARK, SPANNING, TOKEN, spell_plainly
+from schemas.matching import MatchingRules
+
+Tokens = tuple[str, ...]
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+MEMO_SIZE = 200_000
+# Case tells Co from CO, m from M, and the genotype Aa from aa.
+CASED = re.compile(r"[A-Za-z\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}]{1,2}|(?i:(?:(.)\1)+)")
+
+
+class Memo(dict[Key, Value]):
+    """A function's results, at the speed of a dictionary and in bounded memory."""
+
+    def __init__(self, function: Callable[[Key], Value]) -> None:
+        self.function = function
+
+    def __missing__(self, key: Key) -> Value:
+        if len(self) >= MEMO_SIZE:
+            self.clear()
+        value = self[key] = self.function(key)
+        return value
+
+
+class Lexicon:
+    def __init__(self, rules: MatchingRules) -> None:
+        self.rules = rules
+        self._same = {letter: group[0] for group in rules.same_letters for letter in group}
+        self._letters = Memo(self._fold_letter)
+        self._chunks = Memo(self._cut_chunk)
+        self._sounds = str.maketrans(
+            {letter: group[0] for group in rules.similar_letters for letter in group}
+            | dict.fromkeys(rules.weak_letters, "")
+        )
+        self.endings = frozenset(("", *self._fold_all(rules.endings)))
+        self.negations = frozenset(self._fold_all(rules.negations))
+        self.negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
+        self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$")
+        self.articles = frozenset(self._fold_all(rules.articles))
+        self.letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
+
+        # A word's or phrase's sense is the first of its synonyms, and nothing for a filler.
+        meanings = {self.cut(filler): "" for filler in rules.fillers}
+        for group in rules.synonyms:
+            meanings |= dict.fromkeys(map(self.cut, group), "".join(self.cut(group[0])))
+        self.senses = {"".join(words): sense for words, sense in meanings.items() if len(words) > 1 and sense}
+        self.senses |= {words[0]: sense for words, sense in meanings.items() if len(words) == 1}
+        self.phrases = {words: sense for words, sense in meanings.items() if len(words) > 1}
+        self.phrase_starts = frozenset(words[:2] for words in self.phrases)
+        self.longest_phrase = max(map(len, meanings), default=1)
+        self.generic = frozenset(self.senses.get(word, word) for word in self._fold_all(rules.generic))
+
+        swaps = [pair for group in rules.opposites for pair in permutations(group, 2)]
+        self._opposite_starts = [tuple(self._fold_all(pair)) for pair in swaps if pair[0].endswith("-")]
+        self._opposite_ends = [tuple(self._fold_all(pair)) for pair in swaps if pair[0].startswith("-")]
+        self._opposite_words = {
+            tuple(self.senses.get(word) or word for word in self._fold_all(pair))
+            for pair in swaps
+            if "-" not in pair[0]
+        }
+
+    def cut(self, text: str) -> Tokens:
+        """A text's words, numbers and signs, without case, vowel marks or punctuation."""
+        shown = []
+        if SPANNING.search(text):
+            shown = SHOWN_MARK.findall(text)
+            text = spell_plainly(SHOWN_MARK.sub(" ", text), decimal_comma=self.rules.decimal_comma)
+        return (*chain.from_iterable(map(self._chunks.__getitem__, text.split())), *shown)
+
+    def _cut_chunk(self, chunk: str) -> Tokens:
+        if not (chunk.isalpha() and unicodedata.is_normalized("NFKC", chunk)):
+            chunk = spell_plainly(chunk, decimal_comma=self.rules.decimal_comma)
+        tokens = TOKEN.findall(chunk.translate(self._letters))
+        return tuple(token if CASED.fullmatch(token) else token.lower() for token in tokens)
+
+    def _fold_letter(self, code: int) -> str:
+        letter = chr(code)
+        if letter.lower() in self._same:
+            return self._same[letter.lower()]
+        if letter.isdecimal():
+            return str(int(letter))
+        kind = unicodedata.category(letter)
+        return "" if kind in ("Mn", "Mc", "Cf") or letter == "\N{ARABIC TATWEEL}" else letter
+
+    def _fold_all(self, words: Iterable[str]) -> list[str]:
+        return [word.strip("-").translate(self._letters).lower() for word in words]
+
+    def sound_out(self, word: str) -> str:
+        """What is left of a word when everything that spellers disagree about is gone."""
+        return word.translate(self._letters).lower().translate(self._sounds)
+
+    def is_negation(self, word: str) -> bool:
+        return word in self.negations or bool(self._negating_suffix.search(word))
+
+    def are_opposed(self, a: str, b: str) -> bool:
+        if (a, b) in self._opposite_words:
+            return True
+        short, long = (a, b) if len(a) < len(b) else (b, a)
+        if long.endswith(short) and long[: -len(short)] in self.negating_prefixes:
+            return True
+        if any(a.startswith(x) and b.startswith(y) for x, y in self._opposite_starts):
+            return True
+        return a[:2] == b[:2] and any(
+            a.startswith(a[:at] + x)
+            and b.startswith(a[:at] + y)
+            and self._end_alike(a[at + len(x) :], b[at + len(y) :])
+            for x, y in self._opposite_ends
+            if (at := a.rfind(x)) > 1
+        )
+
+    def _end_alike(self, a: str, b: str) -> bool:
+        return a in self.endings and b in self.endings
+
+    def are_inflections(self, a: str, b: str) -> bool:
+        shared = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+        return any(self._end_alike(a[at:], b[at:]) for at in range(max(3, shared - 3), shared + 1))
+
+
+@cache
+def load_lexicon(rules: MatchingRules) -> Lexicon:
+    return Lexicon(rules)

@@ -1,0 +1,37 @@
+"""Read rows out of a table for close comparison. Only the few that resemble another row are read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from normalization.options import is_catch_all, is_none_of_these, names_other_options
+from schemas.profile import Profile
+
+PLAIN, NONE_OF_THESE, ALL_OF_THESE, POINTER = range(4)
+
+
+@dataclass(slots=True)
+class Copy:
+    question: str
+    options: list[str]
+    # For each option: PLAIN, a catch-all, or a POINTER to other options.
+    kinds: list[int]
+    answer: int | None
+
+
+def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> dict[int, Copy]:
+    wanted = sorted(set(rows))
+    option = pl.element()
+    kind = (
+        pl.when(names_other_options(option, profile))
+        .then(POINTER)
+        .when(is_none_of_these(option, profile))
+        .then(NONE_OF_THESE)
+        .when(is_catch_all(option, profile))
+        .then(ALL_OF_THESE)
+        .otherwise(PLAIN)
+    )
+    chosen = items.select(pl.col("question", "options", "answer").gather(pl.Series(wanted, dtype=pl.UInt32)))
+    table = chosen.select("question", "options", pl.col("options").list.eval(kind).alias("kinds"), "answer")
+    return dict(zip(wanted, map(Copy, *(column.to_list() for column in table)), strict=True))
