@@ -1,0 +1,32 @@
+"""`imtihan clean`: clean and deduplicate one table, with no project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.cli import app
+
+
+@app.command()
+def clean(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with id, question, options and answer.")],
+    language: Annotated[str, typer.Option(help="ur, kk or ru, a shipped profile's name, or a profile's .toml file.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .jsonl, .parquet, .csv or .xlsx file to write.")],
+) -> None:
+    """Clean one table's text and find its duplicates."""
+    from normalization.profiles import load_profile
+    from pipeline.clean import KEPT, clean_rows
+    from pipeline.cleaned_file import check_target, write_cleaned
+    from pipeline.sources.table import read_file
+    from pipeline.terminal import say
+
+    check_target(file, output)
+    profile = load_profile(language)
+    code = language.lower() if language.lower() in profile.languages else None
+    rows = clean_rows(read_file(file, profile, code), profile)
+    write_cleaned(rows, output)
+    counts = dict(rows["outcome"].value_counts().iter_rows())
+    outcomes = ", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in (KEPT, "merged", "held", "dropped"))
+    pairs = rows.filter(rows["id"] == rows["item_id"])["similar_to"].list.len().sum() // 2
+    say(f"Wrote {output}: {outcomes}. Pairs to review, in similar_to: {pairs:,}.")
