@@ -45,7 +45,9 @@ def _group(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
     conflicts = find_conflicts(grouped, profile)
     earliest, merged_by = pl.col("item_id"), pl.col("merged_by")
     # The groups whose earliest row gives way to a later one that has a key.
-    heirs = grouped.filter(pl.col("answer").is_not_null()).unique("item_id", keep="first").filter(merged_by.is_not_null())
+    heirs = (
+        grouped.filter(pl.col("answer").is_not_null()).unique("item_id", keep="first").filter(merged_by.is_not_null())
+    )
     names = (heirs["item_id"], heirs["id"])
     review = review.with_columns(pl.col("a", "b").replace(*names))
     offers = pl.concat([review, review.rename({"a": "b", "b": "a"})], how="diagonal")

@@ -53,7 +53,9 @@ def _write_csv(table: pl.DataFrame, path: Path) -> None:
     # As a JSON list, the options need no guard, and so reach other programs unchanged.
     flat = table.with_columns(_encode_lists(table["options"]), _encode_lists(table["similar_to"]))
     text = pl.col("id", "question", "item_id", "detail")
-    guarded = flat.with_columns(pl.when(text.str.contains(NOT_LEFT_ALONE)).then(text.str.replace("^", "'")).otherwise(text))
+    guarded = flat.with_columns(
+        pl.when(text.str.contains(NOT_LEFT_ALONE)).then(text.str.replace("^", "'")).otherwise(text)
+    )
     guarded.write_csv(path, include_bom=True)
 
 
