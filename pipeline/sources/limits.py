@@ -10,3 +10,4 @@ MAX_UNPACKED_BYTES = 500_000_000  # the XML of one DOCX or XLSX file
 MAX_NESTING = 32  # of JSON, and of equations in Word
 MAX_COLUMNS = 1_000
 MAX_TITLE_ROWS = 50  # above a table's header
+MAX_MERGED_CELLS = 10_000_000  # of one worksheet

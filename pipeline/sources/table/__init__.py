@@ -1,44 +1,116 @@
-"""Questions from a table: CSV, TSV, XLSX, JSON, JSON Lines, Parquet, or a folder of them."""
+"""Questions from a table: CSV, TSV, XLSX, JSON, JSON Lines, Parquet, or a folder of them.
 
-import json
+Cells stay text. Usual column names need no mapping. What is ambiguous gets a message that names the setting.
+"""
+
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from pipeline.project import Project
-from pipeline.sources.rows import tabulate
-from schemas.candidate import Candidate
+from pipeline.sources.disk import FileError, find_files, read_files, read_text, stack
+from pipeline.sources.letters import Alphabets
+from pipeline.sources.rows import Rejected, finish_rows, gather
+from pipeline.sources.table.columns import read_sheet
+from pipeline.sources.table.grid import read_delimited
+from pipeline.sources.table.keys import read_keys
+from pipeline.sources.table.layout import WORDS
+from pipeline.sources.table.records import read_json, read_json_lines, read_parquet
+from pipeline.sources.table.settings import TableSource
+from pipeline.sources.table.sheet import Sheet
+from schemas.ledger import Reason
 from schemas.profile import Profile
-from schemas.source import Source
+from schemas.settings import parse
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
+SPLIT = re.compile(r"(?:^|[\W_\d])(test|dev|validation|valid|val|train)(?=[\W_\d])", re.IGNORECASE)
 
 
-class Settings(Source):
+class Settings(TableSource):
     path: str
-    columns: dict[str, str] = {}
 
 
 def read(source: Settings, project: Project) -> pl.DataFrame:
-    return _read(project.folder / source.path, source, project.profile)
+    return finish_rows(_read_path(project.folder / source.path, source, project.profile), source, project.profile)
 
 
-def read_file(path: Path, profile: Profile, language: str | None = None, **settings: Any) -> pl.DataFrame:
-    return _read(path, Settings(name="file", adapter="table", path=str(path), language=language, **settings), profile)
+def read_file(
+    path: Path, profile: Profile, language: str | None = None, *, digests: bool = False, **settings: Any
+) -> pl.DataFrame:
+    """Read a table that belongs to no project: one row for each row in, in order. `digest` is filled on request."""
+    source = parse(TableSource, {"name": "file", "adapter": "table", "language": language} | settings, path)
+    return finish_rows(_read_path(path, source, profile), source, profile, digests=digests)
 
 
-def _read(path: Path, source: Settings, profile: Profile) -> pl.DataFrame:
-    found = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
-        row = json.loads(line, parse_int=str, parse_float=str)
-        row |= {role: row.get(name) for role, name in source.columns.items()}
-        options, letter = row["options"], row.get("answer_letter", row.get("answer"))
-        found.append(
-            Candidate(
-                source_id=row.get("id"),
-                options=tuple(options.values() if isinstance(options, dict) else options),
-                marked=(ord(letter) - ord("A"),) if letter else (),
-                location=f"{path.name}, line {number}",
-                **{name: row.get(name) for name in ("question", "answer_text", "subject", "level", "url")},
-            )
-        )
-    return tabulate(found, source, profile)
+def find_split(name: str) -> str | None:
+    """The split that a file's name or folder shows, as in "physics_dev.csv"."""
+    found: list[str] = SPLIT.findall(name)
+    return None if not found else "validation" if found[-1].lower().startswith("val") else found[-1].lower()
+
+
+def read_table(
+    path: Path, name: str, source: TableSource, alphabets: Alphabets
+) -> Iterator[tuple[pl.DataFrame, int | None]]:
+    """Each sheet of one file, with its keys as written, and the number of the first option if that is known."""
+    for title, sheet in _open(path, source, alphabets).items():
+        if isinstance(sheet, FileError):
+            yield gather([Rejected(f"{name}, sheet {title}", str(sheet), Reason.NO_QUESTIONS)]), None
+            continue
+        frame = read_sheet(sheet, name, source, alphabets)
+        first = sheet.first_number if source.first_number is None else source.first_number
+        yield _hold_saved_dates(frame) if path.suffix.lower() in (".csv", ".tsv", ".txt") else frame, first
+
+
+def _read_path(path: Path, source: TableSource, profile: Profile) -> pl.DataFrame:
+    alphabets = Alphabets(profile, source.letters)
+
+    def read_one(file: Path, name: str) -> pl.DataFrame:
+        sheets = read_table(file, name, source, alphabets)
+        frame = stack([read_keys(frame, alphabets, first) if "key" in frame else frame for frame, first in sheets])
+        if file != path:
+            # Every file of a folder may number its rows from 1.
+            frame = frame.with_columns(source_id=f"{name}#" + pl.col("source_id").str.strip_chars().replace("", None))
+        if split := find_split(name):
+            frame = frame.with_columns(split=pl.coalesce(pl.col("^split$"), pl.lit(split)))
+        return frame
+
+    return read_files(find_files(path, SUFFIXES), read_one)
+
+
+def _open(path: Path, source: TableSource, alphabets: Alphabets) -> dict[str, Sheet | FileError]:
+    match path.suffix.lower():
+        case ".xlsx" | ".xlsm":
+            from pipeline.sources.table.xlsx import read_workbook
+
+            sheets = read_workbook(path, source, alphabets)
+            faults = [sheet for sheet in sheets.values() if isinstance(sheet, FileError)]
+            if len(faults) == len(sheets):
+                raise faults[0] if faults else FileError("it is empty.", Reason.NO_QUESTIONS)
+            return sheets
+        case ".parquet":
+            return {"": read_parquet(path)}
+        case ".json":
+            return {"": read_json(read_text(path, source.encoding), source.columns.question)}
+        case ".jsonl" | ".ndjson":
+            return {"": read_json_lines(read_text(path, source.encoding), source.columns.question)}
+        # Excel saves "Unicode Text" as .txt.
+        case ".csv" | ".tsv" | ".tab" | ".txt":
+            return {"": read_delimited(read_text(path, source.encoding), source, alphabets)}
+    raise FileError(f"a table's name must end in one of {', '.join(SUFFIXES)}.")
+
+
+def _hold_saved_dates(frame: pl.DataFrame) -> pl.DataFrame:
+    """Among "15-20" and "20-25", the option "05-Jan" was typed as 1-5."""
+    dates, ranges = (
+        pl.col("options").list.eval(pl.element().filter(pl.element().str.contains(pattern))).list.first()
+        for pattern in (WORDS["saved_date"], r"^\d+([-/.,]\d+)?$")
+    )
+    held = dates.is_not_null() & ranges.is_not_null()
+    cause = 'a spreadsheet seems to have turned an option into the date "{}"; retype it as text.'
+    return frame.with_columns(
+        reason=pl.coalesce("reason", pl.when(held).then(pl.lit(Reason.DATE_CELL.value))),
+        detail=pl.coalesce("detail", pl.when(held).then(pl.format(cause, dates))),
+    )

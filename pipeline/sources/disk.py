@@ -1,0 +1,119 @@
+"""Find a source's files and read them. One bad file in a folder is a ledger row, and the others go on."""
+
+import codecs
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import polars as pl
+from pydantic import AfterValidator
+
+from pipeline.sources import limits
+from pipeline.sources.rows import Rejected, gather
+from schemas.errors import UserError, suggest
+from schemas.ledger import Reason
+
+# UTF-32's mark begins with UTF-16's.
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+# Formats that people bring and we do not read. In a folder they are reported, so that no question is lost unseen.
+SAVE_AS = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX") | dict.fromkeys((".doc", ".rtf", ".odt"), "DOCX")
+
+
+class FileError(UserError):
+    """A fault of one file. The message leaves out the file's name, which `read_files` puts first."""
+
+    def __init__(self, cause: str, reason: Reason = Reason.UNREADABLE_FILE) -> None:
+        super().__init__(cause)
+        self.reason = reason
+
+
+def _check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except LookupError:
+        raise ValueError(f'"{name}" is no encoding; try one such as "cp1251" or "cp1256"') from None
+    return name
+
+
+Encoding = Annotated[str, AfterValidator(_check_encoding)]
+
+
+def read_text(path: Path, encoding: str) -> str:
+    """The file's text, with every line ending as a line feed. A byte order mark overrules `encoding`."""
+    with path.open("rb") as file:
+        start = file.read(4)
+    encoding = next((name for mark, name in MARKS.items() if start.startswith(mark)), encoding)
+    try:
+        return path.read_text(encoding=encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(
+            f"line {line} is not {encoding} text; save the file as UTF-8, or name its code page in the "
+            '`encoding` setting, such as encoding = "cp1251" or "cp1256".'
+        ) from None
+
+
+def find_files(path: Path, suffixes: Collection[str]) -> dict[str, Path]:
+    """The file at `path`, or those of the right kinds in that folder, by names that give away no local path."""
+    if path.is_file():
+        return {path.name: path}
+    if not path.is_dir():
+        beside = sorted(file.name for file in path.parent.iterdir()) if path.parent.is_dir() else []
+        hint = suggest(path.name, beside)
+        raise UserError(f"There is no file or folder {path}; {hint if hint.endswith('?') else 'check the path.'}")
+    files = {
+        file.relative_to(path).as_posix(): file
+        for file in sorted(path.rglob("*"))
+        if file.suffix.lower() in (*suffixes, *SAVE_AS)
+        and file.is_file()
+        # Hidden files, Office's lock files and macOS's leftovers from a ZIP archive.
+        and not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+    }
+    if not files:
+        raise UserError(f"The folder {path} has no {', '.join(suffixes)} file; check the path.")
+    return files
+
+
+def read_files(files: dict[str, Path], read_one: Callable[[Path, str], pl.DataFrame]) -> pl.DataFrame:
+    """Join the unfinished rows that `read_one(path, name)` gives. If no file can be read, the source is broken."""
+    frames, faults = [], []
+    for name, path in files.items():
+        try:
+            frames.append(_read_checked(path, name, read_one))
+        except FileError as error:
+            faults.append(f"{name}: {error}")
+            frames.append(gather([Rejected(name, str(error), error.reason)]))
+    if len(faults) == len(files):
+        raise UserError(faults[0])
+    return stack(frames)
+
+
+def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    return pl.concat(frames, how="diagonal_relaxed")
+
+
+def _read_checked(path: Path, name: str, read_one: Callable[[Path, str], pl.DataFrame]) -> pl.DataFrame:
+    if kind := SAVE_AS.get(path.suffix.lower()):
+        raise FileError(f"{path.suffix} files cannot be read; save it as {kind}.")
+    try:
+        check_size(path.stat().st_size)
+        frame = read_one(path, name)
+    except OSError as error:
+        raise FileError(f"it cannot be read ({error.strerror or 'damaged'}); check the file.") from None
+    if frame.is_empty():
+        raise FileError("it holds no questions.", Reason.NO_QUESTIONS)
+    return frame
+
+
+def check_size(size: int) -> None:
+    if size > limits.MAX_FILE_BYTES:
+        raise FileError(
+            f"it has {size:,} bytes and the limit is {limits.MAX_FILE_BYTES:,}; split it into a folder of files.",
+            Reason.TOO_LARGE,
+        )

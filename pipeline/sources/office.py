@@ -1,0 +1,80 @@
+"""Open the XML inside DOCX and XLSX files, within limits.
+
+Spreadsheet and document libraries hand back plain values, in which 10² reads 102, and equations, pictures and
+list numbers are gone. The readers need those, so they walk the XML.
+"""
+
+import posixpath
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError, iterparse
+from zipfile import BadZipFile, ZipFile
+
+from pipeline.sources import limits
+from pipeline.sources.disk import FileError
+from schemas.ledger import Reason
+
+DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, ArithmeticError, RuntimeError)
+
+
+@contextmanager
+def open_package(path: Path) -> Iterator["Package"]:
+    try:
+        with ZipFile(path) as archive:
+            yield Package(archive)
+    except DAMAGE:
+        kind = path.suffix[1:].upper()
+        raise FileError(f"it is damaged, has a password or is no {kind} file; open it and save it again.") from None
+
+
+class Package:
+    def __init__(self, archive: ZipFile) -> None:
+        self.archive, self.unpacked = archive, 0
+
+    def stream(self, part: str) -> Iterator[Element]:
+        """Each element as it ends, with no namespace in its tag. Clear the large ones after use."""
+        # zipfile never yields more than the size that the archive declares.
+        self.unpacked += self.archive.getinfo(part).file_size
+        if self.unpacked > limits.MAX_UNPACKED_BYTES:
+            raise FileError(
+                f"it unpacks to more than {limits.MAX_UNPACKED_BYTES:,} bytes; split it, or save it as text or CSV.",
+                Reason.TOO_LARGE,
+            )
+        tags: dict[str, str] = {}
+        with self.archive.open(part) as file:
+            for _, element in iterparse(file):
+                element.tag = tags.get(element.tag) or tags.setdefault(element.tag, element.tag.rpartition("}")[2])
+                yield element
+
+    def parse(self, part: str | None) -> Element:
+        """A whole part. One that the package lacks is empty."""
+        return list(self.stream(part))[-1] if part else Element("absent")
+
+    def read_links(self, part: str = "") -> dict[str, tuple[str, str]]:
+        """The parts that `part` refers to: id -> (kind, part)."""
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        if listing not in self.archive.NameToInfo:
+            return {}
+        return {
+            link.attrib["Id"]: (
+                link.attrib["Type"].rpartition("/")[2],
+                posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/"),
+            )
+            for link in self.parse(listing)
+        }
+
+    def find_parts(self, part: str = "") -> dict[str, str]:
+        """The parts that `part` refers to, by their kind, such as "styles"."""
+        return dict(self.read_links(part).values())
+
+
+def get_attribute(element: Element | None, name: str = "val") -> str | None:
+    """An attribute in any namespace: strict and transitional Office files use different ones."""
+    if element is not None:
+        for key, value in element.items():
+            if key.rpartition("}")[2] == name:
+                return value
+    return None

@@ -1,0 +1,152 @@
+"""Take each part of a question from its column. Keys are left as written, for `keys` to read."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from pipeline.sources.disk import stack
+from pipeline.sources.letters import Alphabets
+from pipeline.sources.rows import FOUND, make_column
+from pipeline.sources.table.layout import WORDS, Layout, find_layout
+from pipeline.sources.table.options import PART, BadCell, OptionReader, Options
+from pipeline.sources.table.settings import TableSource
+from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
+
+KEY_ROLES = ("answer_letter", "answer_number", "answer")
+# A fault in one of these costs the row. Elsewhere it costs the value.
+VITAL = ("id", "question", "passage", "options", "answer_text", *KEY_ROLES)
+COLUMNS = {"row": pl.UInt32, "key": pl.String, "key_role": pl.String, "labels": pl.String} | {
+    name: FOUND[name]
+    for name in ("source_id", "question", "options", "marked", "needs_figure", "document", "reason", "detail")
+}
+
+
+def read_sheet(sheet: Sheet, name: str, source: TableSource, alphabets: Alphabets) -> pl.DataFrame:
+    frames = [pl.DataFrame(schema=COLUMNS)]
+    faults = dict(sheet.faults)
+    if names := list(dict.fromkeys(column for block in sheet.blocks for column in block.columns)):
+        layout = find_layout(names, source.columns, alphabets)
+        options = OptionReader(alphabets, source.option_separator)
+        frames += [BlockReader(block, layout, options).read() for block in sheet.blocks]
+    else:
+        faults |= {row: Unreadable("it is empty.") for block in sheet.blocks for row in block.numbers}
+    frame = stack([*frames, _tabulate_faults(faults)])
+    if not frame["row"].is_sorted():
+        frame = frame.sort("row")
+    return frame.with_columns(
+        location=f"{name}, {sheet.unit} " + pl.col("row").cast(pl.String),
+        document=pl.col("document").fill_null(name.rpartition("/")[2]),
+        needs_figure=pl.col("needs_figure") | pl.col("row").is_in(sheet.pictured),
+    ).drop("row")
+
+
+def _tabulate_faults(faults: dict[int, Unreadable]) -> pl.DataFrame:
+    rows = [(row, fault.reason.value, fault.cause) for row, fault in faults.items()]
+    return pl.DataFrame(rows, {name: COLUMNS[name] for name in ("row", "reason", "detail")}, orient="row")
+
+
+class BlockReader:
+    def __init__(self, block: Block, layout: Layout, options: OptionReader) -> None:
+        self.block, self.layout, self.options = block, layout, options
+        self.height = len(block.numbers)
+        self.faults: dict[int, Unreadable] = {}
+
+    def read(self) -> pl.DataFrame:
+        texts = {role: self._read_role(role, names) for role, names in self.layout.roles.items() if role != "options"}
+        keys = [(role, _blank_to_null(texts.pop(role)).str.strip_chars()) for role in KEY_ROLES if role in texts]
+        if keys:
+            texts["key"] = pl.coalesce(key for _, key in keys)
+            texts["key_role"] = pl.coalesce(pl.when(key.is_not_null()).then(pl.lit(role)) for role, key in keys)
+        tidy = {
+            # Neither may carry a local path into the release.
+            "url": lambda text: pl.when(text.str.contains(r"^\s*https?://")).then(text),
+            "document": lambda text: text.str.extract(r"([^/\\]+)$"),
+            "page": lambda text: text.str.strip_chars().cast(pl.Int32, strict=False),
+            "needs_figure": lambda text: ~text.str.strip_chars().str.to_lowercase().is_in(WORDS["no"]),
+        }
+        columns = {("source_id" if role == "id" else role): tidy.get(role, _keep)(text) for role, text in texts.items()}
+        frame = self.block.numbers.to_frame("row").with_columns(**columns, **self._read_options())
+        faults = _tabulate_faults({self.block.numbers[place]: fault for place, fault in self.faults.items()})
+        frame = frame.join(faults, on="row", how="left", maintain_order="left")
+        lacking = pl.col("reason").is_null() & pl.col("question").is_null() & pl.col("options").is_null()
+        return frame.with_columns(
+            reason=pl.when(lacking).then(pl.lit(Unreadable.reason.value)).otherwise("reason"),
+            detail=pl.when(lacking).then(pl.lit("it has neither a question nor options.")).otherwise("detail"),
+        )
+
+    def _blame(self, place: int, name: str, fault: Unreadable) -> None:
+        self.faults.setdefault(place, Unreadable(f'"{name}" {fault.cause}', fault.reason))
+
+    def _read_role(self, role: str, names: Sequence[str]) -> pl.Expr:
+        *first, last = (pl.lit(self._read_texts(name, role)) for name in names)
+        return pl.coalesce(*map(_blank_to_null, first), last)
+
+    def _read_texts(self, name: str, role: str) -> pl.Series:
+        cells = self.block.columns.get(name)
+        if cells is None:
+            return pl.repeat(None, self.height, dtype=pl.String, eager=True)
+        if isinstance(cells, pl.Series):
+            if cells.dtype == pl.String:
+                return cells
+            cells = cells.to_list()
+        texts = [cell if cell is None or type(cell) is str else _flatten(cell, role) for cell in cells]
+        for place, text in enumerate(texts):
+            if isinstance(text, Unreadable):
+                texts[place] = None
+                if role in VITAL:
+                    self._blame(place, name, text)
+        return pl.Series(texts, dtype=pl.String)
+
+    def _read_options(self) -> dict[str, pl.Expr]:
+        found = [self._read_lists(name) for name in self.layout.roles.get("options", ()) if name in self.block.columns]
+        if columns := self.layout.option_columns:
+            # A header that skips a letter leaves a gap, so that the later keys keep their options.
+            placed = dict(zip(self.options.place_labels(tuple(columns.values())), columns, strict=True))
+            names = [placed.get(place, "") for place in range(max(placed) + 1)]
+            cells = [pl.lit(self._read_texts(name, "options")) for name in names]
+            labels = pl.lit(PART.join(columns.get(name, "") for name in names))
+            filled = pl.any_horizontal(cell.is_not_null() for cell in cells)
+            found.append({"options": pl.when(filled).then(pl.concat_list(cells)), "labels": labels})
+        chosen = {name: pl.lit(None, COLUMNS[name]) for name in ("options", "labels", "marked")}
+        for choice in reversed(found):
+            present = choice["options"].is_not_null()
+            chosen = {name: pl.when(present).then(choice.get(name)).otherwise(rest) for name, rest in chosen.items()}
+        return found[0] if len(found) == 1 else chosen
+
+    def _read_lists(self, name: str) -> dict[str, pl.Expr]:
+        cells = self.block.columns[name]
+        if isinstance(cells, pl.Series) and cells.dtype == pl.List(pl.String):
+            return {"options": pl.lit(cells)}
+        rows = []
+        for place, cell in enumerate(cells):
+            try:
+                rows.append(self.options.read(cell))
+            except BadCell as error:
+                self._blame(place, name, error.fault)
+                rows.append(Options(None))
+        return {
+            "options": pl.lit(make_column("options", [row.texts for row in rows])),
+            "labels": pl.lit(pl.Series([row.labels for row in rows], dtype=pl.String)),
+            "marked": pl.lit(make_column("marked", [row.marked or None for row in rows])),
+        }
+
+
+def _keep(text: pl.Expr) -> pl.Expr:
+    return text
+
+
+def _blank_to_null(text: pl.Expr) -> pl.Expr:
+    return pl.when(text.str.strip_chars() != "").then(text)
+
+
+def _flatten(cell: object, role: str) -> str | Unreadable | None:
+    if role == "needs_figure" and isinstance(cell, list | dict | bytes):
+        return str(bool(cell))
+    if role == "url" and isinstance(cell, list):  # A release's `source`: [{"name": ..., "url": ...}]
+        urls = (entry.get("url") if isinstance(entry, dict) else entry for entry in cell)
+        return next((url for url in urls if isinstance(url, str) and url.startswith("http")), None)
+    if isinstance(cell, list) and (role in KEY_ROLES or len(cell) < 2):
+        parts = [spell(entry) for entry in cell if entry is not None]
+        fault = next((part for part in parts if isinstance(part, Unreadable)), None)
+        return fault or PART.join(map(str, parts))
+    return spell(cell)

@@ -1,0 +1,190 @@
+"""Read a column of keys: letters, numbers or the right option's text.
+
+One value cannot tell which it is ("B" is a blood group, "2" is an answer), so the whole column does.
+Where it cannot, the message names the setting that does.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from pipeline.sources.disk import FileError
+from pipeline.sources.letters import LATIN, Alphabets
+from pipeline.sources.rows import NO_OPTION, find_option, make_column
+from pipeline.sources.table.layout import WORDS
+from pipeline.sources.table.options import PART
+from schemas.ledger import Reason
+
+KEY_COLUMNS = ("key", "key_role", "labels")
+# A column is of one kind when this share of its values is.
+NEARLY_ALL = 0.9
+ENOUGH_ROWS = 10
+MAX_KEY_CHARS = 80
+LEAD = re.compile(rf"^(?:{'|'.join(sorted(WORDS['option'], key=len, reverse=True))})[\s_:.-]*(?=\S)", re.IGNORECASE)
+LABELLED = re.compile(r"\(?(\w{1,3})(?:\)|[.:]\s|\s-\s)\s*(\S.*)", re.DOTALL)
+
+
+@dataclass
+class Case:
+    """Rows whose keys read alike. A large table has few, unless its keys are text."""
+
+    key: str
+    role: str
+    labels: list[str]
+    size: int
+    # Whether the key is also the text of an option.
+    named: bool
+    count: int
+    # The letters or numbers that the key lists. Empty if it is to be read as text.
+    parts: list[str]
+
+    @property
+    def is_numeric(self) -> bool:
+        return bool(self.parts) and all(part.isdecimal() for part in self.parts)
+
+
+def read_keys(frame: pl.DataFrame, alphabets: Alphabets, first_number: int | None) -> pl.DataFrame:
+    """Turn the KEY_COLUMNS into marks, beside any that the options carried."""
+    key, options = pl.col("key"), pl.col("options")
+    rows = frame.select(
+        *KEY_COLUMNS,
+        size=options.list.eval((pl.element().str.strip_chars() != "").arg_true()).list.max().fill_null(0) + 1,
+        named=(options.list.contains(key) & (pl.col("key_role") == "answer")).fill_null(False),
+        row=pl.int_range(pl.len()),
+    )
+    groups = rows.filter(key.is_not_null()).group_by(pl.exclude("row"), maintain_order=True).agg("row")
+    cases = [_make_case(alphabets, *group) for group in groups.with_columns(pl.col("row").list.len()).iter_rows()]
+    is_mixed = _weigh_kinds(cases, first_number)
+    first = _find_first_number([case for case in cases if case.is_numeric], first_number)
+    used: dict[str, int] = {}
+    for case in cases:
+        used |= {part: max(used.get(part, 0), case.size) for part in case.parts if part not in case.labels}
+    letters = alphabets.place_keys(used)
+
+    def place(part: str, case: Case) -> int:
+        if case.is_numeric and first is not None:
+            return int(part) - first
+        return case.labels.index(part) if part in case.labels else letters.get(part, NO_OPTION)
+
+    groups = groups.select(
+        "row",
+        make_column("marked", [[place(part, case) for part in case.parts] for case in cases]),
+        check=pl.Series([not case.parts or (is_mixed and case.named) for case in cases], dtype=pl.Boolean),
+    )
+    keyed = groups.explode("row")
+    checked = keyed.filter("check").select("row", "marked")
+    marks, doubts = [], []
+    for (row, marked), (text, texts) in zip(
+        checked.rows(), frame[checked["row"], ["key", "options"]].rows(), strict=True
+    ):
+        marks.append(_read_text(text, [option or "" for option in texts or ()], alphabets))
+        if marked and marked != marks[-1]:
+            doubts.append(row)
+    keyed = pl.concat(
+        [keyed.filter(~pl.col("check")).drop("check"), checked.with_columns(make_column("marked", marks))]
+    )
+    found = rows.select("row").join(keyed, on="row", how="left", maintain_order="left")["marked"]
+    doubtful = pl.int_range(pl.len()).is_in(doubts) & pl.col("reason").is_null()
+    doubt = (
+        'the key "{}" is both a label and the text of another option; map the column as answer_letter or answer_text.'
+    )
+    return frame.with_columns(
+        marked=pl.concat_list(pl.col("marked").fill_null([]), found.fill_null([]))
+        if frame["marked"].count()
+        else found,
+        reason=pl.when(doubtful).then(pl.lit(Reason.MALFORMED_ROW.value)).otherwise("reason"),
+        detail=pl.when(doubtful).then(pl.format(doubt, key)).otherwise("detail") if doubts else "detail",
+    ).drop(KEY_COLUMNS)
+
+
+def _make_case(
+    alphabets: Alphabets, key: str, role: str, given: str | None, size: int, named: bool, count: int
+) -> Case:
+    labels = [label.strip(" .()").casefold() for label in given.split(PART)] if given else []
+    parts = _split_key(key, labels, alphabets) if len(key) <= MAX_KEY_CHARS else []
+    case = Case(key, role, labels, size, named, count, parts)
+    beyond = case.is_numeric and any(int(part) > size and part not in labels for part in parts)
+    # "1, 2" or "AB" may well be an option, and 1947 is no position.
+    if (named and len(parts) > 1) or (beyond and role == "answer"):
+        case.parts = []
+    return case
+
+
+def _split_key(key: str, labels: Sequence[str], alphabets: Alphabets) -> list[str]:
+    """ "(b)" and "Option B" give ["b"]; "A, C" and "AC" give ["a", "c"]; anything else gives []."""
+    if key.casefold() in labels:
+        return [key.casefold()]
+    if not key.isprintable():
+        key = "".join(char for char in key if unicodedata.category(char) != "Cf")
+    bare = LEAD.sub("", key)
+    if re.fullmatch("[A-E]{2,5}", bare) and list(bare) == sorted(set(bare)):
+        return list(bare.casefold())
+    if number := re.fullmatch(r"\(?(\d{1,9})(?:\.0*|\))?", bare):
+        return [str(int(number[1]))]
+    parts = re.findall(r"[^\s,;/|&()\[\]'\"\N{ARABIC COMMA}]+", bare.casefold())
+    parts = [part.rstrip(".:\N{ARABIC FULL STOP}") for part in parts]
+    numbers = all(re.fullmatch(r"\d{1,2}", part) for part in parts)
+    return parts if numbers or all(part in alphabets.known or part in labels for part in parts) else []
+
+
+def _weigh_kinds(cases: list[Case], first_number: int | None) -> bool:
+    """Unmake the parts that the column shows to be text. True if it mixes letters and text."""
+    free = [case for case in cases if case.role == "answer"]
+    numeric = [case for case in free if case.is_numeric]
+    lettered = [case for case in free if case.parts and not case.is_numeric]
+    texts = _count([case for case in free if case.named and not case.parts])
+    if numeric and first_number is None:
+        count, named = _count(numeric), _count([case for case in numeric if case.named])
+        if named == count == _count(free) < ENOUGH_ROWS:
+            raise FileError(
+                f'the key "{numeric[0].key}" could be the text or the number of an option; '
+                "map the column as answer_text, or set first_number = 0 or 1."
+            )
+        if named >= NEARLY_ALL * count or 2 * count <= _count(free):
+            for case in numeric:
+                case.parts = []
+    labels = _count([case for case in free if case.parts and not case.named])
+    if texts and texts >= NEARLY_ALL * (texts + labels):
+        for case in lettered:
+            case.parts = []
+    return labels < NEARLY_ALL * (texts + labels)
+
+
+def _count(cases: Sequence[Case]) -> int:
+    return sum(case.count for case in cases)
+
+
+def _find_first_number(cases: Sequence[Case], given: int | None) -> int | None:
+    """0 or 1; None where the keys are the options' own labels.
+
+    A key of 0 shows that they count from 0, and a key of 4 among four options that they count from 1.
+    """
+    if given is not None or all(part in case.labels for case in cases for part in case.parts):
+        return given
+    has_zero = any("0" in case.parts for case in cases)
+    has_last = any(str(case.size) in case.parts for case in cases)
+    shown = {int(has_last)} if has_zero != has_last else set()
+    labelled = {int(case.labels[0]) for case in cases if case.labels[:1] in (["0"], ["1"])}
+    if len(shown | labelled) == 1:
+        return (shown | labelled).pop()
+    raise FileError(
+        f'its keys are numbers such as "{cases[0].key}", and nothing shows whether the first option is 0 or 1; '
+        "set first_number = 0 or first_number = 1."
+    )
+
+
+def _read_text(key: str, options: Sequence[str], alphabets: Alphabets) -> list[int]:
+    return [_find_labelled(part, options, alphabets) for part in key.split(PART)]
+
+
+def _find_labelled(key: str, options: Sequence[str], alphabets: Alphabets) -> int:
+    """The option that `key` spells, perhaps after its letter, as in "B) Lahore". The two must agree."""
+    place = find_option(key, options)
+    if place == NO_OPTION and (match := LABELLED.fullmatch(key)):
+        letter, place = match[1].casefold(), find_option(match[2], options)
+        if not any(row[place : place + 1] == (letter,) for row in (LATIN, *alphabets.own)):
+            return NO_OPTION
+    return place

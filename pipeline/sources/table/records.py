@@ -1,0 +1,191 @@
+"""Read JSON, JSON Lines and Parquet. Numbers stay as typed: 1.50 is not 1.5."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from pipeline.sources import limits
+from pipeline.sources.disk import FileError
+from pipeline.sources.table.layout import WORDS, fold
+from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
+from schemas.ledger import Reason
+
+TOO_DEEP = Unreadable(f"it nests more than {limits.MAX_NESTING} deep.", Reason.TOO_LARGE)
+SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+# The JSON that polars is known to read as Python's parser does. It would rewrite other numbers.
+STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u(?:[1-9a-cefA-CEF][0-9a-fA-F]{3}|0[1-9a-fA-F][0-9a-fA-F]{2}|0[0-9a-fA-F][1-9a-fA-F][0-9a-fA-F]))*"'
+SCALAR = rf"(?:{STRING}|0|-?[1-9][0-9]{{0,14}}|true|false|null)"
+STRINGS = rf"\[(?:{STRING}(?:, ?{STRING})*)?\]"
+MAX_SHAPES, MAX_SHAPE_FIELDS, MIN_SHAPE_LINES = 4, 40, 200
+
+
+def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    made = dict(pairs)
+    if len(made) < len(pairs):
+        seen = set()
+        for name, value in pairs:
+            if name in seen and made[name] is not value:
+                made[name] = Unreadable(f'has "{name[:40]}" twice.')
+            seen.add(name)
+    return made
+
+
+# pandas writes an empty cell as NaN.
+parse_json = json.JSONDecoder(
+    parse_float=str, parse_int=str, parse_constant=lambda _: None, object_pairs_hook=_make_object, strict=False
+).decode
+
+
+def read_json(text: str, question: str | None) -> Sheet:
+    """One document: a list of questions, or any objects and lists around such lists."""
+    try:
+        document = parse_json(text)
+    except RecursionError:
+        raise FileError(TOO_DEEP.cause, TOO_DEEP.reason) from None
+    except json.JSONDecodeError as error:
+        if not text.strip() or (error.msg == "Extra data" and _begins_with_record(text)):
+            return _read_lines(text)
+        raise FileError(f"line {error.lineno} is not valid JSON ({_explain(error)}); mend the file.") from None
+    names = set(map(fold, [question] if question else WORDS["columns"]["question"]))
+    records = list(_find_records(document, names, 0)) or (document if isinstance(document, list) else [document])
+    escaped = bool(SURROGATE.search(text))
+    return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
+
+
+def read_json_lines(text: str, question: str | None) -> Sheet:
+    if re.match(r"\s*(\[\s*\{|\{\s*\n)", text[:1000]):
+        try:
+            return read_json(text, question)
+        except FileError:
+            pass  # It is no document under the wrong name, so its first line is merely a bad one.
+    return _read_lines(text)
+
+
+def read_parquet(path: Path) -> Sheet:
+    try:
+        frame, metadata = pl.read_parquet(path, glob=False), pl.read_parquet_metadata(path)
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+        raise FileError("it is damaged or is no Parquet file; replace it.") from None
+    columns: dict[str, Cells] = {}
+    for column in frame.fill_nan(None):
+        plain = column.dtype in (pl.String, pl.List(pl.String))
+        columns[column.name] = (
+            column if plain else column.cast(pl.String) if column.dtype.is_numeric() else column.to_list()
+        )
+    numbers = pl.int_range(1, frame.height + 1, dtype=pl.UInt32, eager=True)
+    # The datasets library stores a class label as its position, from 0.
+    labelled = re.search(r'"names": \["A", "B"[^\]]*\], "_type": "ClassLabel"', metadata.get("huggingface", ""))
+    return Sheet("row", [Block(numbers, columns)], first_number=0 if labelled else None)
+
+
+def _read_lines(text: str) -> Sheet:
+    """Lines that share a plain shape are read by the column. Each other line is parsed alone."""
+    lines = pl.read_lines(text.encode() or b"\n", row_index_name="number", row_index_offset=1)
+    blocks = []
+    for _ in range(MAX_SHAPES):
+        if lines.height < MIN_SHAPE_LINES or not (shape := _find_shape(lines["line"][lines.height // 2])):
+            break
+        pattern, fields = shape
+        fits = lines["line"].str.contains(pattern)
+        plain, lines = lines.filter(fits), lines.filter(~fits)
+        if plain.is_empty():
+            break
+        columns = plain["line"].str.json_decode(pl.Struct(fields)).struct.unnest()
+        blocks.append(Block(plain["number"], {column.name: column for column in columns}))
+    rest = _collect("line", ((number, _parse_line(line)) for number, line in lines.iter_rows() if line.strip()))
+    return Sheet("line", blocks + rest.blocks, rest.faults)
+
+
+def _find_shape(line: str) -> tuple[str, dict[str, Any]] | None:
+    """A pattern for the lines that have this one's fields in its order, and their types."""
+    record = _parse_line(line)
+    if isinstance(record, Unreadable) or not 0 < len(record) <= MAX_SHAPE_FIELDS:
+        return None
+    if any(isinstance(value, dict) or not re.fullmatch(r"\w[\w ]{0,80}", name) for name, value in record.items()):
+        return None
+    lists = {name: isinstance(value, list) for name, value in record.items()}
+    pairs = ", ?".join(f'"{name}": ?{STRINGS if is_list else SCALAR}' for name, is_list in lists.items())
+    return rf"^\{{{pairs}\}}$", {name: pl.List(pl.String) if is_list else pl.String for name, is_list in lists.items()}
+
+
+def _begins_with_record(text: str) -> bool:
+    return isinstance(_parse_line(text.lstrip().partition("\n")[0]), dict)
+
+
+def _explain(error: json.JSONDecodeError) -> str:
+    return f"{error.msg.removesuffix(' at').lower()} at column {error.colno}"
+
+
+def _parse_line(line: str) -> dict[str, Any] | Unreadable:
+    try:
+        # Files that were joined have a byte order mark in the middle.
+        record = parse_json(line.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}"))
+    except RecursionError:
+        return TOO_DEEP
+    except json.JSONDecodeError as error:
+        return Unreadable(f"it is not valid JSON ({_explain(error)}).")
+    escaped = "\\u" in line and bool(SURROGATE.search(line))
+    if isinstance(record, dict) and not escaped and line.count("[") + line.count("{") <= limits.MAX_NESTING:
+        return record
+    return _check(record, escaped)
+
+
+def _check(record: object, escaped: bool) -> dict[str, Any] | Unreadable:
+    if not isinstance(record, dict):
+        return Unreadable("it is not a JSON object.")
+    level: list[Any] = [record]
+    for _ in range(limits.MAX_NESTING):
+        inside = (inner for outer in level for inner in (outer.values() if isinstance(outer, dict) else outer))
+        if not (level := [inner for inner in inside if isinstance(inner, list | dict)]):
+            break
+    else:
+        return TOO_DEEP
+    if escaped and has_half_character(record):
+        return Unreadable("it has half of an escaped character.")
+    return record
+
+
+def has_half_character(value: object) -> bool:
+    """A lone surrogate, which JSON can spell and no text can hold."""
+    return bool(re.search(r"[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, default=str)))
+
+
+def _find_records(value: object, names: set[str], depth: int) -> Iterator[object]:
+    """Objects that have a question, and whatever shares a list with them."""
+    if depth > limits.MAX_NESTING:
+        raise FileError(TOO_DEEP.cause, TOO_DEEP.reason)
+    if _is_record(value, names):
+        yield value
+    elif isinstance(value, list) and any(_is_record(entry, names) for entry in value):
+        yield from value
+    elif isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _find_records(inner, names, depth + 1)
+
+
+def _is_record(value: object, names: set[str]) -> bool:
+    # {"questions": [...]} is a wrapper, and {"questions": "40"} is a count.
+    return isinstance(value, dict) and any(
+        fold(name) in names and isinstance(field, str) and not (field.isdigit() and fold(name).endswith("s"))
+        for name, field in value.items()
+    )
+
+
+def _collect(unit: str, records: Iterable[tuple[int, dict[str, Any] | Unreadable]]) -> Sheet:
+    good, faults = {}, {}
+    names: dict[str, Any] = {}
+    for number, record in records:
+        if isinstance(record, Unreadable):
+            faults[number] = record
+        else:
+            good[number] = record
+            names |= record
+    if len(names) > limits.MAX_COLUMNS:
+        raise FileError(f"its rows have more than {limits.MAX_COLUMNS:,} different fields.", Reason.TOO_LARGE)
+    columns: dict[str, Cells] = {name: [record.get(name) for record in good.values()] for name in names}
+    return Sheet(unit, [Block(pl.Series(list(good), dtype=pl.UInt32), columns)] if good else [], faults)

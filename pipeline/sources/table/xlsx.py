@@ -1,0 +1,136 @@
+"""Read a workbook's cells as the text that its author saw.
+
+Superscripts and subscripts stay, 1.50 and 007 keep their zeros, and a row with a picture needs a figure.
+A cell whose text the spreadsheet replaced, by a date, an error or the result of a sum, holds its row.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from pipeline.sources import limits
+from pipeline.sources.disk import FileError
+from pipeline.sources.letters import Alphabets
+from pipeline.sources.office import Package, get_attribute, open_package
+from pipeline.sources.scripts import join_runs
+from pipeline.sources.table.formats import BUILT_IN, DATE, show_number
+from pipeline.sources.table.grid import read_grid
+from pipeline.sources.table.settings import TableSource
+from pipeline.sources.table.sheet import Sheet, Unreadable
+from schemas.errors import suggest
+from schemas.ledger import Reason
+
+Cell = str | Unreadable | None
+ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
+# Excel works out a typed "-2+3" or "=1/2", and keeps only the result.
+ARITHMETIC = re.compile(r"[\d\s.,+*/^()%<>=-]+")
+
+
+def read_workbook(path: Path, source: TableSource, alphabets: Alphabets) -> dict[str, Sheet | FileError]:
+    """Each sheet that is not empty, or why it is no table of questions."""
+    sheets: dict[str, Sheet | FileError] = {}
+    with open_package(path) as package:
+        book = package.find_parts()["officeDocument"]
+        links, cells = package.read_links(book), CellReader(package, package.find_parts(book))
+        parts = {
+            sheet.attrib["name"]: links[get_attribute(sheet, "id") or ""][1]
+            for sheet in package.parse(book).iter("sheet")
+        }
+        if not parts:
+            raise KeyError("sheet")
+        if source.sheet is not None and source.sheet not in parts:
+            raise FileError(f'it has no sheet "{source.sheet}"; {suggest(source.sheet, parts)}')
+        for name in parts if source.sheet is None else [source.sheet]:
+            rows, pictured = _read_rows(package, parts[name], cells)
+            try:
+                sheet = read_grid(f"sheet {name}, row", rows.items(), source, alphabets)
+                sheets[name] = replace(sheet, pictured=pictured)
+            except FileError as error:
+                if error.reason != Reason.NO_QUESTIONS:
+                    sheets[name] = error
+    return sheets
+
+
+class CellReader:
+    def __init__(self, package: Package, parts: dict[str, str]) -> None:
+        self.strings = []
+        for element in package.stream(parts["sharedStrings"]) if "sharedStrings" in parts else ():
+            if element.tag == "si":
+                self.strings.append(_read_string(element))
+                element.clear()
+        styles = package.parse(parts.get("styles"))
+        codes = BUILT_IN | {
+            int(code.attrib["numFmtId"]): code.get("formatCode", "") for code in styles.iterfind("numFmts/numFmt")
+        }
+        self.codes = [codes.get(int(style.get("numFmtId", 0)), "date") for style in styles.iterfind("cellXfs/xf")]
+
+    def read(self, cell: Element) -> Cell:
+        kind, value, formula = cell.get("t", "n"), cell.findtext("v"), cell.findtext("f")
+        if kind == "inlineStr":
+            return "".join(map(_read_string, cell.iterfind("is")))
+        if kind == "e" or (formula is not None and kind != "str" and (not value or ARITHMETIC.fullmatch(formula))):
+            what = f"the formula ={formula[:40]}" if formula else f"the error {value}"
+            return Unreadable(f"holds {what}; retype the cell as text.", Reason.DAMAGED_TEXT)
+        if not value:
+            return None
+        if kind == "s":
+            return self.strings[int(value)]
+        if kind == "n":
+            return show_number(value, self.codes[int(cell.get("s", 0))] if self.codes else "General")
+        return DATE if kind == "d" else ("TRUE" if value == "1" else "FALSE") if kind == "b" else value
+
+
+def _read_string(item: Element) -> str:
+    runs = [(run.findtext("t", ""), get_attribute(run.find("rPr/vertAlign"))) for run in item.findall("r")]
+    text = item.findtext("t", "") + join_runs(runs)
+    if "_x" in text:
+        text = ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+    return text.replace("\r\n", "\n")
+
+
+def _read_rows(package: Package, part: str, reader: CellReader) -> tuple[dict[int, list[Cell]], set[int]]:
+    rows: dict[int, list[Cell]] = {}
+    pictured, number, merged = set(_find_pictured_rows(package, part)), 0, 0
+    for element in package.stream(part):
+        if element.tag == "row":
+            number, column = int(element.get("r", number + 1)), -1
+            cells: list[Cell] = []
+            for cell in element:
+                column = _find_column(cell.get("r", "").rstrip("0123456789")) if "r" in cell.attrib else column + 1
+                if "vm" in cell.attrib or "IMAGE(" in cell.findtext("f", ""):  # A picture inside the cell.
+                    pictured.add(number)
+                elif len(cell) and column <= limits.MAX_COLUMNS:
+                    _put(cells, column, reader.read(cell))
+            if cells:
+                rows[number] = cells
+            element.clear()
+        elif element.tag == "mergeCell" and (
+            span := re.fullmatch(r"([A-Z]+)(\d+):[A-Z]+(\d+)", element.get("ref", ""))
+        ):
+            # A subject or a passage that spans several rows belongs to each.
+            column, top, bottom = _find_column(span[1]), int(span[2]), min(int(span[3]), number)
+            if (merged := merged + max(bottom - top, 0)) > limits.MAX_MERGED_CELLS:
+                raise FileError(f"it merges more than {limits.MAX_MERGED_CELLS:,} cells.", Reason.TOO_LARGE)
+            for below in range(top + 1, bottom + 1):
+                if below in rows and column < len(rows.get(top, ())):
+                    _put(rows[below], column, rows[top][column])
+    return rows, pictured
+
+
+def _put(cells: list[Cell], column: int, value: Cell) -> None:
+    cells.extend([None] * (column + 1 - len(cells)))
+    cells[column] = value
+
+
+@cache
+def _find_column(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters[:4]))) - 1
+
+
+def _find_pictured_rows(package: Package, part: str) -> Iterator[int]:
+    """The rows in which a picture, a chart or an equation begins."""
+    for row in package.parse(package.find_parts(part).get("drawing")).iterfind(".//from/row"):
+        yield int(row.text or 0) + 1
