@@ -33,13 +33,16 @@ class Package:
     def __init__(self, archive: ZipFile) -> None:
         self.archive, self.unpacked = archive, 0
 
-    def stream(self, part: str) -> Iterator[Element]:
+    def stream(self, part: str, most: int = limits.MAX_UNPACKED_BYTES) -> Iterator[Element]:
         """Each element as it ends, with no namespace in its tag. Clear the large ones after use."""
         # zipfile never yields more than the size that the archive declares.
-        self.unpacked += self.archive.getinfo(part).file_size
-        if self.unpacked > limits.MAX_UNPACKED_BYTES:
+        entry = self.archive.getinfo(part)
+        self.unpacked += entry.file_size
+        most = min(most, max(limits.SMALL_PART_BYTES, limits.MAX_PACKING_RATIO * entry.compress_size))
+        if entry.file_size > most or self.unpacked > limits.MAX_UNPACKED_BYTES:
             raise FileError(
-                f"it unpacks to more than {limits.MAX_UNPACKED_BYTES:,} bytes; split it, or save it as text or CSV.",
+                f"it unpacks to {self.unpacked:,} bytes or more, which is past the limit for a file of its size; "
+                "split it, or save it as text or CSV.",
                 Reason.TOO_LARGE,
             )
         tags: dict[str, str] = {}
@@ -50,7 +53,7 @@ class Package:
 
     def parse(self, part: str | None) -> Element:
         """A whole part. One that the package lacks is empty."""
-        return list(self.stream(part))[-1] if part else Element("absent")
+        return list(self.stream(part, limits.MAX_PART_BYTES))[-1] if part else Element("absent")
 
     def read_links(self, part: str = "") -> dict[str, tuple[str, str]]:
         """The parts that `part` refers to: id -> (kind, part)."""

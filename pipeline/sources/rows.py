@@ -6,7 +6,7 @@ with a `reason` and a `detail` for the ledger.
 """
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
@@ -20,9 +20,9 @@ from schemas.profile import Profile
 from schemas.source import Source
 from schemas.tables import ITEMS
 
-ROWS = pl.Schema({**ITEMS, "reason": pl.String, "detail": pl.String})
+ROWS = pl.Schema([*ITEMS.items(), ("reason", pl.String), ("detail", pl.String)])
 # What an adapter may hand to `finish_rows`.
-FOUND = pl.Schema({**ROWS, "answer_text": pl.String, "passage": pl.String})
+FOUND = pl.Schema([*ROWS.items(), ("answer_text", pl.String), ("passage", pl.String)])
 NO_OPTION = -1
 LABELS = ("source_id", "subject", "level", "language", "url", "document", "number")
 EXCERPT_CHARS = 200
@@ -44,8 +44,13 @@ def tabulate(found: Iterable[Candidate | Rejected], source: Source, profile: Pro
 
 def gather(found: Iterable[Candidate | Rejected]) -> pl.DataFrame:
     """Unfinished rows, for a caller that has columns to add before `finish_rows`."""
-    rows = [vars(entry) for entry in found]
-    names = dict.fromkeys([*Candidate.model_fields, "reason", "detail"])
+    return tabulate_fields(map(vars, found))
+
+
+def tabulate_fields(found: Iterable[Mapping[str, object]]) -> pl.DataFrame:
+    """As `gather`, for rows that have both a question and a reason."""
+    rows = list(found)
+    names = [*Candidate.model_fields, "reason", "detail"]
     return pl.DataFrame([make_column(name, [row.get(name) for row in rows]) for name in names])
 
 

@@ -41,7 +41,7 @@ def read_delimited(text: str, source: TableSource, alphabets: Alphabets) -> Shee
 
 
 def read_grid(unit: str, rows: Iterable[Row], source: TableSource, alphabets: Alphabets) -> Sheet:
-    filled = (row for row in rows if isinstance(row[1], Unreadable) or not _is_blank(row[1]))
+    filled: Iterator[Row] = (row for row in rows if isinstance(row[1], Unreadable) or not _is_blank(row[1]))
     header, layout, filled = _find_header(filled, source, alphabets)
     width = len(header)
     if repeated := [name for name in layout.used if header.count(name) > 1]:

@@ -18,7 +18,8 @@ TOO_DEEP = Unreadable(f"it nests more than {limits.MAX_NESTING} deep.", Reason.T
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # The JSON that polars is known to read as Python's parser does. It would rewrite other numbers.
-STRING = r'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u(?:[1-9a-cefA-CEF][0-9a-fA-F]{3}|0[1-9a-fA-F][0-9a-fA-F]{2}|0[0-9a-fA-F][1-9a-fA-F][0-9a-fA-F]))*"'
+UNICODE_ESCAPE = r"\\u(?i:[0-9a-cef][0-9a-f]{3})"
+STRING = rf'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|{UNICODE_ESCAPE})*"'
 SCALAR = rf"(?:{STRING}|0|-?[1-9][0-9]{{0,14}}|true|false|null)"
 STRINGS = rf"\[(?:{STRING}(?:, ?{STRING})*)?\]"
 MAX_SHAPES, MAX_SHAPE_FIELDS, MIN_SHAPE_LINES = 4, 40, 200

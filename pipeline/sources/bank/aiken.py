@@ -1,0 +1,190 @@
+"""Aiken, and banks like it: a question, options lettered in sequence, and "ANSWER: B" or a "*" on the right one."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipeline.sources.bank.lines import Entry, Line, Stray
+from pipeline.sources.letters import LATIN, Alphabets
+from pipeline.sources.rows import NO_OPTION, find_option
+from schemas.settings import read_toml
+
+WORDS = {kind: "|".join(words) for kind, words in read_toml(Path(__file__).with_name("words.toml")).items()}
+MARKER = re.compile(r"\s*+([*+]?)\s*+\(?([^\W\d_]{1,3}) ?(\)|[.\N{ARABIC FULL STOP}](?![^\W\d_]\.))\s*")
+ANSWER = re.compile(rf"\s*(?:{WORDS['answer']})\s*[:=]\s*(.*)", re.IGNORECASE)
+EXPLANATION = re.compile(rf"\s*(?:{WORDS['explanation']})\s*:", re.IGNORECASE)
+NUMBER = re.compile(
+    rf"\s*+(?:(?:\${{3}}|№|(?:{WORDS['question']})\.?)\s*+(\d{{1,6}})(?:[.):\N{{ARABIC FULL STOP}}]|\s*+$)"
+    r"|(\d{1,6})(?:\)|[.\N{ARABIC FULL STOP}](?!\d)))\s*",
+    re.IGNORECASE,
+)
+LATER_OPTION = re.compile(r"(?<=\s)\(?([^\W\d_]{1,3})\)")
+
+
+@dataclass
+class Draft:
+    # All the text since the question before.
+    above: list[Line]
+    line: int
+    labels: list[str] = field(default_factory=list)
+    options: list[list[str]] = field(default_factory=list)
+    marked: list[int] = field(default_factory=list)
+    key: str | None = None
+    fault: str | None = None
+
+
+def parse_aiken(lines: Sequence[Line], alphabets: Alphabets) -> list[Entry | Stray]:
+    drafts, rest = Scanner(alphabets).scan(lines)
+    firsts = [next((match[1] or match[2] for match in _match_numbers(draft.above) if match), None) for draft in drafts]
+    # Statements "1." and "2." inside questions do not make a numbered bank.
+    is_numbered = 2 * len(set(firsts) - {None}) > len(drafts) or (
+        2 * sum(bool(NUMBER.match(_join(draft.above))) for draft in drafts) > len(drafts)
+    )
+    found: list[Entry | Stray] = []
+    entries: list[Entry] = []
+    for place, draft in enumerate([*drafts, Draft(rest, 0)]):
+        is_end = place == len(drafts)
+        before, stem, number = (rest, [], None) if is_end else _find_stem(draft.above, is_numbered)
+        if entries and drafts[place - 1].key is None:
+            wrapped = next((count for count, line in enumerate(before) if not line.text.strip()), len(before))
+            if wrapped and not NUMBER.match(before[0].text):
+                entries[-1].options[-1] += "\n" + _join(before[:wrapped])
+                before = before[wrapped:]
+        if entries and _join(before):
+            found.append(Stray(_find_start(before, 0), _join(before)))
+        if not is_end:
+            options = ["\n".join(parts).strip() for parts in draft.options]
+            entries.append(
+                Entry(_find_start(stem, draft.line), _join(stem), options, draft.marked, number, fault=draft.fault)
+            )
+            found.append(entries[-1])
+    _mark_keys(drafts, entries, alphabets)
+    return found
+
+
+class Scanner:
+    def __init__(self, alphabets: Alphabets) -> None:
+        self.known = alphabets.known
+        self.places = {(letter, place) for row in (LATIN, *alphabets.own) for place, letter in enumerate(row)}
+        self.drafts: list[Draft] = []
+        self.pending: list[Line] = []
+
+    def scan(self, lines: Sequence[Line]) -> tuple[list[Draft], list[Line]]:
+        """The questions, and the lines after the last."""
+        is_explaining = False
+        for place, line in enumerate(lines):
+            draft = self.drafts[-1] if self.drafts and self.drafts[-1].key is None else None
+            match, answer = self._match_option(line.text), ANSWER.match(line.text)
+            is_explaining = bool(EXPLANATION.match(line.text) and self.drafts and not _join(self.pending[-2:])) or (
+                is_explaining and bool(line.text.strip()) and not (match or answer or self._is_stem(lines, place))
+            )
+            if is_explaining:
+                continue
+            # "А. Байтұрсынов" begins a question if a first option follows it.
+            if match and not (match[3] != ")" and self._is_stem(lines, place) and not _join(self.pending[-2:])):
+                self._add_option(draft, line, match)
+            elif answer and not self._is_stem(lines, place) and (answer[1] or draft):
+                if draft is None:
+                    self.drafts.append(draft := Draft(self.pending, line.number, fault="it has a key and no options."))
+                    self.pending = []
+                self._wrap(draft)
+                draft.key = answer[1].strip()
+            else:
+                self.pending.append(line)
+        return self.drafts, self.pending
+
+    def _match_option(self, text: str) -> re.Match[str] | None:
+        match = MARKER.match(text)
+        return match if match and match[2].casefold() in self.known else None
+
+    def _is_stem(self, lines: Sequence[Line], place: int) -> bool:
+        following = next((line.text for line in lines[place + 1 : place + 4] if line.text.strip()), "")
+        match = self._match_option(following)
+        return bool(match and (match[2].casefold(), 0) in self.places)
+
+    def _wrap(self, draft: Draft) -> None:
+        if draft.options:
+            draft.options[-1] += [line.text for line in self.pending if line.text.strip()]
+        self.pending = []
+
+    def _add_option(self, draft: Draft | None, line: Line, match: re.Match[str]) -> None:
+        label = match[2].casefold()
+        is_first = (label, 0) in self.places
+        if not is_first and (draft is None or (label, len(draft.options)) not in self.places):
+            # "I. …" and "II. …" are statements in a question, where "C)" after "A)" is a fault.
+            if not any((label, place) in self.places for place in range(6)) or (match[3] != ")" and draft is None):
+                self.pending.append(line)
+                return
+            if draft is None or _join(self.pending):
+                self.drafts.append(draft := Draft(self.pending, line.number))
+                self.pending = []
+            draft.fault = draft.fault or f'the option "{match[2]}" on line {line.number} is out of sequence.'
+        if is_first or draft is None:
+            self.drafts.append(draft := Draft(self.pending, line.number))
+            self.pending = []
+        self._wrap(draft)
+        text = line.text[match.end() :]
+        if match[1]:
+            draft.marked.append(len(draft.options))
+        # Options side by side: "A) 1  B) 2". The "b)" of "(a + b)" is none.
+        start = 0
+        for later in LATER_OPTION.finditer(text) if match[3] == ")" and len(text) < 2000 else ():
+            inner, follows = text[start : later.start()], later[1].casefold()
+            alike = later[1].isupper() == match[2].isupper() and later[0].startswith("(") == ("(" in match[0])
+            if (
+                alike
+                and (follows, len(draft.options) + 1) in self.places
+                and _is_whole_option(inner, text[later.end() :])
+            ):
+                draft.labels.append(label)
+                draft.options.append([inner])
+                label, start = follows, later.end()
+        draft.labels.append(label)
+        draft.options.append([text[start:]])
+
+
+def _is_whole_option(before: str, after: str) -> bool:
+    return bool(before.strip() and after.strip()) and before.count("(") == before.count(")")
+
+
+def _join(lines: Sequence[Line]) -> str:
+    return "\n".join(line.text for line in lines).strip()
+
+
+def _find_start(lines: Sequence[Line], default: int) -> int:
+    return next((line.number for line in lines if line.text.strip()), default)
+
+
+def _match_numbers(lines: Sequence[Line]) -> list[re.Match[str] | None]:
+    return [NUMBER.match(line.text) for line in lines]
+
+
+def _find_stem(above: list[Line], is_numbered: bool) -> tuple[list[Line], list[Line], str | None]:
+    """The lines before the question, the question, and its number."""
+    for place, match in enumerate(_match_numbers(above) if is_numbered else ()):
+        if match:
+            first = Line(above[place].number, above[place].text[match.end() :])
+            return above[:place], [first, *above[place + 1 :]], match[1] or match[2]
+    return [], above, None
+
+
+def _mark_keys(drafts: Sequence[Draft], entries: Sequence[Entry], alphabets: Alphabets) -> None:
+    keys = [re.findall(r"[^\s,;().]+", (draft.key or "").casefold()) for draft in drafts]
+    keys = [parts if set(parts) <= alphabets.known else [] for parts in keys]
+    letters = {}
+    if any(part not in draft.labels for draft, parts in zip(drafts, keys, strict=True) for part in parts):
+        # A key in another alphabet than its options. Their letters count as evidence of which it is.
+        most = max(len(draft.labels) for draft in drafts)
+        used = {letter for draft, parts in zip(drafts, keys, strict=True) for letter in (*parts, *draft.labels)}
+        letters = alphabets.place_keys(dict.fromkeys(used, most))
+    for draft, entry, parts in zip(drafts, entries, keys, strict=True):
+        if parts:
+            entry.marked += [draft.labels.index(part) if part in draft.labels else letters[part] for part in parts]
+        elif draft.key:
+            match = MARKER.match(draft.key)
+            place = find_option(draft.key, entry.options)
+            if place == NO_OPTION and match and match[2].casefold() in draft.labels:  # "ANSWER: B) Lahore"
+                named = find_option(draft.key[match.end() :], entry.options)
+                place = named if named == draft.labels.index(match[2].casefold()) else NO_OPTION
+            entry.marked.append(place)
