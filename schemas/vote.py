@@ -1,15 +1,17 @@
 """What annotators and adjudicators record. A letter always means an option of one copy, in the order shown."""
 
+from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 UNSURE = "unsure"
-MAX_TEXT = 20_000
+MAX_TEXT = 50_000
 
 Letter = Literal["A", "B", "C", "D", "E"]
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 class Flag(StrEnum):
@@ -47,21 +49,131 @@ class Edits(Record):
     subdomain: Text | None = None
 
 
-class Vote(Record):
-    batch: str
-    source: str
-    source_id: str
-    annotator: str
+def write_edits(edits: Edits | None) -> str | None:
+    """Edits as the store keeps them."""
+    return edits.model_dump_json(exclude_defaults=True) if edits and edits != Edits() else None
+
+
+class Answer(Record):
+    """What one person says about one question."""
+
     # A letter or "unsure". Anything else is kept, and counts as invalid.
     choice: Text | None
     flagged: bool = False
     flag: Flag | None = None
     note: Text | None = None
     edits: Edits | None = None
-    ms: int | None = Field(None, ge=0, lt=2**63)
+    ms: Count | None = None
 
     @field_validator("choice")
     @classmethod
     def fold_case(cls, choice: str | None) -> str | None:
         typed = (choice or "").strip()
         return UNSURE if typed.lower() == UNSURE else typed.upper() or None
+
+    def flatten(self) -> dict[str, Any]:
+        """Its columns in the store."""
+        return {
+            "choice": self.choice,
+            "flagged": self.flagged or self.flag is not None,
+            "flag": self.flag,
+            "note": self.note,
+            "edits": write_edits(self.edits),
+            "ms": self.ms,
+        }
+
+    def reletter(self, positions: Sequence[int] | None) -> Self:
+        """The same answer in another order, in which the option now at `i` is at `positions[i]`."""
+        if positions is None:
+            return self
+        letters = get_args(Letter)
+        moved: dict[Any, Any] = {letters[now]: letters[then] for now, then in enumerate(positions)}
+        edits = self.edits and self.edits.model_copy(
+            update={"options": {moved[letter]: text for letter, text in self.edits.options.items() if letter in moved}}
+        )
+        return self.model_copy(update={"choice": moved.get(self.choice, self.choice), "edits": edits})
+
+
+class OnCopy(Record):
+    source: str
+    source_id: str
+
+    @property
+    def copy_id(self) -> str:
+        return f"{self.source}:{self.source_id}"
+
+
+class Vote(Answer, OnCopy):
+    """A line of a votes file."""
+
+    batch: str
+    annotator: str
+
+
+class CastVote(Answer):
+    """A vote as the annotator's page sends it."""
+
+    ticket: Text
+    revision: Count
+
+
+class Assignment(OnCopy):
+    """An exported assignment. The store explains its fields."""
+
+    batch: str
+    first: str
+    second: str
+    reassigned: Count = 0
+    digest: str | None = None
+    question: str | None = None
+    options: list[str] | None = Field(None, max_length=len(get_args(Letter)))
+    positions: list[int] | None = None
+    subdomain: str | None = None
+    language: str | None = None
+    url: str | None = None
+    document: str | None = None
+    page: Count | None = None
+    disguise: list[int] | None = None
+
+    @model_validator(mode="after")
+    def refuse_contradictions(self) -> Self:
+        if self.first == self.second:
+            raise ValueError("one annotator has both seats")
+        if len({self.digest is None, self.question is None, self.options is None}) > 1:
+            raise ValueError("digest, question and options must be given together")
+        for order in (self.positions, self.disguise):
+            if order is not None and sorted(order) != list(range(len(self.options or ()))):
+                raise ValueError(f"{order} is not an order of its options")
+        return self
+
+
+class Check(OnCopy):
+    """An exported check item, with the answers that it got."""
+
+    batch: str
+    place: float = Field(ge=0, lt=1)
+    question: str
+    options: list[str] = Field(max_length=len(get_args(Letter)))
+    language: str | None = None
+    answer: Letter
+    votes: dict[str, Answer] = {}
+
+
+class Ruling(OnCopy):
+    """An adjudicator's word on an item, given on one copy with its options in the source's order."""
+
+    digest: str
+    # None rejects the item.
+    choice: Letter | None
+    edits: Edits | None = None
+    note: Text | None = None
+    decision: str | None = None
+
+
+class PairDecision(Record):
+    """Whether two copies are one question."""
+
+    a: str
+    b: str
+    same: bool
+    decision: str | None = None

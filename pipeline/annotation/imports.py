@@ -5,8 +5,9 @@ A vote counts only if its batch, copy and annotator match an assignment. The oth
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, TypeVar
 
 import polars as pl
 from pydantic import ValidationError
@@ -18,6 +19,10 @@ from schemas.errors import UserError, suggest
 from schemas.settings import describe
 from schemas.vote import Vote
 
+Parsed = TypeVar("Parsed")
+# Copy -> its batch and two annotators.
+Seats = dict[str, list[str]]
+
 ASSIGNMENT_COLUMNS = ("batch", "source", "source_id", "first", "second")
 
 # The file may replace an assignment only while nobody has worked on it.
@@ -27,6 +32,9 @@ ON CONFLICT DO UPDATE SET batch = excluded.batch, first = excluded.first, second
 WHERE (batch, first, second) != (excluded.batch, excluded.first, excluded.second) AND NOT reassigned
     AND NOT EXISTS (SELECT 1 FROM votes WHERE votes.copy = excluded.copy)
 """
+VOTE_COLUMNS = "copy, annotator, choice, flagged, flag, note, edits, ms"
+# A vote cast in the app outranks the file's.
+MIRROR_VOTE = f"INSERT OR IGNORE INTO votes ({VOTE_COLUMNS}, from_file) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
 
 
 def sync_assignments(project: Project) -> None:
@@ -44,16 +52,20 @@ def sync_votes(project: Project) -> list[int]:
     """Make the store mirror the votes file, and return the lines that match no assignment."""
     sync_assignments(project)
     path = _locate(project, "votes")
+    # The file is compared in a transaction that only reads, so that people can vote meanwhile.
+    with open_store(project) as store:
+        digest = digest_value(path and [digest_path(path), get_mark(store, "assignments")])
+        if get_mark(store, "votes file") == digest:
+            return list(json.loads(get_mark(store, "unmatched lines") or "[]"))
+        wanted, unmatched = _match_votes(store, path) if path else (set(), [])
+        mirrored = set(store.execute(f"SELECT {VOTE_COLUMNS} FROM votes WHERE from_file"))
     with open_store(project, write=True) as store:
-        digest = digest_value([path and digest_path(path), get_mark(store, "assignments")])
-        if get_mark(store, "votes file") != digest:
-            matched, unmatched = _match_votes(store, path) if path else ([], [])
-            store.execute("DELETE FROM votes WHERE from_file")
-            # A vote cast in the app outranks the file's.
-            store.executemany("INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)", matched)
-            set_mark(store, "votes file", digest)
-            set_mark(store, "unmatched lines", json.dumps(unmatched))
-        return list(json.loads(get_mark(store, "unmatched lines") or "[]"))
+        gone = (vote[:2] for vote in mirrored - wanted)
+        store.executemany("DELETE FROM votes WHERE copy = ? AND annotator = ? AND from_file", gone)
+        store.executemany(MIRROR_VOTE, sorted(wanted - mirrored))
+        set_mark(store, "votes file", digest)
+        set_mark(store, "unmatched lines", json.dumps(unmatched))
+    return unmatched
 
 
 def _locate(project: Project, setting: str) -> Path | None:
@@ -86,30 +98,35 @@ def _read_assignments(path: Path) -> pl.DataFrame:
     return rows.select("copy", "batch", "first", "second")
 
 
-def _match_votes(store: sqlite3.Connection, path: Path) -> tuple[list[tuple[object, ...]], list[int]]:
-    seats = {copy: seat for copy, *seat in store.execute("SELECT copy, batch, first, second FROM assignments")}
+def _match_votes(store: sqlite3.Connection, path: Path) -> tuple[set[tuple[Any, ...]], list[int]]:
+    seats = read_seats(store)
     matched, unmatched = {}, []
-    for line, vote in _read_votes(path):
-        copy = f"{vote.source}:{vote.source_id}"
-        batch, *annotators = seats.get(copy, [None])
-        if vote.batch == batch and vote.annotator in annotators:
-            edits = vote.edits and vote.edits.model_dump_json(exclude_defaults=True)
-            flagged = vote.flagged or vote.flag is not None
+    for line, vote in read_records(path, Vote.model_validate_json):
+        if is_assigned(vote, seats):
             # Someone who submits twice has one vote: the last.
-            matched[copy, vote.annotator] = (vote.choice, flagged, vote.flag, vote.note, edits, vote.ms)
+            matched[vote.copy_id, vote.annotator] = vote.flatten().values()
         else:
             unmatched.append(line)
-    return [(*key, *matched[key]) for key in sorted(matched)], unmatched
+    return {(*key, *columns) for key, columns in matched.items()}, unmatched
 
 
-def _read_votes(path: Path) -> Iterator[tuple[int, Vote]]:
+def read_seats(store: sqlite3.Connection) -> Seats:
+    return {copy: seats for copy, *seats in store.execute("SELECT copy, batch, first, second FROM assignments")}
+
+
+def is_assigned(vote: Vote, seats: Seats) -> bool:
+    batch, *annotators = seats.get(vote.copy_id, [""])
+    return vote.batch == batch and vote.annotator in annotators
+
+
+def read_records(path: Path, parse: Callable[[str], Parsed]) -> Iterator[tuple[int, Parsed]]:
+    """Each line of a JSON Lines file, with its number."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.strip():
+                    yield number, parse(line)
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip():
-                yield number, Vote.model_validate_json(line)
-        except ValidationError as error:
-            raise UserError(f"{path}, line {number}: {describe(error)}") from None
+    except ValidationError as error:
+        raise UserError(f"{path}, line {number}: {describe(error)}") from None

@@ -1,11 +1,14 @@
 """Choose two annotators for each batch: specialists first, never a forbidden pair, then the lightest loads."""
 
+import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from normalization.labels import Labeller
+from pipeline.project import Project
 from schemas.annotation import AnnotationSettings
-from schemas.errors import UserError
+from schemas.errors import UserError, suggest
 
 Pair = tuple[str, str]
 
@@ -14,33 +17,67 @@ def may_pair(first: str, second: str, settings: AnnotationSettings) -> bool:
     return first != second and not any(first in group and second in group for group in settings.never_paired)
 
 
-def pair_batches(
-    batches: Sequence[tuple[str, int]],
-    settings: AnnotationSettings,
-    specialists: Mapping[str, set[str]],
-    earlier: Iterable[tuple[str, str, int]],
-) -> list[Pair]:
-    """A pair for each (subdomain, size), given the `earlier` counts of items by pair."""
-    allowed = [pair for pair in combinations(settings.annotators, 2) if may_pair(*pair, settings)]
-    if not allowed:
-        cause = "never_paired forbids every pair" if len(settings.annotators) > 1 else "only one is listed"
-        raise UserError(f"Each batch needs two annotators, but {cause}; add annotators under [annotation].")
-    loads, together = Counter[str](), Counter[frozenset[str]]()
+def resolve_specialists(project: Project) -> dict[str, set[str]]:
+    """The specialists by subdomain, however project.toml spells it."""
+    labeller = Labeller(project.profile.labels, project.settings.labels)
+    specialists: dict[str, set[str]] = {}
+    for subject, names in project.settings.annotation.specialists.items():
+        if not (subdomain := labeller.find_subdomain(subject)):
+            raise UserError(
+                f'[annotation.specialists]: "{subject}" is no subdomain; {suggest(subject, labeller.domains)}'
+            )
+        specialists.setdefault(subdomain, set()).update(names)
+    return specialists
 
-    def add_work(first: str, second: str, size: int) -> None:
-        loads.update({first: size, second: size})
-        together[frozenset((first, second))] += size
 
-    def rank(pair: Pair, wanted: set[str]) -> tuple[int, int, int]:
-        return -len(wanted.intersection(pair)), loads[pair[0]] + loads[pair[1]], together[frozenset(pair)]
+class Roster:
+    """Who has how many items, and so who should get the next."""
 
-    for work in earlier:
-        add_work(*work)
-    chosen: dict[int, Pair] = {}
-    # Batches with no freedom go first, then large ones, so that the small ones can even out the loads.
-    for index in sorted(range(len(batches)), key=lambda i: (batches[i][0] not in specialists, -batches[i][1])):
-        subdomain, size = batches[index]
-        wanted = specialists.get(subdomain, set())
-        chosen[index] = min(allowed, key=lambda pair: rank(pair, wanted))
-        add_work(*chosen[index], size)
-    return [chosen[index] for index in range(len(batches))]
+    def __init__(self, project: Project, store: sqlite3.Connection) -> None:
+        self.settings = project.settings.annotation
+        self.specialists = resolve_specialists(project)
+        self.allowed = [pair for pair in combinations(self.settings.annotators, 2) if may_pair(*pair, self.settings)]
+        self.loads, self.together = Counter[str](), Counter[frozenset[str]]()
+        for first, second, size in store.execute("SELECT first, second, count(*) FROM assignments GROUP BY 1, 2"):
+            self._add_work((first, second), size)
+
+    def pair_batches(self, batches: Sequence[tuple[str, int]]) -> list[Pair]:
+        """A pair for each (subdomain, size)."""
+        if not self.allowed:
+            cause = "never_paired forbids every pair" if len(self.settings.annotators) > 1 else "only one is listed"
+            raise UserError(f"Each batch needs two annotators, but {cause}; add annotators under [annotation].")
+        chosen: dict[int, Pair] = {}
+        # Batches with no freedom go first, then large ones, so that the small ones can even out the loads.
+        order = sorted(range(len(batches)), key=lambda i: (batches[i][0] not in self.specialists, -batches[i][1]))
+        for index in order:
+            subdomain, size = batches[index]
+            chosen[index] = self._choose(self.allowed, subdomain)
+            self._add_work(chosen[index], size)
+        return [chosen[index] for index in range(len(batches))]
+
+    def fill_seat(self, partner: str, candidates: Iterable[str], subdomain: str, size: int) -> str | None:
+        """Who takes the seat beside `partner` on `size` items, if anyone may."""
+        pairs = [(partner, name) for name in candidates if may_pair(partner, name, self.settings)]
+        if not pairs:
+            return None
+        _, name = self._choose(pairs, subdomain)
+        self.loads[name] += size
+        return name
+
+    def list_idle(self) -> list[str]:
+        """The annotators whom never_paired leaves without any partner."""
+        paired = {name for pair in self.allowed for name in pair}
+        return [name for name in self.settings.annotators if name not in paired]
+
+    def _choose(self, pairs: Iterable[Pair], subdomain: str) -> Pair:
+        wanted = self.specialists.get(subdomain, set())
+
+        def rank(pair: Pair) -> tuple[int, int, int]:
+            load = self.loads[pair[0]] + self.loads[pair[1]]
+            return -len(wanted.intersection(pair)), load, self.together[frozenset(pair)]
+
+        return min(pairs, key=rank)
+
+    def _add_work(self, pair: Pair, size: int) -> None:
+        self.loads.update(dict.fromkeys(pair, size))
+        self.together[frozenset(pair)] += size

@@ -1,9 +1,9 @@
 """state/annotation.sqlite: assignments, votes and decisions. A `copy` is the id of one source row."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pipeline.files import digest_path
 from pipeline.project import Project
@@ -12,7 +12,11 @@ from schemas.errors import UserError
 if TYPE_CHECKING:
     import polars as pl
 
-TABLES = """
+Row = dict[str, Any]
+
+NEW_TICKET = "hex(randomblob(12))"
+
+TABLES = f"""
 CREATE TABLE IF NOT EXISTS marks (name TEXT PRIMARY KEY, value TEXT);
 INSERT OR IGNORE INTO marks VALUES ('assignments', NULL), ('votes', NULL);
 
@@ -21,7 +25,7 @@ CREATE TABLE IF NOT EXISTS assignments (
     batch TEXT NOT NULL,
     first TEXT NOT NULL,
     second TEXT NOT NULL,
-    reassigned INTEGER NOT NULL DEFAULT 0,
+    reassigned INTEGER NOT NULL DEFAULT 0,  -- how many times a seat has changed hands
     -- What the annotators are shown. Null until a build meets an imported assignment's copy.
     digest TEXT,
     question TEXT,
@@ -31,8 +35,15 @@ CREATE TABLE IF NOT EXISTS assignments (
     language TEXT,
     url TEXT,
     document TEXT,
-    page INTEGER
+    page INTEGER,
+    -- JSON: the order in which the app alone shows `options`. An imported assignment of a keyed copy keeps the source's
+    -- order, which the letters of a votes file follow, and which may put the right option first.
+    disguise TEXT,
+    ticket TEXT UNIQUE  -- what a browser calls this text: an id would let an annotator look the key up
 );
+CREATE INDEX IF NOT EXISTS assignments_by_batch ON assignments (batch);
+CREATE INDEX IF NOT EXISTS assignments_by_first ON assignments (first);
+CREATE INDEX IF NOT EXISTS assignments_by_second ON assignments (second);
 
 CREATE TABLE IF NOT EXISTS votes (
     copy TEXT NOT NULL,
@@ -44,7 +55,41 @@ CREATE TABLE IF NOT EXISTS votes (
     edits TEXT,  -- JSON
     ms INTEGER,
     from_file INTEGER NOT NULL DEFAULT 0,  -- mirrors a line of the project's votes file
+    revision INTEGER NOT NULL DEFAULT 0,  -- counted by the browser, so that a late retry cannot undo a newer vote
     PRIMARY KEY (copy, annotator)
+) WITHOUT ROWID;
+
+-- The order in which copies were voted on, so that a reader can catch up without reading every vote.
+CREATE TABLE IF NOT EXISTS turns (turn INTEGER PRIMARY KEY, copy TEXT NOT NULL);
+CREATE TRIGGER IF NOT EXISTS turn_on_insert AFTER INSERT ON votes WHEN NOT NEW.from_file
+BEGIN INSERT INTO turns (copy) VALUES (NEW.copy); END;
+CREATE TRIGGER IF NOT EXISTS turn_on_update AFTER UPDATE ON votes WHEN NOT NEW.from_file
+BEGIN INSERT INTO turns (copy) VALUES (NEW.copy); END;
+
+-- Questions with known keys, slipped into batches. They have tables of their own, which no later stage reads.
+CREATE TABLE IF NOT EXISTS checks (
+    ticket TEXT PRIMARY KEY DEFAULT ({NEW_TICKET}),
+    batch TEXT NOT NULL,
+    copy TEXT NOT NULL,
+    place REAL NOT NULL,  -- how far through the batch it comes, from 0 to 1
+    question TEXT NOT NULL,
+    options TEXT NOT NULL,  -- JSON, in the order shown
+    language TEXT,
+    answer TEXT NOT NULL,
+    UNIQUE (batch, copy)
+);
+
+CREATE TABLE IF NOT EXISTS check_votes (
+    ticket TEXT NOT NULL,
+    annotator TEXT NOT NULL,
+    choice TEXT,
+    flagged INTEGER NOT NULL,
+    flag TEXT,
+    note TEXT,
+    edits TEXT,
+    ms INTEGER,
+    revision INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (ticket, annotator)
 ) WITHOUT ROWID;
 
 -- An adjudicator's word on a whole item, given on one copy with its options in the source's order.
@@ -54,10 +99,21 @@ CREATE TABLE IF NOT EXISTS rulings (
     digest TEXT NOT NULL,  -- the ruling lapses if the source's text changes
     choice TEXT,  -- null rejects the item
     edits TEXT,
-    note TEXT
+    note TEXT,
+    decision TEXT,  -- shared by the rows that one decision wrote, which are undone together
+    made_at REAL  -- Unix time
 );
 
-CREATE TABLE IF NOT EXISTS pairs (a TEXT NOT NULL, b TEXT NOT NULL, same INTEGER NOT NULL, PRIMARY KEY (a, b));
+CREATE TABLE IF NOT EXISTS pairs (
+    a TEXT NOT NULL,
+    b TEXT NOT NULL,
+    same INTEGER NOT NULL,
+    decision TEXT,
+    made_at REAL,
+    PRIMARY KEY (a, b)
+);
+
+CREATE TABLE IF NOT EXISTS links (person TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE);
 """
 
 # Every change leaves a new random mark, which tells the runner that the stages that read the table are outdated.
@@ -90,6 +146,28 @@ def open_store(project: Project, *, write: bool = False) -> Iterator[sqlite3.Con
         if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
             raise
         raise UserError(f"Cannot use {path}: {error}.") from error
+
+
+@contextmanager
+def hold_open(project: Project) -> Iterator[None]:
+    """Keep transactions cheap: SQLite folds its log into the file whenever the last connection closes."""
+    with open_store(project) as store:
+        get_mark(store, "votes")
+        store.execute("COMMIT")
+        yield
+        store.execute("BEGIN")
+
+
+def read_rows(store: sqlite3.Connection, query: str, values: Sequence[object] | Row = ()) -> list[Row]:
+    cursor = store.execute(query, values)
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor]
+
+
+def put_row(store: sqlite3.Connection, table: str, row: Row) -> None:
+    """Add the row, in place of any that has its key."""
+    places = ", ".join("?" * len(row))
+    store.execute(f"INSERT OR REPLACE INTO {table} ({', '.join(row)}) VALUES ({places})", tuple(row.values()))
 
 
 def get_mark(store: sqlite3.Connection, name: str) -> str | None:

@@ -9,60 +9,51 @@ from itertools import count
 
 import polars as pl
 
-from normalization.labels import Labeller
+from pipeline.annotation.checks import add_checks
 from pipeline.annotation.imports import sync_assignments
-from pipeline.annotation.pairing import pair_batches
-from pipeline.annotation.store import open_store, read_frame
+from pipeline.annotation.pairing import Roster
+from pipeline.annotation.store import NEW_TICKET, open_store, read_frame
 from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among
 from pipeline.project import Project
 from pipeline.result import Result
 from pipeline.shuffle import shuffle_options
-from schemas.errors import UserError, suggest
 
-SHOWN = ("digest", "question", "options", "positions", "subdomain", "language", "url", "document", "page")
-RECORD_SHOWN = f"UPDATE assignments SET {', '.join(f'{name} = :{name}' for name in SHOWN)} WHERE copy = :id"
+SHOWN = ("digest", "question", "options", "positions", "disguise", "subdomain", "language", "url", "document", "page")
+RECORD_SHOWN = (
+    f"UPDATE assignments SET {', '.join(f'{name} = ?' for name in SHOWN)}, ticket = {NEW_TICKET} WHERE copy = ?"
+)
+IS_KEYED = pl.col("answer").is_not_null()
 
 
 def assign(items: pl.DataFrame, project: Project) -> Result:
     sync_assignments(project)
-    specialists = _resolve_specialists(project)
+    settings, notes = project.settings.annotation, []
     with open_store(project, write=True) as store:
+        roster = Roster(project, store)
         assigned = read_frame(store, "assignments", copy=pl.String, digest=pl.String)
         imported = items.filter(is_among("id", assigned.filter(pl.col("digest").is_null())["copy"]))
-        _record_shown(store, imported.with_columns(positions=None))
+        _record_shown(store, _blind(imported, project).with_columns(positions=None, disguise="order"))
 
         waiting = items.filter(~any_copy(HAS_TRUSTED_KEY | is_among("id", assigned["copy"])))
         # A copy whose key awaits verification is the one to show.
         chosen = waiting.filter(pl.col("id") == pl.col("id").get(pl.col("answer").is_null().arg_min()).over("item_id"))
-        if chosen.height and not project.settings.annotation.annotators:
-            note = f"{chosen.height:,} items need votes: list annotators under [annotation] in project.toml."
-            return Result(items, notes=(note,))
-        if chosen.height:
-            _add_batches(store, chosen, project, specialists)
-            _record_shown(store, _hide_keys(chosen, project))
-    return Result(items)
+        if chosen.height and not settings.annotators:
+            notes.append(f"{chosen.height:,} items need votes: list annotators under [annotation] in project.toml.")
+        elif chosen.height:
+            _add_batches(store, chosen, roster)
+            blind = _blind(chosen, project)
+            _record_shown(store, blind.with_columns(options="shuffled", positions="order", disguise=None))
+            if idle := roster.list_idle():
+                notes.append(f"never_paired leaves no partner for {', '.join(idle)}, who got no work.")
+        if short := add_checks(store, items, project):
+            notes.append(f"{short:,} batches lack check items: too few items of their subdomain have a source's key.")
+    return Result(items, notes=tuple(notes))
 
 
-def _resolve_specialists(project: Project) -> dict[str, set[str]]:
-    labeller = Labeller(project.profile.labels, project.settings.labels)
-    specialists: dict[str, set[str]] = {}
-    for subject, names in project.settings.annotation.specialists.items():
-        if not (subdomain := labeller.find_subdomain(subject)):
-            raise UserError(
-                f'[annotation.specialists]: "{subject}" is no subdomain; {suggest(subject, labeller.domains)}'
-            )
-        specialists.setdefault(subdomain, set()).update(names)
-    return specialists
-
-
-def _add_batches(
-    store: sqlite3.Connection, copies: pl.DataFrame, project: Project, specialists: dict[str, set[str]]
-) -> None:
-    settings = project.settings.annotation
-    part = (pl.int_range(pl.len()).over("subdomain") // settings.batch_size).alias("part")
+def _add_batches(store: sqlite3.Connection, copies: pl.DataFrame, roster: Roster) -> None:
+    part = (pl.int_range(pl.len()).over("subdomain") // roster.settings.batch_size).alias("part")
     batches = copies.with_columns(part).group_by("subdomain", "part").agg("id").sort("subdomain", "part")
-    earlier = store.execute("SELECT first, second, count(*) FROM assignments GROUP BY first, second")
-    pairs = pair_batches(batches.select("subdomain", pl.col("id").list.len()).rows(), settings, specialists, earlier)
+    pairs = roster.pair_batches(batches.select("subdomain", pl.col("id").list.len()).rows())
     taken = {batch for (batch,) in store.execute("SELECT DISTINCT batch FROM assignments")}
     names = (name for number in count(len(taken) + 1) if (name := f"batch_{number:03}") not in taken)
     store.executemany(
@@ -71,18 +62,19 @@ def _add_batches(
     )
 
 
-def _hide_keys(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
-    """A keyed copy is shown shuffled, as many banks list the right option first, and without its page or link."""
-    keyed = copies.filter(pl.col("answer").is_not_null())
-    shuffled = shuffle_options(
-        keyed.with_columns(item_id="shown " + pl.col("id")), project.profile, project.settings.seed
+def _blind(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
+    """A keyed copy loses its page and link, and is `shuffled` into an `order`: many banks list the key first."""
+    keyed = copies.filter(IS_KEYED)
+    named = keyed.with_columns(item_id="shown " + pl.col("id"))
+    shuffled = shuffle_options(named, project.profile, project.settings.seed)["options"]
+    both = zip(keyed["options"].to_list(), shuffled.to_list(), strict=True)
+    orders = pl.Series(
+        [json.dumps([given.index(option) for option in shown]) for given, shown in both], dtype=pl.String
     )
-    orders = zip(keyed["options"].to_list(), shuffled["options"].to_list(), strict=True)
-    positions = [json.dumps([given.index(option) for option in shown]) for given, shown in orders]
-    blind = shuffled.drop("url", "document", "page").with_columns(positions=pl.Series(positions, dtype=pl.String))
-    return pl.concat([copies.filter(pl.col("answer").is_null()), blind], how="diagonal")
+    blind = keyed.drop("url", "document", "page").with_columns(shuffled=shuffled, order=orders)
+    return pl.concat([copies.filter(~IS_KEYED).with_columns(shuffled="options"), blind], how="diagonal")
 
 
 def _record_shown(store: sqlite3.Connection, copies: pl.DataFrame) -> None:
     options = pl.struct("options").struct.json_encode().str.strip_prefix('{"options":').str.strip_suffix("}")
-    store.executemany(RECORD_SHOWN, copies.with_columns(options).select("id", *SHOWN).iter_rows(named=True))
+    store.executemany(RECORD_SHOWN, copies.with_columns(options).select(*SHOWN, "id").iter_rows())
