@@ -25,12 +25,16 @@ Seats = dict[str, list[str]]
 
 ASSIGNMENT_COLUMNS = ("batch", "source", "source_id", "first", "second")
 
-# The file may replace an assignment only while nobody has worked on it.
+# The file may correct an assignment, unless that would cost a vote cast in the app. Its letters follow the source's
+# order, so it takes over a shuffled copy only while that has no votes, and the copy is then recorded anew.
 ADD_ASSIGNMENT = """
 INSERT INTO assignments (copy, batch, first, second) VALUES (?, ?, ?, ?)
-ON CONFLICT DO UPDATE SET batch = excluded.batch, first = excluded.first, second = excluded.second, digest = NULL
-WHERE (batch, first, second) != (excluded.batch, excluded.first, excluded.second) AND NOT reassigned
-    AND NOT EXISTS (SELECT 1 FROM votes WHERE votes.copy = excluded.copy)
+ON CONFLICT DO UPDATE SET batch = excluded.batch, first = excluded.first, second = excluded.second,
+    digest = iif(positions IS NULL, digest, NULL)
+WHERE (batch, first, second) != (excluded.batch, excluded.first, excluded.second) AND NOT reassigned AND NOT EXISTS (
+    SELECT 1 FROM votes WHERE votes.copy = excluded.copy
+    AND (positions IS NOT NULL OR NOT from_file AND annotator NOT IN (excluded.first, excluded.second))
+)
 """
 VOTE_COLUMNS = "copy, annotator, choice, flagged, flag, note, edits, ms"
 # A vote cast in the app outranks the file's.
