@@ -49,11 +49,12 @@ class Labeller:
     def __init__(self, taxonomy: Taxonomy, overrides: LabelOverrides | None = None) -> None:
         overrides = overrides or LabelOverrides()
         self._taxonomy = taxonomy
-        self.domains = _add_subdomains(taxonomy, overrides.subdomains)
-        self._left_out = {name for name in self.domains if name.casefold() in map(str.casefold, overrides.exclude)}
-        self._own_subjects = {name: _sense(Kind.SUBJECT, name) for name in self.domains if name in overrides.subdomains}
+        known = _add_subdomains(taxonomy, overrides.subdomains)
+        self._left_out = {name for name in known if name.casefold() in map(str.casefold, overrides.exclude)}
+        self.domains = {name: domain for name, domain in known.items() if name not in self._left_out}
+        self._own_subjects = {name: _sense(Kind.SUBJECT, name) for name in known if name not in taxonomy.subdomains}
         for label, name in overrides.subjects.items():
-            subdomain = choose(name, self.domains, f'labels.subjects."{label}"', "subdomain")
+            subdomain = choose(name, known, f'labels.subjects."{label}"', "subdomain")
             self._own_subjects[label] = _sense(Kind.SUBJECT, subdomain)
         self._own_subjects |= dict.fromkeys(overrides.exclude, Sense(Kind.EXCLUDED))
         self._own_levels = {
@@ -167,7 +168,15 @@ class Labeller:
     @cached_property
     def _level_book(self) -> PhraseBook[Sense]:
         # A number that is mapped as a whole label must not be found in "Paper 1" or in a date.
-        return self._make_book({key: sense for key, sense in self._own_level_keys.items() if not _is_number(key)})
+        levels = {key: sense for key, sense in self._own_level_keys.items() if not _is_number(key)}
+        # The project's subjects are known words, unless reading one as a phrase would hide a level in it.
+        plain = PhraseBook(self._speller, self._phrases)
+        subjects = {
+            label: Sense(Kind.SUBJECT)
+            for label in self._own_subjects
+            if not any(_is(part, Kind.LEVEL, Kind.COURSE, Kind.PART) for part in plain.read(label))
+        }
+        return self._make_book(self._spell_overrides(subjects) | levels)
 
     @cached_property
     def _subject_keys(self) -> tuple[list[str], list[str]]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from normalization.labels import Labeller
+from normalization.labels import LONGEST_LABEL, Labeller
 from normalization.language import detect_language, find_language, index_languages
 from pipeline.project import Project
 from pipeline.result import Result, choose_first, drop_where
@@ -18,7 +18,6 @@ from schemas.ledger import Reason
 from schemas.profile import Profile
 
 MOST_NOTES = 10
-LONGEST_QUOTE = 200
 SUBJECTS = pl.Schema(
     {  # type: ignore[arg-type]
         "subject": pl.String,
@@ -42,13 +41,13 @@ def label_items(items: pl.DataFrame, project: Project) -> Result:
         .with_columns(_language=_read_languages(items, project))
     )
     subject, excluded, unknown = pl.col("subject"), pl.col("_excluded"), pl.col("subdomain").is_null()
-    quoted = subject.str.head(LONGEST_QUOTE)
+    quoted = subject.str.head(LONGEST_LABEL)
     detail = choose_first(
         [
             (excluded, quoted),
             (unknown & _is_blank(subject), "The source gives no subject."),
             (unknown, pl.format('"{}"; nearest: {}', quoted, pl.col("_nearest").list.join(", "))),
-            (pl.lit(True), pl.format('"{}" is not one of the languages.', pl.col("language").str.head(LONGEST_QUOTE))),
+            (pl.lit(True), pl.format('"{}" is not one of the languages.', pl.col("language").str.head(LONGEST_LABEL))),
         ]
     )
     defects = {Reason.EXCLUDED_SUBJECT: excluded, Reason.UNKNOWN_LABEL: unknown | pl.col("_language").is_null()}
@@ -139,5 +138,5 @@ def _say_questions(count: int) -> str:
 
 def _quote(text: str) -> str:
     """As a TOML string, with nothing in it that a terminal would act on or a copy would lose."""
-    quoted = json.dumps(text[:LONGEST_QUOTE], ensure_ascii=False)
+    quoted = json.dumps(text[:LONGEST_LABEL], ensure_ascii=False)
     return "".join(letter if letter.isprintable() else f"\\U{ord(letter):08X}" for letter in quoted)
