@@ -76,7 +76,7 @@ def test_subject_and_level_are_read(labeller, text, expected):
 NO_SUBJECT = (
     (UR, "Soil Science|Data Science|Social Science|Science and Technology|Science & Maths|Special Education|Ecology"),
     (UR, "Physiology|Metaphysics|Martial Arts|Urdu Medium|Urdu MCQs|Civics/Geography|Special Studies|Geo Science"),
-    (UR, "Board of Intermediate and Secondary Education|Punjab|Arts Group|Is it true|معاشرت|تاریخ|"),
+    (UR, "Board of Intermediate and Secondary Education|Punjab|Sindhi Adab|Is it true|معاشرت|تاریخ|"),
     (KK, "История|Литература|Физическая культура|Физиология|Геология|Информация|Правка|Русский язык и литература"),
 )
 
