@@ -46,7 +46,7 @@ def label_items(items: pl.DataFrame, project: Project) -> Result:
         [
             (excluded, quoted),
             (unknown & _is_blank(subject), "The source gives no subject."),
-            (unknown, pl.format('"{}"; nearest: {}', quoted, pl.col("_nearest").list.join(", "))),
+            (unknown, pl.format('"{}"; nearest: {}', quoted, pl.col("_nearest").list.join(" | "))),
             (pl.lit(True), pl.format('"{}" is not one of the languages.', pl.col("language").str.head(LONGEST_LABEL))),
         ]
     )
@@ -111,7 +111,7 @@ def _note_subjects(unknown: pl.LazyFrame) -> Iterator[str]:
     for label, nearest, count in labels.head(MOST_NOTES).rows():
         nearest = nearest or ["…"]
         yield (
-            f"Unknown subject {_quote(label)} holds {_say_questions(count)}; nearest: {', '.join(nearest)}. "
+            f"Unknown subject {_quote(label)} holds {_say_questions(count)}; nearest: {' | '.join(nearest)}. "
             f"If the first fits, add under [labels.subjects] in project.toml: {_quote(label)} = {_quote(nearest[0])}"
         )
     if labels.height > MOST_NOTES:
