@@ -19,3 +19,14 @@ RELEASE = pa.schema(
         "provenance": pa.struct({"document": pa.string(), "page": pa.int32(), "key_basis": pa.string()}),
     }
 )
+
+KAZMMLU = pa.schema(
+    dict.fromkeys(
+        (
+            *("ID", "Source", "Group", "Subject", "Level", "Question"),
+            *(f"Option {letter}" for letter in LETTERS),
+            *("Answer Key", "Subset", "Split", "Language"),
+        ),
+        pa.string(),
+    )
+)

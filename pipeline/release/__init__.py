@@ -1,1 +1,1 @@
-"""Stable ids, the dev split and the files of a release."""
+"""Stable ids, corrections, the dev split and the files of a release."""

@@ -3,27 +3,44 @@
 from pathlib import Path
 
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
-import yaml
 
-from pipeline.files import digest_path, write_json
+from pipeline.files import write_json
 from pipeline.project import Project
-from schemas.release_table import RELEASE
+from pipeline.release.card import Config, make_card
+from pipeline.release.configs import EVERYTHING
+from pipeline.release.kazmmlu import tabulate_kazmmlu
+from pipeline.release.manifest import write_manifest
+from pipeline.release.statistics import Statistics
+from schemas.release_table import KAZMMLU, RELEASE
+
+SPLITS = ("test", "dev")
+# The Hub's viewer reads a whole row group to show one row.
+ROWS_IN_A_GROUP = 10_000
 
 
-def write_release(items: pl.DataFrame, project: Project, folder: Path) -> None:
-    files: dict[str, dict[str, str]] = {}
-    for (config, split), part in sorted(items.partition_by("config", "split", as_dict=True).items()):
-        name = files.setdefault(config, {})[split] = f"data/{config}/{split}.parquet"
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        table = part.select(RELEASE.names).to_arrow().cast(RELEASE).combine_chunks()
-        pq.write_table(table, folder / name, compression="zstd")
-    everything = {split: f"data/*/{split}.parquet" for split in sorted(items["split"].unique())}
-    configs = [
-        {"config_name": name, "data_files": [{"split": split, "path": path} for split, path in splits.items()]}
-        for name, splits in ({"all": everything} | files).items()
-    ]
-    front = yaml.safe_dump({"license": project.settings.license, "configs": configs}, allow_unicode=True)
-    (folder / "README.md").write_text(f"---\n{front}---\n", encoding="utf-8")
-    paths = sorted(path for path in folder.rglob("*") if path.is_file())
-    write_json(folder / "manifest.json", {"files": {p.relative_to(folder).as_posix(): digest_path(p) for p in paths}})
+def write_release(items: pl.DataFrame, statistics: Statistics, project: Project, folder: Path) -> None:
+    configs = _write_configs(items.with_columns(folder="config"), RELEASE, folder / "data")
+    if configs:
+        # Named one by one: a pattern would also take in files that others add to the repository.
+        paths = {split: [path for config in configs for path in config.paths.get(split, ())] for split in SPLITS}
+        configs.insert(0, Config(EVERYTHING, RELEASE, {split: found for split, found in paths.items() if found}))
+    if project.settings.release.kazmmlu_columns:
+        configs += _write_configs(tabulate_kazmmlu(items, project.profile), KAZMMLU, folder / "kazmmlu")
+    write_json(folder / "statistics.json", statistics, durable=False)
+    (folder / "README.md").write_bytes(make_card(configs, statistics, project).encode())
+    write_manifest(folder, items.height)
+
+
+def _write_configs(items: pl.DataFrame, schema: pa.Schema, parent: Path) -> list[Config]:
+    """A file for each `config` and `split` that has items, in the config's `folder`."""
+    configs: dict[str, Config] = {}
+    parts = items.partition_by("config", "folder", "split", as_dict=True)
+    for name, folder, split in sorted(parts, key=lambda key: (key[0], SPLITS.index(key[2]))):
+        path = parent / folder / f"{split}.parquet"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        table = parts.pop((name, folder, split)).select(schema.names).to_arrow().cast(schema).combine_chunks()
+        pq.write_table(table, path, compression="zstd", row_group_size=ROWS_IN_A_GROUP)
+        configs.setdefault(name, Config(name, schema, {})).paths[split] = [path.relative_to(parent.parent).as_posix()]
+    return list(configs.values())

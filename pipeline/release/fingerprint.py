@@ -3,10 +3,17 @@
 from pipeline.files import digest_path
 from pipeline.project import Project
 
+# The maintainer's files, beside project.toml.
+CORRECTIONS, CARD_TEXT = "corrections.toml", "card.md"
+# In build/.
+REPORT = "report.html"
+
 
 def fingerprint_inputs(project: Project) -> object:
-    return project.settings.model_dump(exclude={"annotation", "ocr"})
+    files = [digest_path(project.folder / name) for name in (CORRECTIONS, CARD_TEXT)]
+    return project.settings.model_dump(exclude={"annotation", "ocr"}), files
 
 
 def fingerprint_outputs(project: Project) -> object:
-    return [digest_path(path) for path in (project.release, project.ledger, project.state / "released.parquet")]
+    paths = (project.release, project.ledger, project.build / REPORT, project.state / "released.parquet")
+    return [digest_path(path) for path in paths]

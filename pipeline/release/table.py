@@ -1,23 +1,25 @@
 """Turn each item's copies into one released row, with its options shuffled and its provenance merged."""
 
-import re
-
 import polars as pl
 
-from pipeline.groups import find_length_tier, first_copy
+from pipeline.groups import find_length_tier
 from pipeline.project import Project
+from pipeline.release.configs import name_groups
+from pipeline.release.privacy import clean_file_name, clean_urls
 from pipeline.shuffle import shuffle_options
 from schemas.tables import LETTERS
+
+# Of a released row.
+OPTIONS = [pl.col("options").struct.field(letter) for letter in LETTERS]
+RIGHT_OPTION = pl.coalesce(
+    pl.when(pl.col("correct_key") == letter).then(option) for letter, option in zip(LETTERS, OPTIONS, strict=True)
+)
 
 
 def tabulate_release(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     """The release's columns, plus `split` and `config`, in order of id."""
-    homepages = {source.name: source.homepage for source in project.settings.sources}
-    web_address = pl.when(pl.col("url").str.contains("^https?://")).then("url")
-    url = pl.coalesce(web_address, pl.col("source").replace_strict(homepages, return_dtype=pl.String))
-    sources = copies.group_by("item_id").agg(sources=pl.struct(name="source", url=url).unique(maintain_order=True))
-    items = copies.with_columns(pl.coalesce("level", first_copy(pl.col("level")))).filter("chosen")
-    items = shuffle_options(items.join(sources, on="item_id"), project.profile, project.settings.seed)
+    items = copies.filter("chosen").join(_merge_sources(copies, project), on="item_id").sort("item_id")
+    items = shuffle_options(items, project.profile, project.settings.seed)
     options = [pl.col("options").list.get(index, null_on_oob=True).alias(name) for index, name in enumerate(LETTERS)]
     return items.select(
         pl.col("item_id").alias("id"),
@@ -30,18 +32,23 @@ def tabulate_release(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
         find_length_tier(project.profile).alias("length_tier"),
         pl.col("sources").alias("source"),
         "language",
-        pl.struct("document", "page", "key_basis").alias("provenance"),
+        pl.struct(clean_file_name(pl.col("document")), "page", "key_basis").alias("provenance"),
         "split",
-        _name_configs(items, project).alias("config"),
-    ).sort("id")
+        name_groups(items, project.profile.config_by).alias("config"),
+    )
 
 
-def _name_configs(items: pl.DataFrame, project: Project) -> pl.Expr:
-    label = pl.concat_str(project.profile.config_by, separator=" ", ignore_nulls=True)
-    names: dict[str, str] = {}
-    for text in items.select(label.unique().sort()).to_series():
-        name = re.sub(r"\W+", "_", text.lower()).strip("_")
-        while name in ("", "all", *names.values()):
-            name += "_"
-        names[text] = name
-    return label.replace_strict(names, return_dtype=pl.String)
+def list_homepages(project: Project) -> dict[str, str | None]:
+    sources = project.settings.sources
+    homepages = clean_urls(pl.Series([source.homepage for source in sources], dtype=pl.String))
+    return {source.name: homepage for source, homepage in zip(sources, homepages, strict=True)}
+
+
+def _merge_sources(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
+    """Where each item was found, beginning with the copy whose wording is released."""
+    homepage = pl.col("source").replace_strict(list_homepages(project), return_dtype=pl.String)
+    places = copies.select("item_id", "chosen", name="source", url=pl.coalesce(clean_urls(copies["url"]), homepage))
+    places = places.sort(~pl.col("chosen"), "name", "url").unique(
+        ["item_id", "name", "url"], keep="first", maintain_order=True
+    )
+    return places.group_by("item_id").agg(sources=pl.struct("name", "url"))

@@ -1,15 +1,19 @@
-"""Give the items their lasting ids and splits, then write the release and the ledger."""
+"""Give the items their lasting ids, corrections and splits, then write the release and the ledger."""
 
 import polars as pl
 
+from pipeline.execution import count_rows
 from pipeline.files import replacing, replacing_folder
-from pipeline.groups import merge_copies
+from pipeline.groups import first_copy, merge_copies
 from pipeline.ledger import make_ledger
 from pipeline.project import Project
 from pipeline.receipts import Count
+from pipeline.release.corrections import apply_corrections, read_corrections
 from pipeline.release.files import write_release
 from pipeline.release.identity import record_release, settle_ids
+from pipeline.release.privacy import mask_ids
 from pipeline.release.splits import draw_splits
+from pipeline.release.statistics import measure_release
 from pipeline.release.table import tabulate_release
 from pipeline.result import Result
 
@@ -17,14 +21,21 @@ from pipeline.result import Result
 def release(
     items: pl.DataFrame, review: pl.DataFrame, verdicts: pl.DataFrame, funnel: list[Count], project: Project
 ) -> Result:
-    split = draw_splits(settle_ids(items, project), review, project)
+    corrections = read_corrections(project)
+    # A level can be part of a config, so it is settled before each config's dev items are drawn.
+    levelled = items.with_columns(pl.coalesce("level", first_copy(pl.col("level"))))
+    corrected = apply_corrections(settle_ids(mask_ids(levelled), project), corrections, verdicts, project)
+    split = draw_splits(corrected.kept, review, project)
     copies, released = split.kept, split.kept.filter("chosen")
-    own = pl.concat([split.verdicts, merge_copies(copies, pl.col("chosen"))])
+    own = pl.concat([corrected.verdicts, split.verdicts, merge_copies(copies, pl.col("chosen"))])
     table = tabulate_release(copies, project)
+    result = Result(released, own, tables={"released": table}, notes=corrected.notes)
+    statistics = measure_release(table, [*funnel, count_rows("release", "items", items, result)], project)
+    ledger = make_ledger(verdicts, own, released)
 
-    with replacing(project.ledger) as ledger, replacing_folder(project.release) as folder:
-        make_ledger(verdicts, own, released).write_parquet(ledger)
-        write_release(table, project, folder)
+    with replacing(project.ledger) as ledger_draft, replacing_folder(project.release) as folder:
+        ledger.write_parquet(ledger_draft)
+        write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)
-    return Result(released, own, tables={"released": table})
+    return result

@@ -1,0 +1,152 @@
+"""Apply corrections.toml, in which a maintainer fixes or withdraws items by their released id.
+
+Typed text is cleaned and checked like any other. A correction that cannot be applied stops the build, since the
+fault that it was written for would otherwise go out again. One whose item is held just waits.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from normalization.labels import Labeller
+from pipeline.annotation.edits import clean_text
+from pipeline.duplicates import means_same
+from pipeline.execution import ROW_ID
+from pipeline.groups import is_among, remove_items
+from pipeline.project import Project
+from pipeline.release.fingerprint import CORRECTIONS
+from pipeline.release.identity import RELEASED
+from pipeline.result import Result
+from pipeline.stages.structure import find_defects
+from pipeline.state import read_state
+from schemas.corrections import Correction, Corrections
+from schemas.errors import UserError, suggest
+from schemas.ledger import Outcome, Reason
+from schemas.settings import parse, read_toml
+from schemas.vote import KeyBasis
+
+Row = dict[str, Any]
+
+
+def read_corrections(project: Project) -> tuple[Correction, ...]:
+    path = project.folder / CORRECTIONS
+    return parse(Corrections, read_toml(path), path).corrections if path.exists() else ()
+
+
+def apply_corrections(
+    copies: pl.DataFrame, corrections: Sequence[Correction], verdicts: pl.DataFrame, project: Project
+) -> Result:
+    """`copies` have their released ids, and `verdicts` are those of the earlier stages."""
+    if not corrections:
+        return Result(copies)
+    by_id = {correction.id: correction for correction in corrections}
+    named = copies.filter("chosen", pl.col("item_id").is_in(list(by_id)))
+    waiting = sorted(by_id.keys() - set(named["item_id"]))
+    _check_held(waiting, copies, verdicts, project)
+
+    withdrawn = {id_: correction.reason for id_, correction in by_id.items() if correction.withdraw}
+    why = pl.col("item_id").replace_strict(withdrawn, default=None, return_dtype=pl.String)
+    result = remove_items(
+        copies, pl.when(pl.col("chosen") & why.is_not_null()).then(pl.lit(Reason.WITHDRAWN.value)), why
+    )
+
+    originals = named.filter(why.is_null())
+    fixed = _fix_items(originals, [by_id[id_] for id_ in originals["item_id"]], project)
+    kept = result.kept.update(fixed, on="id", include_nulls=True, maintain_order="left")
+    _refuse_new_duplicates(fixed, kept.filter("chosen"))
+    notes = (f"{CORRECTIONS}: waiting while their items are held: {', '.join(waiting)}.",) if waiting else ()
+    return replace(result, kept=kept, notes=notes)
+
+
+def _refuse(id_: str, fault: str) -> UserError:
+    return UserError(f"{CORRECTIONS}: {id_}: {fault}")
+
+
+def _check_held(ids: list[str], copies: pl.DataFrame, verdicts: pl.DataFrame, project: Project) -> None:
+    if not ids:
+        return
+    # A released id need not be the id of any of its copies, so state/ says which they were.
+    once = read_state(project, "released", RELEASED).filter(pl.col("released_id").is_in(ids))
+    held = verdicts.filter(pl.col("outcome") == Outcome.HELD.value)["item_id"]
+    fates = verdicts.with_columns(ROW_ID, held=is_among("item_id", held))
+    for id_ in ids:
+        own = pl.col("id").is_in(once.filter(released_id=id_)["id"].to_list() or [id_])
+        fate, heirs = fates.filter(own), copies.filter(own)["item_id"]
+        if fate["held"].any():
+            continue
+        if len(heirs):
+            raise _refuse(id_, f"that row is now part of {heirs[0]}; check that item, and name it instead.")
+        if fate.height:
+            raise _refuse(id_, f"the item is no longer released ({fate['reason'][0]}); remove its correction.")
+        raise _refuse(id_, "no item has this id; copy it from the release's id column, or remove the correction.")
+
+
+def _fix_items(items: pl.DataFrame, corrections: Sequence[Correction], project: Project) -> pl.DataFrame:
+    labeller = Labeller(project.profile.labels, project.settings.labels)
+    rows = items.to_dicts()
+    cleaned = _clean_typed(items, corrections, project)
+    for row, correction, typed in zip(rows, corrections, cleaned, strict=True):
+        _fix_text(row, correction, typed, project)
+        _fix_labels(row, correction, labeller, project)
+    fixed = pl.DataFrame(rows, schema=items.schema)
+    for id_, reason in find_defects(fixed, project.profile).verdicts.select("item_id", "reason").rows():
+        raise _refuse(id_, f"the corrected item would be unusable. {Reason(reason).meaning}")
+    return fixed
+
+
+def _clean_typed(items: pl.DataFrame, corrections: Sequence[Correction], project: Project) -> Iterator[dict[str, str]]:
+    """For each correction, what was typed -> its cleaned form."""
+    questions = [fix.question or "" for fix in corrections]
+    options = [[*fix.options, *fix.options.values(), *filter(None, [fix.key])] for fix in corrections]
+    typed = items.with_columns(
+        question=pl.Series(questions, dtype=pl.String), options=pl.Series(options, dtype=pl.List(pl.String))
+    )
+    cleaned = clean_text(typed, project.profile).select("question", "options").rows()
+    for question, texts, (clean_question, clean_texts) in zip(questions, options, cleaned, strict=True):
+        yield {question: clean_question} | dict(zip(texts, clean_texts, strict=True))
+
+
+def _fix_text(row: Row, correction: Correction, cleaned: dict[str, str], project: Project) -> None:
+    def find(text: str, among: list[str]) -> int | None:
+        return next((among.index(form) for form in (text, cleaned.get(text)) if form in among), None)
+
+    def miss(text: str, among: list[str]) -> UserError:
+        return _refuse(correction.id, f'"{text}" is not the text of an option; {suggest(text, among)}')
+
+    before, options = row["options"], list(row["options"])
+    for old, new in correction.options.items():
+        if (position := find(old, before)) is not None:
+            options[position] = cleaned[new]
+        elif find(new, before) is None:  # Else the source has since made the same fix.
+            raise miss(old, before)
+    answer = row["answer"] if correction.key is None else find(correction.key, options)
+    if answer is None:
+        raise miss(correction.key or "", options)
+    if correction.key is not None or not means_same(before[answer], options[answer], project.profile):
+        row["key_basis"] = KeyBasis.CORRECTED.value
+    if correction.question is not None:
+        row["question"] = cleaned[correction.question]
+    row |= {"options": options, "answer": answer}
+
+
+def _fix_labels(row: Row, correction: Correction, labeller: Labeller, project: Project) -> None:
+    if (subject := correction.subdomain) is not None:
+        if not (subdomain := labeller.find_subdomain(subject)):
+            raise _refuse(correction.id, f'"{subject}" is not a subdomain; {suggest(subject, labeller.domains)}')
+        row |= {"subdomain": subdomain, "domain": labeller.domains[subdomain]}
+    if (level := correction.level) is not None:
+        row["level"] = labeller.find_level(level)
+        if level and not row["level"]:
+            raise _refuse(correction.id, f'"{level}" is not a level; {suggest(level, project.profile.labels.levels)}')
+
+
+def _refuse_new_duplicates(fixed: pl.DataFrame, items: pl.DataFrame) -> None:
+    wording = ("item_id", "question", pl.col("options").list.sort())
+    near = items.filter(is_among("question", fixed["question"]))
+    twins = fixed.select(wording).join(near.select(wording), on=["question", "options"], maintain_order="left")
+    for id_, twin in (
+        twins.filter(pl.col("item_id") != pl.col("item_id_right")).select("item_id", "item_id_right").rows()
+    ):
+        raise _refuse(id_, f"the corrected item would repeat {twin}; withdraw one of the two.")

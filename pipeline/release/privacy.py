@@ -1,0 +1,41 @@
+"""Keep secrets and local paths out of the ids, addresses and file names that a release carries.
+
+No list of the names that a secret goes by is complete, so an address keeps only what is known to be harmless.
+"""
+
+import polars as pl
+
+from pipeline.files import digest_value
+
+# A query parameter that picks a page, with a value too short to be a credential.
+LOCATOR = r"(?i)^(?:p|pg|page|paged|page_id|start|offset|id|v|cat|category|subject|quiz|test|lang)=[\w-]{1,15}$"
+# Whatever precedes the last "@" before the path is a user's name and password.
+ADDRESS = (
+    r"^(?P<scheme>(?i)https?://)(?:[^/]*@)?(?P<host>[\w.-]+(?::\d+)?)(?P<path>/[^?#]*)?(?:\?(?P<query>[^#]*))?(?:#.*)?$"
+)
+CREDENTIAL = r"hf_[A-Za-z0-9]{20}|sk-[\w-]{20}|gh[pousr]_\w{20}|eyJ[\w-]{10,}\.|(?i:/(?:token|key|auth|secret)[/=])"
+PRIVATE_ID = rf"^[^:]*:(?:[/\\~]|[A-Za-z]:[/\\]|(?i:file:))|://.*[@;]|[?&#;][\w.-]+=|{CREDENTIAL}"
+
+
+def clean_urls(urls: pl.Series) -> pl.Series:
+    """Each address as it may be published. Anything but a web address becomes null."""
+    path, query = pl.col("path").fill_null(""), pl.col("query").fill_null("")
+    kept = query.str.split("&").list.filter(pl.element().str.contains(LOCATOR)).list.join("&")
+    # ";jsessionid=…" rides on the path.
+    rest = path.str.replace_all(";[^/]*", "") + pl.when(kept != "").then("?" + kept).otherwise(pl.lit(""))
+    safe = pl.col("scheme") + pl.col("host") + pl.when(path.str.contains(CREDENTIAL)).then(pl.lit("/")).otherwise(rest)
+    distinct = urls.drop_nulls().unique()
+    cleaned = distinct.str.extract_groups(ADDRESS).struct.unnest().select(safe).to_series()
+    return urls.replace_strict(distinct, cleaned, default=None, return_dtype=pl.String)
+
+
+def clean_file_name(name: pl.Expr) -> pl.Expr:
+    """A document's name without its folders, or the query of the address that it came from."""
+    return name.str.replace(r"(?s)[?#;][\w.-]+=.*", "").str.replace(r"(?s)^.*[/\\]", "")
+
+
+def mask_ids(copies: pl.DataFrame) -> pl.DataFrame:
+    """A source may number its rows by path or by address. Such an `item_id` becomes a hash of itself."""
+    private = copies["item_id"].filter(copies["item_id"].str.contains(PRIVATE_ID)).unique()
+    masks = {id_: f"{id_.partition(':')[0]}:{digest_value(id_)[:16]}" for id_ in private}
+    return copies.with_columns(pl.col("item_id").replace(masks))

@@ -1,0 +1,42 @@
+"""The contents of corrections.toml, where a maintainer fixes or withdraws released items."""
+
+from collections import Counter
+from typing import Annotated, Self
+
+from pydantic import StringConstraints, model_validator
+
+from schemas.settings import Settings
+from schemas.vote import Text
+
+
+class Correction(Settings):
+    id: str
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    withdraw: bool = False
+    question: Text | None = None
+    # Options are named by their text, never by a letter, because letters are shuffled. Old text -> new text.
+    options: dict[Text, Text] = {}
+    key: Text | None = None
+    subdomain: str | None = None
+    # "" for none.
+    level: str | None = None
+
+    @model_validator(mode="after")
+    def refuse_unclear_intent(self) -> Self:
+        fixes = self.model_dump(exclude={"id", "reason", "withdraw"}, exclude_defaults=True)
+        if self.withdraw and fixes:
+            raise ValueError(f"{self.id} is both withdrawn and fixed; keep one of the two")
+        if not self.withdraw and not fixes:
+            raise ValueError(f"{self.id} needs a question, options, key, subdomain or level, or withdraw = true")
+        return self
+
+
+class Corrections(Settings):
+    corrections: tuple[Correction, ...] = ()
+
+    @model_validator(mode="after")
+    def refuse_repeated_ids(self) -> Self:
+        for id_, count in Counter(correction.id for correction in self.corrections).most_common(1):
+            if count > 1:
+                raise ValueError(f"{id_} has {count} corrections; join them into one")
+        return self
