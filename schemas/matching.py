@@ -50,6 +50,8 @@ class MatchingRules(Settings):
 
     # Words that a rewording adds or removes without changing what is asked.
     fillers: Phrases = ()
+    # Common words that frame a question and are seldom its subject. They may differ if the options agree.
+    vague: Words = ()
     # Words that ask to pick an option. A stem with no others, such as "Which is correct?", says nothing by itself.
     generic: Words = ()
     # Each group means one thing. A group that starts with digits lists the words for that number.

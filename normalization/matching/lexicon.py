@@ -59,6 +59,7 @@ class Lexicon:
         self.phrases = {words: sense for words, sense in meanings.items() if len(words) > 1}
         self.phrase_starts = frozenset(words[:2] for words in self.phrases)
         self.longest_phrase = max(map(len, meanings), default=1)
+        self.vague = frozenset(self.senses.get(word, word) for word in self._fold_all(rules.vague))
         self.generic = frozenset(self.senses.get(word, word) for word in self._fold_all(rules.generic))
 
         swaps = [pair for group in rules.opposites for pair in permutations(group, 2)]
