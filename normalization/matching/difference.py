@@ -3,237 +3,172 @@
 "When was he born?" is nearer to "When did he die?" than to most of its own rewordings.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from enum import IntEnum
-from itertools import pairwise
-
-from rapidfuzz.distance import OSA, Indel
+from dataclasses import dataclass
+from itertools import pairwise, product
 
 from normalization.matching.lexicon import Lexicon, Tokens
+from normalization.matching.reading import Reading, read_tokens
+from normalization.matching.spelling import Gap, compare_spelling
 
-# Signs that typists leave out, or that turn up as punctuation.
-LOOSE_SIGNS = frozenset("()[]{}^°×'/:")
+# Signs that typists leave out, or write as a word.
+LOOSE_SIGNS = frozenset("()[]{}^°×'/:=")
 # Past this many unmatched words on a side, two texts are not variants, and pairing the words is wasted work.
-MOST_UNMATCHED = 12
-
-
-class Gap(IntEnum):
-    """The worst difference between the parts of two texts that correspond."""
-
-    NONE = 0  # spacing, notation, fillers, synonyms, inflections
-    SPELLING = 1  # a long word is spelt otherwise
-    DOUBT = 2  # a short word is spelt otherwise; case, brackets or word order differ
-    ODD_VALUE = 3  # one text has a number, a sign or a negation where the other has none
-    CLASH = 4  # another number or sign, or an opposite
+MOST_UNMATCHED = 10
+LONGEST_SPLIT = 4
 
 
 @dataclass(slots=True)
 class Difference:
-    gap: Gap = Gap.NONE
-    # The senses that both have, and those that nothing in the other text accounts for.
-    shared: list[str] = field(default_factory=list)
-    only_a: list[str] = field(default_factory=list)
-    only_b: list[str] = field(default_factory=list)
+    gap: Gap
+    # The senses that both texts have, and the words that nothing in the other text accounts for.
+    shared: list[str]
+    only_a: list[str]
+    only_b: list[str]
 
 
-def find_difference(a: Tokens, b: Tokens, lexicon: Lexicon, *, keep_fillers: bool = False) -> Difference:
-    if squash(a) == squash(b):
-        return Difference(shared=read_senses(a, lexicon))
-    a, b = _rejoin(a, b), _rejoin(b, a)
-    first, second = (read_senses(tokens, lexicon, keep_fillers=keep_fillers) for tokens in (a, b))
-    if first == second:
-        return Difference(shared=first)
-    (shared, only_a), (also_shared, only_b) = _subtract(first, second), _subtract(second, first)
-    found = Difference(Gap.NONE if shared == also_shared else Gap.DOUBT, shared, only_a, only_b)
-    if max(len(only_a), len(only_b)) > MOST_UNMATCHED:
+def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
+    if a.senses == b.senses or a.key == b.key:
+        return Difference(Gap.NONE, a.senses, [], [])
+    new_a, new_b = a.words - b.words, b.words - a.words
+    if new_a and new_b:
+        a, b = _rejoin(a, new_b, lexicon), _rejoin(b, new_a, lexicon)
+    shared, only_a, only_b = _subtract(a.senses, b.senses)
+    found = Difference(Gap.NONE, shared, only_a, only_b)
+    if len(only_a) > MOST_UNMATCHED or len(only_b) > MOST_UNMATCHED:
         return found
-    _compare_values(found, a, b, lexicon)
-    if found.gap < Gap.CLASH:
-        _compare_words(found, a, b, lexicon)
+    renamed: dict[str, str] = {}
+    if only_a or only_b:
+        if not "".join(only_a + only_b).isalpha():
+            _compare_values(found, a.tokens, b.tokens, lexicon)
+        if found.gap == Gap.CLASH or any(pair in lexicon.opposites for pair in product(only_a, only_b)):
+            found.gap = Gap.CLASH
+            return found
+        if sum(map(lexicon.is_negation, only_a)) != sum(map(lexicon.is_negation, only_b)):
+            found.gap = Gap.ODD_VALUE
+        renamed = _pair_spellings(found, a, b, lexicon)
+    if found.gap < Gap.DOUBT and _changes_roles(a.senses, list(map(renamed.get, b.senses, b.senses)), lexicon):
+        found.gap = Gap.DOUBT
     return found
 
 
-def squash(tokens: Tokens) -> str:
-    """The tokens as one key. Only numbers stay apart: "2 1/2" is not "21/2"."""
-    key = "".join(tokens)
-    return key if key.isalpha() else "".join([f"{token} " if token[-1].isdigit() else token for token in tokens])
-
-
-def read_senses(tokens: Tokens, lexicon: Lexicon, *, keep_fillers: bool = False) -> list[str]:
-    """What the tokens mean: one word for all its synonyms, digits for a number, and no fillers."""
-    sense_of = lexicon.senses.get
-    senses = list(map(sense_of, tokens, tokens))
-    if not lexicon.phrase_starts.isdisjoint(pairwise(tokens)):
-        _read_phrases(tokens, senses, lexicon)
-    if keep_fillers:
-        senses = [token if sense_of(token) == "" else sense for token, sense in zip(tokens, senses, strict=True)]
-    senses = list(filter(None, senses))
-    return senses if "".join(senses).isalpha() else _add_up_numbers(senses, tokens)
-
-
-def _read_phrases(tokens: Tokens, senses: list[str], lexicon: Lexicon) -> None:
-    free = 0
-    for at, start in enumerate(pairwise(tokens)):
-        if at >= free and start in lexicon.phrase_starts:
-            for end in range(min(len(tokens), at + lexicon.longest_phrase), at + 1, -1):
-                if tokens[at:end] in lexicon.phrases:
-                    senses[at:end] = [lexicon.phrases[tokens[at:end]], *[""] * (end - at - 1)]
-                    free = end
-                    break
-
-
-def _add_up_numbers(senses: list[str], tokens: Tokens) -> list[str]:
-    """Read "30 thousand" as 30000 and "twenty five" as 25."""
-    added: list[str] = []
-    for sense in senses:
-        if added and sense.isdigit() and sense not in tokens and added[-1].isdigit() and len(added[-1]) < 12:
-            before, number = int(added[-1]), int(sense)
-            if number >= 100 and sense.strip("0") == "1" and before < number:
-                added[-1] = str(before * number)
-                continue
-            if before > number and added[-1].endswith("0" * len(sense)):
-                added[-1] = str(before + number)
-                continue
-        added.append(sense)
-    return added
-
-
-def _rejoin(tokens: Tokens, other: Tokens) -> Tokens:
-    """Join the neighbours that the other text writes as one word."""
-    wanted = set(other).difference(tokens)
-    text = "".join(tokens)
-    wanted = {word for word in wanted if word in text and word.isalpha()}
+def _rejoin(reading: Reading, words: frozenset[str], lexicon: Lexicon) -> Reading:
+    """Join the neighbours that the other text writes as one of `words`."""
+    wanted = [word for word in words if word in reading.key and word.isalpha()]
     if not wanted:
-        return tokens
-    joined, at = [], 0
+        return reading
+    tokens, joined, at = reading.tokens, [], 0
     while at < len(tokens):
-        size = next((size for size in (2, 3, 4) if "".join(tokens[at : at + size]) in wanted), 1)
+        size = 1
+        if any(word.startswith(tokens[at]) for word in wanted):
+            size = next((n for n in range(2, LONGEST_SPLIT + 1) if "".join(tokens[at : at + n]) in wanted), 1)
         joined.append("".join(tokens[at : at + size]))
         at += size
-    return tuple(joined)
+    if len(joined) == len(tokens):
+        return reading
+    return read_tokens(tuple(joined), lexicon, keep_fillers=reading.keeps_fillers)
 
 
-def _subtract(senses: list[str], other: list[str]) -> tuple[list[str], list[str]]:
-    """Split `senses` into those that `other` has too and the rest, counting repeats."""
-    left = dict.fromkeys(other, 0)
-    for sense in other:
-        left[sense] += 1
-    shared, rest = [], []
-    for sense in senses:
-        if left.get(sense):
-            left[sense] -= 1
+def _subtract(a: list[str], b: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """What both have, what only `a` has and what only `b` has, counting repeats."""
+    shared, only_a, only_b = [], [], b.copy()
+    for sense in a:
+        if sense in only_b:
+            only_b.remove(sense)
             shared.append(sense)
         else:
-            rest.append(sense)
-    return shared, rest
+            only_a.append(sense)
+    return shared, only_a, only_b
 
 
 def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -> None:
-    """Account for the numbers, signs and negations that only one text has."""
-    values_a, values_b = ([sense for sense in only if not sense.isalpha()] for only in (found.only_a, found.only_b))
-    if values_a or values_b:
-        found.only_a = [sense for sense in found.only_a if sense.isalpha()]
-        found.only_b = [sense for sense in found.only_b if sense.isalpha()]
-        firm_a, firm_b = (
-            [_trim(value) for value in values if value not in LOOSE_SIGNS] for values in (values_a, values_b)
-        )
-        if firm_a == firm_b:
-            gap = Gap.DOUBT
-        elif firm_a and firm_b:
-            gap = Gap.CLASH
-        elif firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):
-            gap = Gap.NONE if len(values_a + values_b) == 1 else Gap.DOUBT
-        elif firm_a + firm_b == ["-"] and not _has_minus(a if firm_a else b):
-            gap = Gap.DOUBT
-        else:
-            gap = Gap.ODD_VALUE
-        found.gap = max(found.gap, gap)
-    if sum(map(lexicon.is_negation, found.only_a)) != sum(map(lexicon.is_negation, found.only_b)):
-        found.gap = max(found.gap, Gap.ODD_VALUE)
+    """Account for the numbers and signs that only one text has."""
+    values = [sense for sense in found.only_a + found.only_b if not sense.isalpha()]
+    loose = LOOSE_SIGNS if "-" not in values or _has_minus(a) or _has_minus(b) else LOOSE_SIGNS | {"-"}
+    firm_a, firm_b = (
+        [_trim(sense) for sense in only if sense in values and sense not in loose]
+        for only in (found.only_a, found.only_b)
+    )
+    for only in (found.only_a, found.only_b):
+        only[:] = filter(str.isalpha, only)
+    if firm_a == firm_b:
+        # Brackets around a gloss are punctuation; in a formula they may be all that differs.
+        in_formula = any(token.isascii() and token.isalnum() for token in found.shared)
+        found.gap = Gap.DOUBT if in_formula or firm_a else Gap.NONE
+    elif firm_a and firm_b:
+        found.gap = Gap.CLASH
+    elif firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):
+        found.gap = Gap.SPELLING if len(values) == 1 else Gap.DOUBT
+    else:
+        found.gap = Gap.ODD_VALUE
 
 
 def _trim(value: str) -> str:
-    return value.rstrip("0").rstrip(".").lstrip("0") if "." in value else value.lstrip("0")
+    """2.50 and 2.5 are one value, but two questions about significant figures."""
+    return (value.rstrip("0").rstrip(".") if "." in value else value).lstrip("0")
 
 
 def _has_minus(tokens: Tokens) -> bool:
-    """A dash beside a number or a variable may be a minus; between words it is punctuation."""
-    return any("-" in pair and "".join(pair).isascii() for pair in pairwise(tokens))
-
-
-def _compare_words(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -> None:
-    """Account for the words that the other text spells otherwise."""
-    only_a, only_b = found.only_a, found.only_b
-    if any(lexicon.are_opposed(x, y) for x in only_a for y in only_b):
-        found.gap = Gap.CLASH
-        return
-    if not (only_a or only_b):
-        return
-    # A misspelt word may be a filler or a synonym in the other text, or be split in either.
-    runs_a, runs_b = _list_runs(a, b), _list_runs(b, a)
-    likeliest = sorted(
-        (-nearness, x, y)
-        for x in runs_a
-        for y in runs_b
-        if (nearness := Indel.normalized_similarity(x, y, score_cutoff=0.5))
+    """A dash before a formula, after a number, or at the end of one (Cl-) is a sign; in prose it is punctuation."""
+    return tokens == ("-",) or any(
+        (x == "-" and y.isascii()) or (y == "-" and (x[-1].isdigit() or "".join(tokens).isascii()))
+        for x, y in pairwise(tokens)
     )
-    used: set[tuple[int, str]] = set()
-    for _, x, y in likeliest:
-        words = {(0, word) for word in runs_a[x]} | {(1, word) for word in runs_b[y]}
-        gone_a, gone_b = _find_unmatched(runs_a[x], only_a, lexicon), _find_unmatched(runs_b[y], only_b, lexicon)
-        if not used.isdisjoint(words) or not (gone_a or gone_b):
-            continue
-        gap = compare_spelling(x, y, lexicon)
-        if gap is None:
-            continue
-        used |= words
-        found.gap = max(found.gap, gap)
-        found.shared.append(min(x, y))
-        only_a[:] = _subtract(only_a, gone_a)[1]
-        only_b[:] = _subtract(only_b, gone_b)[1]
 
 
-def _list_runs(tokens: Tokens, other: Tokens) -> dict[str, Tokens]:
-    """The words that `other` lacks, alone and joined to such neighbours."""
-    has = set(other)
-    runs: dict[str, Tokens] = {}
-    run: Tokens = ()
-    for token in tokens:
-        if token in has or not token.isalpha():
-            run = ()
+def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon) -> dict[str, str]:
+    """Account for the words that the other text spells otherwise. Gives a's sense for each of b's that it pairs."""
+    # A misspelt word may be split, or be a filler or a synonym in the other text: so this goes by words, not senses.
+    runs_a = _list_runs(a, b, found.only_a, lexicon)
+    runs_b = _list_runs(b, a, found.only_b, lexicon) if runs_a else []
+    likest = sorted(
+        (gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b)
+        for (x, words_a, senses_a), (y, words_b, senses_b) in product(runs_a, runs_b)
+        if (senses_a or senses_b)
+        and -4 < len(x) - len(y) < 6 + len(x) // 2
+        and (gap := compare_spelling(x, y, words_a, words_b, lexicon)) is not None
+    )
+    renamed: dict[str, str] = {}
+    used_a: set[str] = set()
+    used_b: set[str] = set()
+    for gap, _, _, _, words_a, words_b, senses_a, senses_b in likest:
+        if used_a.isdisjoint(words_a) and used_b.isdisjoint(words_b):
+            used_a.update(words_a)
+            used_b.update(words_b)
+            found.gap = max(found.gap, gap)
+            found.only_a = [sense for sense in found.only_a if sense not in senses_a]
+            found.only_b = [sense for sense in found.only_b if sense not in senses_b]
+            if senses_a and senses_b:
+                found.shared.append(min(senses_a[0], senses_b[0], key=lexicon.is_subject))
+                renamed[senses_b[0]] = senses_a[0]
+    return renamed
+
+
+def _list_runs(
+    reading: Reading, other: Reading, unmatched: list[str], lexicon: Lexicon
+) -> list[tuple[str, Tokens, Tokens]]:
+    """The words that `other` lacks, alone and joined to such neighbours, with their unmatched senses."""
+    runs: list[tuple[str, Tokens, Tokens]] = []
+    open_runs: list[tuple[str, Tokens, Tokens]] = []
+    for word in reading.tokens:
+        if word in other.words or not word.isalpha():
+            open_runs = []
             continue
-        run = (*run[-2:], token)
-        for start in range(len(run)):
-            runs["".join(run[start:])] = run[start:]
+        sense = lexicon.senses.get(word, word)
+        lost = (sense,) if sense in unmatched else ()
+        open_runs = [(text + word, (*words, word), senses + lost) for text, words, senses in open_runs[-2:]]
+        open_runs.append((word, (word,), lost))
+        runs += open_runs
     return runs
 
 
-def _find_unmatched(words: Sequence[str], unmatched: list[str], lexicon: Lexicon) -> list[str]:
-    return [sense for word in words if (sense := lexicon.senses.get(word, word)) in unmatched]
+def _changes_roles(a: list[str], b: list[str], lexicon: Lexicon) -> bool:
+    """Whether the shared words are in another order, as in "solid to liquid" and "liquid to solid".
 
-
-def compare_spelling(a: str, b: str, lexicon: Lexicon) -> Gap | None:
-    """How far apart two spellings of one word are, or None if they are two words."""
-    if a == b:
-        return Gap.NONE
-    if a.lower() == b.lower():
-        return Gap.DOUBT
-    size = max(len(a), len(b))
-    if a.isascii() and b.isascii() and size < 5:
-        return None
-    if lexicon.are_opposed(a, b):
-        return Gap.CLASH
-    if lexicon.are_inflections(a, b):
-        return Gap.NONE
-    edits = OSA.distance(a, b)
-    sound_a, sound_b = lexicon.sound_out(a), lexicon.sound_out(b)
-    if a.isascii() and b.isascii():
-        return Gap.DOUBT if edits == 1 else None
-    if sound_a == sound_b and edits <= 1 + size // 4:
-        return Gap.SPELLING if size >= 4 else Gap.DOUBT
-    if edits == 1:
-        return Gap.SPELLING if size >= 6 else Gap.DOUBT
-    if size >= 6 and edits <= size // 3 and OSA.distance(sound_a, sound_b) <= 1:
-        return Gap.DOUBT
-    return None
+    Moving the start of a sentence to its end changes nothing, unless it is a formula.
+    """
+    both = set(a).intersection(b) - lexicon.vague
+    first, second = (" ".join([sense for sense in senses if sense in both]) for senses in (a, b))
+    if first == second:
+        return False
+    is_rotation = len(first) == len(second) and f" {first} " in f" {second} {second} "
+    return not (is_rotation and sum(not sense.isascii() for sense in both) > 2)

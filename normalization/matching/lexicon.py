@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain, permutations
+from os.path import commonprefix
 from string import ascii_lowercase
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 MEMO_SIZE = 200_000
+SHORTEST_ROOT = 3
 # Case tells Co from CO, m from M, and the genotype Aa from aa.
 CASED = re.compile(r"[A-Za-z\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}]{1,2}|(?i:(?:(.)\1)+)")
 
@@ -43,12 +45,12 @@ class Lexicon:
             {letter: group[0] for group in rules.similar_letters for letter in group}
             | dict.fromkeys(rules.weak_letters, "")
         )
-        self.endings = frozenset(("", *self._fold_all(rules.endings)))
-        self.negations = frozenset(self._fold_all(rules.negations))
-        self.negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
-        self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$")
+        self._endings = frozenset(("", *self._fold_all(rules.endings)))
+        self._negations = frozenset(self._fold_all(rules.negations))
+        self._negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
+        self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$", re.MULTILINE)
         self.articles = frozenset(self._fold_all(rules.articles))
-        self.letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
+        self._letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
 
         # A word's or phrase's sense is the first of its synonyms, and nothing for a filler.
         meanings = {self.cut(filler): "" for filler in rules.fillers}
@@ -59,17 +61,21 @@ class Lexicon:
         self.phrases = {words: sense for words, sense in meanings.items() if len(words) > 1}
         self.phrase_starts = frozenset(words[:2] for words in self.phrases)
         self.longest_phrase = max(map(len, meanings), default=1)
-        self.vague = frozenset(self.senses.get(word, word) for word in self._fold_all(rules.vague))
-        self.generic = frozenset(self.senses.get(word, word) for word in self._fold_all(rules.generic))
+        self.vague = self._sense_all(rules.vague)
+        self.frame = self.vague | self._sense_all(rules.generic)
+        self.number_words = frozenset(word for word, sense in self.senses.items() if sense.isdecimal())
 
-        swaps = [pair for group in rules.opposites for pair in permutations(group, 2)]
-        self._opposite_starts = [tuple(self._fold_all(pair)) for pair in swaps if pair[0].endswith("-")]
-        self._opposite_ends = [tuple(self._fold_all(pair)) for pair in swaps if pair[0].startswith("-")]
-        self._opposite_words = {
-            tuple(self.senses.get(word) or word for word in self._fold_all(pair))
-            for pair in swaps
-            if "-" not in pair[0]
-        }
+        self.opposites: set[Tokens] = set()
+        self._opposite_starts: list[Tokens] = []
+        self._opposite_ends: list[Tokens] = []
+        for group in rules.opposites:
+            words = ["".join(self.cut(word.strip("-"))) for word in group]
+            if group[0].endswith("-"):
+                self._opposite_starts += permutations(words, 2)
+            if group[0].startswith("-"):
+                self._opposite_ends += permutations(words, 2)
+            else:
+                self.opposites.update(permutations([self.senses.get(word) or word for word in words], 2))
 
     def cut(self, text: str) -> Tokens:
         """A text's words, numbers and signs, without case, vowel marks or punctuation."""
@@ -95,37 +101,52 @@ class Lexicon:
         return "" if kind in ("Mn", "Mc", "Cf") or letter == "\N{ARABIC TATWEEL}" else letter
 
     def _fold_all(self, words: Iterable[str]) -> list[str]:
-        return [word.strip("-").translate(self._letters).lower() for word in words]
+        return list(map(self.fold, words))
+
+    def _sense_all(self, words: Iterable[str]) -> frozenset[str]:
+        return frozenset(self.senses.get(word, word) for word in self._fold_all(words))
+
+    def fold(self, word: str) -> str:
+        return word.translate(self._letters).lower()
 
     def sound_out(self, word: str) -> str:
-        """What is left of a word when everything that spellers disagree about is gone."""
-        return word.translate(self._letters).lower().translate(self._sounds)
+        """What is left of a folded word when everything that spellers disagree about is gone."""
+        return word.lower().translate(self._sounds)
+
+    def spell_initials(self, words: Tokens) -> str | None:
+        """The Latin letters that the words name, if each names one."""
+        letters = [self._letter_names.get(word, "") for word in words]
+        return "".join(letters) if all(letters) else None
+
+    def is_subject(self, sense: str) -> bool:
+        """Whether a sense says what a question is about."""
+        return sense not in self.frame and sense.isalnum()
 
     def is_negation(self, word: str) -> bool:
-        return word in self.negations or bool(self._negating_suffix.search(word))
+        return word in self._negations or bool(self._negating_suffix.search(word))
 
-    def are_opposed(self, a: str, b: str) -> bool:
-        if (a, b) in self._opposite_words:
-            return True
-        short, long = (a, b) if len(a) < len(b) else (b, a)
-        if long.endswith(short) and long[: -len(short)] in self.negating_prefixes:
+    def have_opposite_parts(self, a: str, b: str) -> bool:
+        """As "organic" and "inorganic", "hypertonic" and "hypotonic", or "alkanes" and "alkenes"."""
+        if a[:2] != b[:2]:
+            short, long = (a, b) if len(a) < len(b) else (b, a)
+            for prefix in self._negating_prefixes:
+                if long.startswith(prefix) and self.are_inflections(long.removeprefix(prefix), short):
+                    return True
+        elif self.is_negation(a) != self.is_negation(b) and self._negating_suffix.search(f"{a}\n{b}"):
             return True
         if any(a.startswith(x) and b.startswith(y) for x, y in self._opposite_starts):
             return True
-        return a[:2] == b[:2] and any(
-            a.startswith(a[:at] + x)
-            and b.startswith(a[:at] + y)
-            and self._end_alike(a[at + len(x) :], b[at + len(y) :])
-            for x, y in self._opposite_ends
-            if (at := a.rfind(x)) > 1
-        )
-
-    def _end_alike(self, a: str, b: str) -> bool:
-        return a in self.endings and b in self.endings
+        for x, y in self._opposite_ends:
+            at = a.rfind(x)
+            if at > 1 and b.startswith(a[:at] + y) and {a[at + len(x) :], b[at + len(y) :]} <= self._endings:
+                return True
+        return False
 
     def are_inflections(self, a: str, b: str) -> bool:
-        shared = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
-        return any(self._end_alike(a[at:], b[at:]) for at in range(max(3, shared - 3), shared + 1))
+        if a[:SHORTEST_ROOT] != b[:SHORTEST_ROOT]:
+            return False
+        shared = len(commonprefix((a, b)))
+        return any(a[at:] in self._endings and b[at:] in self._endings for at in range(SHORTEST_ROOT, shared + 1))
 
 
 @cache

@@ -5,20 +5,22 @@ from itertools import product
 import polars as pl
 from rapidfuzz.distance import Indel
 
-from normalization.matching.difference import Gap, find_difference, read_senses, squash
+from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Lexicon, Memo, load_lexicon
+from normalization.matching.reading import Reading, read_text
+from normalization.matching.spelling import Gap
 from normalization.options import names_other_options
-from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, POINTER, Copy, read_copies
+from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
 from schemas.profile import Profile
 
 
 def means_same(a: str, b: str, profile: Profile) -> bool:
     """Whether two option texts differ only in spelling, spacing or notation."""
     lexicon = load_lexicon(profile.matching)
-    first, second = lexicon.cut(a), lexicon.cut(b)
-    if not (first and second):
+    first, second = (read_text(text, lexicon, keep_fillers=True) for text in (a, b))
+    if not (first.tokens and second.tokens):
         return a.strip() == b.strip()
-    found = find_difference(first, second, lexicon, keep_fillers=True)
+    found = find_difference(first, second, lexicon)
     return found.gap <= Gap.SPELLING and not found.only_a and not found.only_b
 
 
@@ -46,8 +48,8 @@ class OptionMatcher:
             {label.lower(): at for at, text in enumerate(labels) for label in self.lexicon.cut(text)}
             for labels in (*profile.option_labels, "12345")
         ]
-        self._tokens = Memo(self.lexicon.cut)
-        self._keys = Memo(self._make_key)
+        self._readings = Memo(self._read_option)
+        self._likeness = Memo(self._rate_texts)
 
     def align(self, a: Copy, b: Copy) -> dict[int, int]:
         """For each of a's options that b has too, its position in b. The likest texts pair first."""
@@ -69,47 +71,57 @@ class OptionMatcher:
 
     def name_same_answer(self, a: Copy, b: Copy, pairs: dict[int, int]) -> bool:
         assert a.answer is not None and b.answer is not None
+        if POINTER not in (a.kinds[a.answer], b.kinds[b.answer]):
+            return pairs.get(a.answer) == b.answer
         named_a, named_b = self._follow(a, a.answer), self._follow(b, b.answer)
         if named_a and named_b:
             return {pairs.get(at) for at in named_a} == named_b
-        if named_a or named_b:
-            return self._spells_out(a, named_a, b) if named_a else self._spells_out(b, named_b, a)
-        return pairs.get(a.answer) == b.answer
+        if named_a:
+            return self._spells_out(b.options[b.answer], a, named_a)
+        return self._spells_out(a.options[a.answer], b, named_b) if named_b else pairs.get(a.answer) == b.answer
 
     def _follow(self, copy: Copy, at: int) -> set[int]:
-        """The options that an option such as "both a and b" names."""
+        """The options that an option such as "both a and b" or "all of these" stands for."""
+        if copy.kinds[at] == ALL_OF_THESE:
+            return {place for place, kind in enumerate(copy.kinds) if kind == PLAIN}
         if copy.kinds[at] != POINTER:
             return set()
-        words = [token.lower() for token in self._tokens[copy.options[at]]]
+        words = [token.lower() for token in self._readings[copy.options[at]].tokens]
+        if any(map(self.lexicon.is_negation, words)):
+            return set()
         named = max(({labels[word] for word in words if word in labels} for labels in self._labels), key=len)
-        return named if len(named) > 1 and at not in named and max(named) < len(copy.options) else set()
+        return named if named and at not in named and max(named) < len(copy.options) else set()
 
-    def _spells_out(self, pointing: Copy, named: set[int], other: Copy) -> bool:
-        assert other.answer is not None
-        answer = self._keys[other.options[other.answer]]
-        return all((self._keys[text] in answer) == (at in named) for at, text in enumerate(pointing.options))
+    def _spells_out(self, answer: str, pointing: Copy, named: set[int]) -> bool:
+        words = self._readings[answer].words
+        plain = (at for at, kind in enumerate(pointing.kinds) if kind == PLAIN)
+        return named == {at for at in plain if self._readings[pointing.options[at]].words <= words}
 
-    def _make_key(self, text: str) -> str:
-        tokens = self._tokens[text]
-        letters = [self.lexicon.letter_names.get(token, "") for token in tokens]
-        if len(letters) > 1 and all(letters):
-            return "".join(letters)
-        return squash(tuple(read_senses(tokens, self.lexicon, keep_fillers=True))).lower() or text
+    def _read_option(self, text: str) -> Reading:
+        # In a grammar question, a filler is the whole option.
+        reading = read_text(text, self.lexicon)
+        return reading if reading.senses else read_text(text, self.lexicon, keep_fillers=True)
 
     def _rate_options(self, a: Copy, i: int, b: Copy, j: int) -> float:
-        """Zero for two different options, and more the more alike they are."""
         if a.kinds[i] == b.kinds[j] and a.kinds[i] in (NONE_OF_THESE, ALL_OF_THESE):
             return 1
-        x, y = a.options[i], b.options[j]
-        first, second = self._keys[x], self._keys[y]
-        if first == second:
-            return 2 + Indel.normalized_similarity(x, y)
-        likeness = Indel.normalized_similarity(first, second, score_cutoff=0.4)
-        if not likeness or (first[:-1].isdigit() and second[:-1].isdigit()):
+        return self._likeness[a.options[i], b.options[j]]
+
+    def _rate_texts(self, texts: tuple[str, str]) -> float:
+        """Zero for two different options, and more the more alike they are."""
+        a, b = self._readings[texts[0]], self._readings[texts[1]]
+        if not (a.tokens and b.tokens):
             return 0
-        found = find_difference(self._tokens[x], self._tokens[y], self.lexicon)
+        if a.senses == b.senses or a.key.lower() == b.key.lower():
+            return 2 + Indel.normalized_similarity(*texts)
+        likeness = Indel.normalized_similarity(a.key, b.key)
+        if likeness < 0.5 and a.words.isdisjoint(b.senses) and a.key.isascii() == b.key.isascii():
+            return 0
+        found = find_difference(a, b, self.lexicon)
         if found.gap > Gap.DOUBT or not found.shared or (found.only_a and found.only_b):
             return 0
-        if found.gap == Gap.DOUBT and not (first + second).isalpha():
+        # "2x" is not "2xy", nor "a-b" "b-a"; but "1000" is "1000 W".
+        is_formula = (a.key + b.key).isascii() and not (a.key + b.key).isalpha()
+        if is_formula and (found.gap == Gap.DOUBT or not all(sense[0].isdigit() for sense in found.shared)):
             return 0
-        return likeness
+        return 0.01 + likeness / (1 + len(found.only_a) + len(found.only_b))

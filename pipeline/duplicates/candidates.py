@@ -139,7 +139,7 @@ class Hasher:
 
 
 def _weigh(character: str, lexicon: Lexicon) -> int:
-    sounds = lexicon.sound_out(unicodedata.normalize("NFKC", character))
+    sounds = lexicon.sound_out(lexicon.fold(unicodedata.normalize("NFKC", character)))
     return sum(_scramble(sound) for sound in sounds if sound.isalnum()) % 2**32
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from pipeline.duplicates.candidates import propose_pairs
-from pipeline.duplicates.copies import Copy, read_copies
+from pipeline.duplicates.copies import read_copies
 from pipeline.duplicates.judge import Judge, Verdict
 from schemas.ledger import Reason
 from schemas.profile import Profile
@@ -111,8 +111,8 @@ class Grouping:
     def _compare(self, a: int, b: int) -> tuple[Verdict, float]:
         # Only a key that comes before row b may count, or appending a keyed copy could regroup b.
         lender = self.keyed.get(a, b)
-        keyed: Copy | None = self.copies[lender] if self.copies[a].answer is None and lender < b else None
-        return self.judge.compare(self.copies[a], self.copies[b], keyed)
+        borrows = lender < b and self.copies[a].answer is None
+        return self.judge.compare(self.copies[lender if borrows else a], self.copies[b])
 
     def _place(self, row: int, others: Iterable[int]) -> None:
         members = defaultdict(list)

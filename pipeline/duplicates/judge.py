@@ -1,15 +1,23 @@
 """Judge whether two copies are one question, two questions, or a pair for a person to decide.
 
-The less the stems agree, the more the options and the answers must. Another number, sign or negation never merges.
+The less the stems agree, the more the options and the answers must. Another number, sign or negation never
+merges, and neither does a word swapped for another: that is how a template makes its next question.
 """
 
+from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 
-from normalization.matching.difference import Difference, Gap, find_difference
+from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Memo
+from normalization.matching.reading import read_text
+from normalization.matching.spelling import Gap
 from pipeline.duplicates.answers import OptionMatcher
 from pipeline.duplicates.copies import PLAIN, Copy
 from schemas.profile import Profile
+
+# A stem with this many words about its subject is unlikely to be asked twice with two meanings.
+SPECIFIC = 3
 
 
 class Verdict(IntEnum):
@@ -18,45 +26,100 @@ class Verdict(IntEnum):
     SAME = 2
 
 
+APART, REVIEW, SAME = Verdict
+
+
+@dataclass(slots=True)
+class Evidence:
+    gap: Gap
+    # Counts of words: those about the subject that both stems have, those that only one has, and vague ones.
+    subject: int
+    extra: int
+    vague: int
+    # Each stem has a word that the other lacks.
+    swapped: bool
+    # Counts of options, catch-alls aside: those that both copies have, and those that were replaced.
+    common: int = 0
+    changed: int = 0
+
+
 class Judge:
     def __init__(self, profile: Profile) -> None:
         self.matcher = OptionMatcher(profile)
         self.lexicon = self.matcher.lexicon
-        self._stems = Memo(self.lexicon.cut)
+        self._stems = Memo(partial(read_text, lexicon=self.lexicon))
 
-    def compare(self, a: Copy, b: Copy, keyed: Copy | None) -> tuple[Verdict, float]:
-        """The verdict, and a score from 0 to 1. `keyed` is `a`, or an exact copy of it that has a key."""
-        a = keyed or a
-        stems = find_difference(self._stems[a.question], self._stems[b.question], self.lexicon)
-        shared, extra = len(stems.shared), len(stems.only_a) + len(stems.only_b)
-        if stems.gap == Gap.CLASH or extra > shared + 1:
-            return Verdict.APART, 0
+    def compare(self, a: Copy, b: Copy) -> tuple[Verdict, float]:
+        """The verdict, and a score from 0 to 1 by which to order pairs."""
+        seen = self._compare_stems(a.question, b.question)
+        if seen.gap == Gap.CLASH or seen.extra > seen.subject + (not seen.swapped):
+            return APART, 0
         pairs = self.matcher.align(a, b)
-        agree = None if a.answer is None or b.answer is None else self.matcher.name_same_answer(a, b, pairs)
-        common = sum(a.kinds[at] == PLAIN for at in pairs)
-        changed = min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - common
-        generic = self.lexicon.generic.issuperset(stems.shared)
-        score = 0.6 * (shared + 1) / (shared + extra + 1 + stems.gap / 4) + 0.3 * common / max(1, common + changed)
-        return _decide(stems, generic, common, changed, agree), round(score + 0.1 * bool(agree), 4)
+        seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
+        seen.changed = max(0, min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - seen.common)
+        if a.answer is None or b.answer is None:
+            verdict, agreement = _judge_unkeyed(seen), 0.5
+        elif self.matcher.name_same_answer(a, b, pairs):
+            verdict, agreement = _judge_same_answer(seen), 1
+        else:
+            verdict, agreement = _judge_other_answer(seen), 0
+        stems = (seen.subject + 1) / (seen.subject + 1 + seen.extra + seen.swapped + (seen.vague + seen.gap) / 4)
+        return verdict, 0.5 * stems + 0.3 * seen.common / (seen.common + seen.changed or 1) + 0.2 * agreement
+
+    def _compare_stems(self, a: str, b: str) -> Evidence:
+        found = find_difference(self._stems[a], self._stems[b], self.lexicon)
+        subject = sum(map(self.lexicon.is_subject, found.shared))
+        if not (found.only_a or found.only_b):
+            return Evidence(found.gap, subject, 0, 0, False)
+        only_a, only_b = (len(set(only) - self.lexicon.vague) for only in (found.only_a, found.only_b))
+        vague = len(found.only_a) + len(found.only_b) - only_a - only_b
+        return Evidence(found.gap, subject, only_a + only_b, vague, bool(only_a and only_b))
 
 
-def _decide(stems: Difference, generic: bool, common: int, changed: int, agree: bool | None) -> Verdict:
-    shared, extra = len(stems.shared), len(stems.only_a) + len(stems.only_b)
-    swapped = bool(stems.only_a and stems.only_b)
-    if generic:
-        if stems.gap <= Gap.SPELLING and not extra and (not changed or (agree and changed == 1)):
-            return Verdict.SAME
-        return Verdict.REVIEW if not changed and agree is not False else Verdict.APART
-    if stems.gap == Gap.ODD_VALUE:
-        return Verdict.REVIEW if agree is not False and not changed and extra <= 2 else Verdict.APART
-    if agree:
-        if not extra or (not swapped and common >= 2 and extra <= shared / 2 + 1):
-            return Verdict.SAME
-        return Verdict.REVIEW if common >= 2 else Verdict.APART
-    if not extra and stems.gap <= Gap.SPELLING and changed <= (1 if agree is None else 0):
-        return Verdict.SAME
-    if not extra and common >= 2:
-        return Verdict.REVIEW
-    if agree is None and changed <= 1 and extra <= (1 if changed else 3) and extra < shared:
-        return Verdict.REVIEW
-    return Verdict.APART
+def _judge_same_answer(seen: Evidence) -> Verdict:
+    if seen.gap == Gap.ODD_VALUE:
+        return REVIEW if seen.changed <= 1 and seen.extra <= 2 and not seen.swapped else APART
+    if not seen.subject:
+        return _judge_generic(seen, most_changed=1)
+    if seen.swapped:
+        return REVIEW if seen.subject >= 2 and seen.common >= 2 else APART
+    if not seen.extra:
+        return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
+    if seen.common >= 2 and 2 * seen.extra <= seen.subject + (not seen.changed):
+        return SAME
+    return REVIEW if seen.common >= 2 or 2 * seen.extra <= seen.subject else APART
+
+
+def _judge_unkeyed(seen: Evidence) -> Verdict:
+    if seen.gap == Gap.ODD_VALUE:
+        return REVIEW if not seen.changed and seen.extra <= 1 else APART
+    if not seen.subject:
+        return _judge_generic(seen, most_changed=0)
+    if seen.extra:
+        if seen.swapped:
+            return REVIEW if not seen.changed and seen.subject >= max(2, seen.extra) else APART
+        return REVIEW if seen.changed + seen.extra <= 2 else APART
+    room = 0 if seen.subject < 2 else 1 if seen.subject < SPECIFIC or seen.vague else 2
+    if seen.gap <= Gap.SPELLING and seen.changed <= room and seen.common >= 2:
+        return SAME
+    return REVIEW if seen.common >= 2 or (seen.common and seen.subject >= SPECIFIC and not seen.vague) else APART
+
+
+def _judge_other_answer(seen: Evidence) -> Verdict:
+    """SAME makes a conflict, which holds both copies; so the stems must leave no room for two meanings."""
+    if seen.gap >= Gap.ODD_VALUE or seen.swapped or seen.extra > 1:
+        return APART
+    if not seen.subject:
+        return _judge_generic(seen, most_changed=0) if not seen.changed else APART
+    if seen.extra or seen.vague or seen.gap == Gap.DOUBT:
+        return REVIEW if seen.changed + seen.extra <= 1 and seen.subject >= 2 else APART
+    if not seen.changed and (seen.gap == Gap.NONE or seen.subject >= SPECIFIC):
+        return SAME
+    return REVIEW if seen.common >= 2 else APART
+
+
+def _judge_generic(seen: Evidence, most_changed: int) -> Verdict:
+    """Under a stem such as "Which is correct?", the options are the question."""
+    if seen.changed > most_changed or seen.extra or not seen.common:
+        return APART
+    return SAME if seen.gap <= Gap.SPELLING and not seen.vague else REVIEW

@@ -1,0 +1,58 @@
+"""Tell two spellings of one word from two words. The shorter the word, the less a changed letter is a slip."""
+
+from enum import IntEnum
+
+from rapidfuzz.distance import OSA
+
+from normalization.matching.lexicon import Lexicon, Tokens
+
+LONG_WORD = 6
+
+
+class Gap(IntEnum):
+    """The worst difference between the parts of two texts that correspond."""
+
+    NONE = 0  # spacing, notation, fillers, synonyms, inflections
+    SPELLING = 1  # a long word is spelt otherwise
+    DOUBT = 2  # a short word is spelt otherwise; case, brackets or word order differ
+    ODD_VALUE = 3  # one text has a number, a sign or a negation where the other has none
+    CLASH = 4  # another number or sign, or an opposite
+
+
+def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: Lexicon) -> Gap | None:
+    """The gap between `a` and `b`, which are `words_a` and `words_b` run together. None if they are unrelated."""
+    if a == b:
+        return Gap.NONE
+    if a.isascii() != b.isascii():
+        return _compare_scripts(a, words_b, lexicon) if a.isascii() else _compare_scripts(b, words_a, lexicon)
+    size, edits = max(len(a), len(b)), OSA.distance(a, b)
+    if edits > 1 + size // 2:
+        return Gap.DOUBT if a.lower() == b.lower() else None
+    if lexicon.have_opposite_parts(a, b):
+        return Gap.CLASH
+    if a.lower() == b.lower():
+        return Gap.DOUBT
+    if a.isascii():
+        # Among Latin letters in a question, one more or less is another variable, unit or formula.
+        return Gap.DOUBT if edits == 1 and size >= LONG_WORD else None
+    if len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b):
+        return Gap.NONE
+    sound_a, sound_b = lexicon.sound_out(a), lexicon.sound_out(b)
+    if sound_a == sound_b and edits <= 1 + size // 4:
+        return Gap.SPELLING if size >= 4 else Gap.DOUBT
+    if edits == 1:
+        return Gap.SPELLING if size >= LONG_WORD else Gap.DOUBT
+    if edits <= size // 3 + (sound_a == sound_b) and OSA.distance(sound_a, sound_b) <= 1:
+        return Gap.DOUBT
+    return None
+
+
+def _compare_scripts(latin: str, words: Tokens, lexicon: Lexicon) -> Gap | None:
+    """An English term, or its initials, written in the language's own letters."""
+    if latin.lower() == lexicon.spell_initials(words):
+        return Gap.SPELLING
+    native = "".join(words)
+    sound_a, sound_b = lexicon.sound_out(latin), lexicon.sound_out(native)
+    if len(latin) > 2 and len(sound_a) > 1 and OSA.distance(sound_a, sound_b) <= (len(sound_a) > 3):
+        return Gap.DOUBT
+    return Gap.DOUBT if len(latin) > 3 and OSA.distance(latin, native) == 1 else None
