@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from pipeline.sources.bank.lines import Entry, Line, Stray
@@ -19,6 +20,7 @@ NUMBER = re.compile(
     r"|(\d{1,6})(?:\)|[.\N{ARABIC FULL STOP}](?!\d)))\s*",
     re.IGNORECASE,
 )
+MAX_TITLE_CHARS = 120
 LATER_OPTION = re.compile(r"(?<=\s)\(?([^\W\d_]{1,3})\)")
 
 
@@ -36,29 +38,28 @@ class Draft:
 
 def parse_aiken(lines: Sequence[Line], alphabets: Alphabets) -> list[Entry | Stray]:
     drafts, rest = Scanner(alphabets).scan(lines)
-    firsts = [next((match[1] or match[2] for match in _match_numbers(draft.above) if match), None) for draft in drafts]
-    # Statements "1." and "2." inside questions do not make a numbered bank.
-    is_numbered = 2 * len(set(firsts) - {None}) > len(drafts) or (
-        2 * sum(bool(NUMBER.match(_join(draft.above))) for draft in drafts) > len(drafts)
-    )
+    is_numbered = 2 * sum(_find_number(draft.above) is not None for draft in drafts) > len(drafts)
     found: list[Entry | Stray] = []
     entries: list[Entry] = []
-    for place, draft in enumerate([*drafts, Draft(rest, 0)]):
-        is_end = place == len(drafts)
-        before, stem, number = (rest, [], None) if is_end else _find_stem(draft.above, is_numbered)
-        if entries and drafts[place - 1].key is None:
-            wrapped = next((count for count, line in enumerate(before) if not line.text.strip()), len(before))
-            if wrapped and not NUMBER.match(before[0].text):
-                entries[-1].options[-1] += "\n" + _join(before[:wrapped])
-                before = before[wrapped:]
-        if entries and _join(before):
-            found.append(Stray(_find_start(before, 0), _join(before)))
-        if not is_end:
-            options = ["\n".join(parts).strip() for parts in draft.options]
-            entries.append(
-                Entry(_find_start(stem, draft.line), _join(stem), options, draft.marked, number, fault=draft.fault)
-            )
-            found.append(entries[-1])
+
+    def settle(between: list[Line]) -> None:
+        """Text between questions ends the last option, if it touches it."""
+        if entries and drafts[len(entries) - 1].key is None:
+            wrapped = list(takewhile(lambda line: line.text.strip() and not NUMBER.match(line.text), between))
+            entries[-1].options[-1] += "".join(f"\n{line.text}" for line in wrapped)
+            between = between[len(wrapped) :]
+        if _join(between):
+            found.append(Stray(_find_start(between, 0), _join(between)))
+
+    for draft in drafts:
+        between, stem, number = _find_stem(draft.above, is_numbered, is_first=not entries)
+        settle(between)
+        options = ["\n".join(parts).strip() for parts in draft.options]
+        entries.append(
+            Entry(_find_start(stem, draft.line), _join(stem), options, draft.marked, number, fault=draft.fault)
+        )
+        found.append(entries[-1])
+    settle(rest)
     _mark_keys(drafts, entries, alphabets)
     return found
 
@@ -156,16 +157,30 @@ def _find_start(lines: Sequence[Line], default: int) -> int:
     return next((line.number for line in lines if line.text.strip()), default)
 
 
-def _match_numbers(lines: Sequence[Line]) -> list[re.Match[str] | None]:
-    return [NUMBER.match(line.text) for line in lines]
+def _find_number(lines: Sequence[Line]) -> tuple[int, re.Match[str]] | None:
+    """The line that numbers a question. A "1." and a "2." below other text are the question's statements."""
+    numbered = [(place, match) for place, line in enumerate(lines) if (match := NUMBER.match(line.text))]
+    if [int(match[1] or match[2]) for _, match in numbered[:2]] == [1, 2] and _join(lines[: numbered[0][0]]):
+        return None
+    return numbered[0] if numbered else None
 
 
-def _find_stem(above: list[Line], is_numbered: bool) -> tuple[list[Line], list[Line], str | None]:
+def _find_stem(above: list[Line], is_numbered: bool, *, is_first: bool) -> tuple[list[Line], list[Line], str | None]:
     """The lines before the question, the question, and its number."""
-    for place, match in enumerate(_match_numbers(above) if is_numbered else ()):
-        if match:
-            first = Line(above[place].number, above[place].text[match.end() :])
-            return above[:place], [first, *above[place + 1 :]], match[1] or match[2]
+    if is_numbered and (numbered := _find_number(above)):
+        place, match = numbered
+        first = Line(above[place].number, above[place].text[match.end() :])
+        return above[:place], [first, *above[place + 1 :]], match[1] or match[2]
+    title, gap, stem = _join(above).partition("\n\n")
+    if (
+        is_first
+        and gap
+        and len(title) <= MAX_TITLE_CHARS
+        and not title.endswith((":", "?"))
+        and not NUMBER.match(stem.lstrip())
+    ):
+        end = next(place for place, line in enumerate(above) if line.text.strip()) + title.count("\n") + 1
+        return above[:end], above[end:], None
     return [], above, None
 
 

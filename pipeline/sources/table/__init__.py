@@ -95,7 +95,7 @@ def _open(path: Path, source: TableSource, alphabets: Alphabets) -> dict[str, Sh
         case ".json":
             return {"": read_json(read_text(path, source.encoding), source.columns.question)}
         case ".jsonl" | ".ndjson":
-            return {"": read_json_lines(read_text(path, source.encoding), source.columns.question)}
+            return {"": read_json_lines(path, source.encoding, source.columns.question)}
         # Excel saves "Unicode Text" as .txt.
         case ".csv" | ".tsv" | ".tab" | ".txt":
             return {"": read_delimited(read_text(path, source.encoding), source, alphabets)}

@@ -17,6 +17,7 @@ from pipeline.sources.rows import NO_OPTION, find_option, make_column
 from pipeline.sources.table.layout import WORDS
 from pipeline.sources.table.options import PART
 from schemas.ledger import Reason
+from schemas.tables import LETTERS
 
 KEY_COLUMNS = ("key", "key_role", "labels")
 # A column is of one kind when this share of its values is.
@@ -106,8 +107,9 @@ def _make_case(
     labels = [label.strip(" .()").casefold() for label in given.split(PART)] if given else []
     parts = _split_key(key, labels, alphabets) if len(key) <= MAX_KEY_CHARS else []
     case = Case(key, role, labels, size, named, count, parts)
-    beyond = case.is_numeric and any(int(part) > size and part not in labels for part in parts)
-    # "1, 2" or "AB" may well be an option, and 1947 is no position.
+    far = LATIN[max(size, len(LETTERS)) :]
+    beyond = any(part not in labels and (int(part) > size if case.is_numeric else part in far) for part in parts)
+    # "1, 2" or "AB" may well be an option, and neither 1947 nor "x" is a position.
     if (named and len(parts) > 1) or (beyond and role == "answer"):
         case.parts = []
     return case

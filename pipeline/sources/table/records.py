@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from pipeline.sources import limits
-from pipeline.sources.disk import FileError
+from pipeline.sources.disk import FileError, read_text
 from pipeline.sources.table.layout import WORDS, fold
 from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
 from schemas.ledger import Reason
@@ -23,16 +25,13 @@ STRING = rf'"(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|{UNICODE_ESCAPE})*"'
 SCALAR = rf"(?:{STRING}|0|-?[1-9][0-9]{{0,14}}|true|false|null)"
 STRINGS = rf"\[(?:{STRING}(?:, ?{STRING})*)?\]"
 MAX_SHAPES, MAX_SHAPE_FIELDS, MIN_SHAPE_LINES = 4, 40, 200
+SLICE_LINES = 20_000
 
 
 def _make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     made = dict(pairs)
     if len(made) < len(pairs):
-        seen = set()
-        for name, value in pairs:
-            if name in seen and made[name] is not value:
-                made[name] = Unreadable(f'has "{name[:40]}" twice.')
-            seen.add(name)
+        made |= {name: Unreadable(f'has "{name[:40]}" twice.') for name, value in pairs if made[name] != value}
     return made
 
 
@@ -50,7 +49,7 @@ def read_json(text: str, question: str | None) -> Sheet:
         raise FileError(TOO_DEEP.cause, TOO_DEEP.reason) from None
     except json.JSONDecodeError as error:
         if not text.strip() or (error.msg == "Extra data" and _begins_with_record(text)):
-            return _read_lines(text)
+            return _read_lines(pl.Series(text.split("\n")))
         raise FileError(f"line {error.lineno} is not valid JSON ({_explain(error)}); mend the file.") from None
     names = set(map(fold, [question] if question else WORDS["columns"]["question"]))
     records = list(_find_records(document, names, 0)) or (document if isinstance(document, list) else [document])
@@ -58,13 +57,19 @@ def read_json(text: str, question: str | None) -> Sheet:
     return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
 
 
-def read_json_lines(text: str, question: str | None) -> Sheet:
-    if re.match(r"\s*(\[\s*\{|\{\s*\n)", text[:1000]):
-        try:
-            return read_json(text, question)
-        except FileError:
-            pass  # It is no document under the wrong name, so its first line is merely a bad one.
-    return _read_lines(text)
+def read_json_lines(path: Path, encoding: str, question: str | None) -> Sheet:
+    lines = None
+    if encoding == "utf-8":
+        # Polars holds UTF-8 as it is, which spares a large file two copies.
+        with suppress(pl.exceptions.ComputeError):
+            lines = pl.read_lines(path, glob=False).to_series()
+    if lines is None or len(lines) < MIN_SHAPE_LINES:
+        lines = pl.Series(read_text(path, encoding).split("\n"))
+    if re.match(r"\W?\s*(\[\s*\{|\{\s*\n)", "\n".join(lines.head(5).str.head(100))):
+        # A whole document under the wrong name, unless its first line is merely a bad one.
+        with suppress(FileError):
+            return read_json(read_text(path, encoding), question)
+    return _read_lines(lines)
 
 
 def read_parquet(path: Path) -> Sheet:
@@ -84,9 +89,9 @@ def read_parquet(path: Path) -> Sheet:
     return Sheet("row", [Block(numbers, columns)], first_number=0 if labelled else None)
 
 
-def _read_lines(text: str) -> Sheet:
+def _read_lines(texts: pl.Series) -> Sheet:
     """Lines that share a plain shape are read by the column. Each other line is parsed alone."""
-    lines = pl.read_lines(text.encode() or b"\n", row_index_name="number", row_index_offset=1)
+    lines = texts.to_frame("line").with_row_index("number", offset=1)
     blocks = []
     for _ in range(MAX_SHAPES):
         if lines.height < MIN_SHAPE_LINES or not (shape := _find_shape(lines["line"][lines.height // 2])):
@@ -96,10 +101,17 @@ def _read_lines(text: str) -> Sheet:
         plain, lines = lines.filter(fits), lines.filter(~fits)
         if plain.is_empty():
             break
-        columns = plain["line"].str.json_decode(pl.Struct(fields)).struct.unnest()
+        columns = pl.concat(_decode(part, fields) for part in plain.select("line").iter_slices(SLICE_LINES))
         blocks.append(Block(plain["number"], {column.name: column for column in columns}))
     rest = _collect("line", ((number, _parse_line(line)) for number, line in lines.iter_rows() if line.strip()))
     return Sheet("line", blocks + rest.blocks, rest.faults)
+
+
+def _decode(lines: pl.DataFrame, fields: dict[str, Any]) -> pl.DataFrame:
+    """Twice as quick as `str.json_decode`."""
+    buffer = BytesIO()
+    lines.write_csv(buffer, include_header=False, quote_style="never")
+    return pl.read_ndjson(buffer.getvalue(), schema=fields)
 
 
 def _find_shape(line: str) -> tuple[str, dict[str, Any]] | None:
