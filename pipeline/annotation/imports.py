@@ -3,19 +3,23 @@
 A vote counts only if its batch, copy and annotator match an assignment. The others are reported.
 """
 
+import csv
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
-import polars as pl
 from pydantic import ValidationError
 
 from pipeline.annotation.store import get_mark, open_store, set_mark
 from pipeline.files import digest_path, digest_value
 from pipeline.project import Project
-from schemas.errors import UserError, suggest
+from pipeline.sources.disk import FileError, read_text
+from pipeline.sources.limits import MAX_TITLE_ROWS
+from pipeline.sources.table.grid import DELIMITERS
+from pipeline.sources.table.layout import fold
+from schemas.errors import UserError
 from schemas.settings import describe
 from schemas.vote import Vote
 
@@ -48,7 +52,7 @@ def sync_assignments(project: Project) -> None:
     digest = digest_value(digest_path(path))
     with open_store(project, write=True) as store:
         if get_mark(store, "assignments file") != digest:
-            store.executemany(ADD_ASSIGNMENT, _read_assignments(path).iter_rows())
+            store.executemany(ADD_ASSIGNMENT, _read_assignments(path))
             set_mark(store, "assignments file", digest)
 
 
@@ -79,27 +83,48 @@ def _locate(project: Project, setting: str) -> Path | None:
     return project.folder / name if name else None
 
 
-def _read_assignments(path: Path) -> pl.DataFrame:
+def _read_assignments(path: Path) -> list[tuple[str, ...]]:
+    assigned: dict[str, tuple[str, ...]] = {}
+    for line, cells in _read_cells(path):
+        batch, source, source_id, first, second = cells
+        copy = f"{source}:{source_id}"
+        if "" in cells:
+            raise UserError(f'{path}, line {line}: its "{ASSIGNMENT_COLUMNS[cells.index("")]}" is empty.')
+        if first == second:
+            raise UserError(f"{path}, line {line}: one annotator has both seats.")
+        if assigned.setdefault(copy, (batch, first, second)) != (batch, first, second):
+            raise UserError(f"{path}, line {line}: an earlier line already assigns this item.")
+    return [(copy, *seats) for copy, seats in assigned.items()]
+
+
+def _read_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The cells under ASSIGNMENT_COLUMNS, by line. As in a table source, the header tells the delimiter."""
+    lines, wanted = _read_lines(path), [fold(name) for name in ASSIGNMENT_COLUMNS]
     try:
-        rows = pl.read_csv(path.read_bytes(), infer_schema=False).rename(lambda name: name.strip().lower())
-    except pl.exceptions.PolarsError as error:
-        raise UserError(f"{path} is not a CSV file: {str(error).splitlines()[0]}.") from None
-    for name in ASSIGNMENT_COLUMNS:
-        if name not in rows.columns:
-            raise UserError(f'{path} has no column "{name}"; {suggest(name, rows.columns)}')
-    cells = pl.col(ASSIGNMENT_COLUMNS)
-    rows = rows.select(cells.str.strip_chars().fill_null("")).with_row_index("line", 2)
-    rows = rows.filter(pl.any_horizontal(cells != "")).unique(ASSIGNMENT_COLUMNS, keep="first", maintain_order=True)
-    rows = rows.with_columns(copy=pl.format("{}:{}", "source", "source_id"))
-    faults = {
-        "a cell is empty": pl.any_horizontal(cells == ""),
-        "one annotator has both seats": pl.col("first") == pl.col("second"),
-        "an earlier line already assigns this item": ~pl.col("copy").is_first_distinct(),
-    }
-    for fault, test in faults.items():
-        if (bad := rows.filter(test)).height:
-            raise UserError(f"{path}, line {bad['line'][0]}: {fault}.")
-    return rows.select("copy", "batch", "first", "second")
+        headers = (
+            (number, delimiter, [fold(name) for name in next(csv.reader([line], delimiter=delimiter))])
+            for number, line in enumerate(lines[: MAX_TITLE_ROWS + 1], 1)
+            for delimiter in DELIMITERS
+        )
+        start, delimiter, names = max(headers, key=lambda header: len(set(wanted).intersection(header[2])))
+        for name in ASSIGNMENT_COLUMNS:
+            if names.count(fold(name)) != 1:
+                raise UserError(f'{path} needs one column "{name}"; its header must be {",".join(ASSIGNMENT_COLUMNS)}.')
+        places = [names.index(name) for name in wanted]
+        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
+        for row in rows:
+            cells = [row[place].strip() if place < len(row) else "" for place in places]
+            if any(cells) and (fold(cells[0]), fold(cells[1])) != tuple(wanted[:2]):
+                yield start + rows.line_num, cells
+    except csv.Error as error:
+        raise UserError(f"{path} is not a CSV file: {error}.") from None
+
+
+def _read_lines(path: Path) -> list[str]:
+    try:
+        return read_text(path, "utf-8").split("\n")
+    except FileError:
+        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
 
 
 def _match_votes(store: sqlite3.Connection, path: Path) -> tuple[set[tuple[Any, ...]], list[int]]:
@@ -125,12 +150,10 @@ def is_assigned(vote: Vote, seats: Seats) -> bool:
 
 def read_records(path: Path, parse: Callable[[str], Parsed]) -> Iterator[tuple[int, Parsed]]:
     """Each line of a JSON Lines file, with its number."""
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    yield number, parse(line)
-    except UnicodeDecodeError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-    except ValidationError as error:
-        raise UserError(f"{path}, line {number}: {describe(error)}") from None
+    for number, line in enumerate(_read_lines(path), 1):
+        # Files that were joined keep their byte order marks.
+        if record := line.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}").strip():
+            try:
+                yield number, parse(record)
+            except ValidationError as error:
+                raise UserError(f"{path}, line {number}: {describe(error)}") from None

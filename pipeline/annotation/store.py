@@ -1,5 +1,6 @@
 """state/annotation.sqlite: assignments, votes and decisions. A `copy` is the id of one source row."""
 
+import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from pipeline.files import digest_path
 from pipeline.project import Project
 from schemas.errors import UserError
+from schemas.vote import Answer
 
 if TYPE_CHECKING:
     import polars as pl
@@ -129,6 +131,10 @@ TRIGGERS = "".join(
 )
 
 
+class StoreError(UserError):
+    """The file is damaged or locked, or its disk is full."""
+
+
 @contextmanager
 def open_store(project: Project, *, write: bool = False) -> Iterator[sqlite3.Connection]:
     """One transaction: a consistent view, and with `write`, changes that are on disk when the block ends."""
@@ -145,7 +151,7 @@ def open_store(project: Project, *, write: bool = False) -> Iterator[sqlite3.Con
     except sqlite3.DatabaseError as error:
         if isinstance(error, sqlite3.IntegrityError | sqlite3.ProgrammingError):
             raise
-        raise UserError(f"Cannot use {path}: {error}.") from error
+        raise StoreError(f"Cannot use {path}: {error}.") from error
 
 
 @contextmanager
@@ -158,10 +164,21 @@ def hold_open(project: Project) -> Iterator[None]:
         store.execute("BEGIN")
 
 
-def read_rows(store: sqlite3.Connection, query: str, values: Sequence[object] | Row = ()) -> list[Row]:
+def iterate_rows(store: sqlite3.Connection, query: str, values: Sequence[object] | Row = ()) -> Iterator[Row]:
     cursor = store.execute(query, values)
     names = [column[0] for column in cursor.description]
-    return [dict(zip(names, row, strict=True)) for row in cursor]
+    return (dict(zip(names, row, strict=True)) for row in cursor)
+
+
+def read_rows(store: sqlite3.Connection, query: str, values: Sequence[object] | Row = ()) -> list[Row]:
+    return list(iterate_rows(store, query, values))
+
+
+def read_answer(row: Row) -> Answer | None:
+    """The vote in a row, if its columns are filled."""
+    if row["flagged"] is None:
+        return None
+    return Answer.model_validate(row | {"edits": json.loads(row["edits"] or "null")})
 
 
 def put_row(store: sqlite3.Connection, table: str, row: Row) -> None:

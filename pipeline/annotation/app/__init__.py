@@ -1,0 +1,1 @@
+"""The annotation app. Every address begins with the token of a personal link."""
