@@ -66,5 +66,5 @@ class Project:
 def open_project(folder: Path, request: Request | None = None) -> Project:
     file = folder if folder.name == "project.toml" else folder / "project.toml"
     if not file.is_file():
-        raise UserError(f"There is no {file}; `imtihan init {folder}` starts a project there.")
+        raise UserError(f"There is no {file}; name a project's folder, or start one with `imtihan init`.")
     return Project(file.parent.resolve(), parse(ProjectSettings, read_toml(file), file), request or Request())

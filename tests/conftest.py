@@ -50,3 +50,10 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=os.environ.get("CHROMIUM") or shutil.which("chromium"))
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def trial(tmp_path):
+    from tests.projects import Trial
+
+    return Trial(tmp_path / "trial")

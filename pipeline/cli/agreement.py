@@ -1,12 +1,13 @@
 """The `agreement` command."""
 
 import json
+from pathlib import Path
 
 from pipeline.cli import JsonFlag, ProjectFolder, app
 
 
 @app.command()
-def agreement(folder: ProjectFolder, as_json: JsonFlag = False) -> None:
+def agreement(folder: ProjectFolder = Path(), as_json: JsonFlag = False) -> None:
     """Tally the votes and measure how far the annotators agree."""
     from pipeline.annotation.agreement import report_agreement
     from pipeline.project import open_project

@@ -1,6 +1,7 @@
 """Commands that build a project, and say where it stands."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,7 +16,7 @@ Direct = Annotated[bool, typer.Option("--direct", help="Run the same stages with
 
 @app.command()
 def build(
-    folder: ProjectFolder,
+    folder: ProjectFolder = Path(),
     direct: Direct = False,
     refresh: Annotated[bool, typer.Option("--refresh", help="Ask websites and the Hub for what is new.")] = False,
     repo: Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Also publish to this dataset.")] = None,
@@ -44,7 +45,7 @@ def run_build(project: "Project", direct: bool) -> None:
 
 
 @app.command()
-def status(folder: ProjectFolder, as_json: JsonFlag = False) -> None:
+def status(folder: ProjectFolder = Path(), as_json: JsonFlag = False) -> None:
     """Show the last build's funnel, what is held, and the next step."""
     from pipeline.project import open_project
     from pipeline.runner import find_outdated, read_receipts

@@ -1,0 +1,24 @@
+"""The `init` command."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.cli import app
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="Where to put the project.")] = Path(),
+    profile: Annotated[
+        str, typer.Option("--profile", "--language", help="urdu, kazakh, a language code, or a profile file.")
+    ] = "urdu",
+) -> None:
+    """Start a project."""
+    from pipeline.starter import start_project
+
+    start_project(folder, profile)
+    print(f"Started {folder / 'project.toml'}. Put your questions in questions.csv or add sources, then run:")
+    print(f"  imtihan build {shlex.quote(str(folder))}")

@@ -1,0 +1,141 @@
+"""The whole story of an item or a source row: origin, each change to its text, merges, votes and outcome."""
+
+import json
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from pipeline.annotation.store import open_store
+from pipeline.execution import ROW_ID
+from pipeline.project import Project
+from pipeline.receipts import scan_table
+from pipeline.runner import read_receipts
+from schemas.errors import UserError
+from schemas.ledger import Outcome, Reason
+from schemas.tables import LETTERS
+
+Row = dict[str, Any]
+
+
+def trace_item(project: Project, wanted: str) -> Row:
+    """`wanted` is an item's id, a row's "source:source_id", or a source_id that only one source has."""
+    if not project.ledger.exists():
+        raise UserError(f"{project.folder} has no ledger yet; run `imtihan build` on it first.")
+    ledger = pl.scan_parquet(project.ledger, glob=False).with_columns(ROW_ID)
+    item_id = _find_item(ledger, wanted)
+    entries = ledger.filter(pl.col("item_id") == item_id).collect().sort(pl.col("outcome") == Outcome.MERGED.value)
+    ids = entries["id"].implode()
+
+    first_seen: dict[str, Row] = {}
+    last_seen: dict[str, Row] = {}
+    changes: list[Row] = []
+    for receipt in read_receipts(project):
+        stage = receipt.count.stage
+        for table in {"items", "changes"} & receipt.tables.keys():
+            for row in scan_table(project, stage, table).filter(pl.col("id").is_in(ids)).collect().to_dicts():
+                if table == "changes":
+                    changes.append(row | {"stage": stage})
+                else:
+                    first_seen.setdefault(row["id"], row)
+                    last_seen[row["id"]] = row
+
+    review = scan_table(project, "consolidate", "review")
+    twins = pl.concat([review.select("a", "b"), review.select(a="b", b="a")]).filter(pl.col("a").is_in(ids))
+    released = scan_table(project, "release", "released").filter(pl.col("id") == item_id).collect().to_dicts()
+    copies = [
+        entry
+        | {
+            "origin": first_seen.get(entry["id"]),
+            "changes": [change for change in changes if change["id"] == entry["id"]],
+            "latest": last_seen.get(entry["id"]),
+        }
+        | _read_annotation(project, entry["id"])
+        for entry in entries.to_dicts()
+    ]
+    return {
+        "item_id": item_id,
+        "copies": copies,
+        "similar_to": twins.collect()["b"].to_list(),
+        "released": released[0] if released else None,
+    }
+
+
+def _find_item(ledger: pl.LazyFrame, wanted: str) -> str:
+    for column in ("item_id", "id", "source_id"):
+        rows = ledger.filter(pl.col(column) == wanted).collect()
+        if rows["item_id"].n_unique() > 1:
+            raise UserError(f'Several sources have a row "{wanted}"; name one of {", ".join(rows["id"].head(10))}.')
+        if rows.height:
+            return str(rows["item_id"][0])
+    raise UserError(f'No item or source row has the id "{wanted}"; ids look like "source:17".')
+
+
+def _read_annotation(project: Project, copy: str) -> dict[str, list[Row]]:
+    found = {}
+    with open_store(project) as store:
+        for table in ("assignments", "votes", "rulings"):
+            cursor = store.execute(f"SELECT * FROM {table} WHERE copy = ?", (copy,))
+            names = [column[0] for column in cursor.description]
+            found[table] = [dict(zip(names, row, strict=True)) for row in cursor]
+    return found
+
+
+def format_story(story: Row) -> str:
+    lines = [f"Item {story['item_id']}"]
+    for copy in story["copies"]:
+        lines += ["", f"Row {copy['id']}", *(f"  {title:<10}{text}" for title, text in _tell_copy(copy))]
+    if story["similar_to"]:
+        lines += ["", f"Awaiting review as a possible duplicate of {', '.join(story['similar_to'])}"]
+    if item := story["released"]:
+        lines += ["", f"Released in {item['config']}/{item['split']}", f"  {item['question']}"]
+        lines += [f"  {letter}. {option}" for letter, option in item["options"].items() if option is not None]
+        lines.append(f"  Key: {item['correct_key']} ({item['provenance']['key_basis']})")
+    return "\n".join(map(_reveal, lines))
+
+
+def _tell_copy(copy: Row) -> Iterator[tuple[str, str]]:
+    if origin := copy["origin"]:
+        page = origin["page"] and f"{origin['document']}, page {origin['page']}"
+        yield "origin", "; ".join(filter(None, [origin["source"], origin["location"] or page, origin["url"]]))
+        yield "question", origin["question"]
+        for position, option in enumerate(origin["options"]):
+            mark = "  (marked right)" if position in origin["marked"] else ""
+            yield "option", f"{chr(ord('A') + position)}. {option}{mark}"
+        if subdomain := copy["latest"].get("subdomain"):
+            given = " / ".join(filter(None, [origin["subject"], origin["level"]]))
+            yield "labels", f"{given} -> {subdomain}, {copy['latest']['level'] or 'no level'}"
+    for change in copy["changes"]:
+        yield "changed", f"{change['field']}, by {change['rule']} ({change['stage']})"
+        yield "", f"- {change['before']}"
+        yield "", f"+ {change['after']}"
+    yield from _tell_annotation(copy)
+    if copy["reason"]:
+        detail = f" ({copy['detail']})" if copy["detail"] else ""
+        yield copy["outcome"], f"at {copy['stage']}, {copy['reason']}: {Reason(copy['reason']).meaning}{detail}"
+    else:
+        yield copy["outcome"], "in this row's wording"
+
+
+def _tell_annotation(copy: Row) -> Iterator[tuple[str, str]]:
+    for seat in copy["assignments"]:
+        yield "assigned", f"{seat['batch']}, to {seat['first']} and {seat['second']}"
+        shown = dict(zip(LETTERS, json.loads(seat["options"] or "[]"), strict=False))
+        for vote in copy["votes"]:
+            remarks = [
+                f"{vote['annotator']} chose {vote['choice'] or 'nothing'}",
+                shown.get(vote["choice"]),
+                vote["flagged"] and f"flagged {vote['flag'] or 'without a category'}",
+                vote["note"] and f"note: {vote['note']}",
+                vote["edits"] and f"edits: {vote['edits']}",
+            ]
+            yield "vote", "; ".join(filter(None, remarks))
+    for ruling in copy["rulings"]:
+        word = f"the key is {ruling['choice']}" if ruling["choice"] else "rejected"
+        yield "ruling", "; ".join(filter(None, [word, ruling["note"], ruling["edits"]]))
+
+
+def _reveal(line: str) -> str:
+    """Show invisible characters, which are often what a rule removed, and which a terminal might obey."""
+    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf") else c for c in line)

@@ -1,0 +1,91 @@
+from collections import Counter
+
+import polars as pl
+
+from pipeline.release.splits import draw_splits
+from schemas.tables import REVIEW
+from tests.helpers import make_items
+from tests.projects import ANNOTATORS, make_sum, make_sums
+
+
+def describe(trial):
+    return {id_: (item["question"], item["options"], item["split"]) for id_, item in trial.items.items()}
+
+
+def test_adding_a_source_in_front_changes_no_id_split_or_assignment(trial):
+    old = [*make_sums(20), *make_sums(5, 50, keyed=False)]
+    trial.write(ANNOTATORS, old=old).build()
+    before, seats = describe(trial), trial.query("SELECT * FROM assignments")
+
+    copies = [row | {"options": row["options"][::-1], "answer": row["answer"] and "C"} for row in old]
+    trial.write(ANNOTATORS, new=[*copies, *make_sums(20, 100), *make_sums(5, 200, keyed=False)], old=old).build()
+
+    assert before.items() <= describe(trial).items()
+    assert len(trial.items) == 40
+    assert trial.query("SELECT * FROM assignments")[:5] == seats
+    assert len(trial.query("SELECT * FROM assignments")) == 10
+
+
+def test_an_id_outlives_the_copy_that_it_was_named_after(trial):
+    trial.write(old=make_sums(6), new=make_sums(6)).build()
+    before = describe(trial)
+    trial.write(new=make_sums(6)).build()
+
+    assert describe(trial) == before
+    assert trial.ledger["new:0"]["item_id"] == "old:0"
+
+
+def test_ids_follow_their_questions_when_a_source_renumbers_its_rows(trial):
+    trial.write(s=make_sums(8)).build()
+    before = describe(trial)
+    trial.write(s=[make_sum(99, id=0), *(make_sum(n, id=n + 1) for n in range(8))]).build()
+
+    assert before.items() < describe(trial).items()
+    assert trial.ledger["s:0"]["item_id"] == "s:0~2"
+
+
+def test_a_reworded_row_keeps_its_id_and_a_replaced_one_does_not(trial):
+    trial.write(s=make_sums(2)).build()
+    other = make_sum(1, question="مثلث کے کتنے ضلعے ہوتے ہیں", options=["دو", "تین", "چار", "پانچ"])
+    trial.write(s=[make_sum(0, question="40 اور 60 کا مجموعہ بتائیے۔"), other]).build()
+
+    assert trial.items.keys() == {"s:0", "s:1~2"}
+
+
+def test_a_merge_retires_the_dev_id_and_undoing_it_brings_it_back(trial):
+    rows = [make_sum(0), make_sum(0, id=1, question="دس کا مربع کتنا بنتا ہے، بتائیے")]
+    trial.write(s=rows).build()
+    before = trial.splits
+    assert sorted(before.values()) == ["dev", "test"]
+
+    trial.query("INSERT INTO pairs (a, b, same) VALUES ('s:0', 's:1', 1)")
+    assert trial.build()[0] == "fuzzy dedup"
+    assert trial.splits == {id_: split for id_, split in before.items() if split == "test"}
+
+    trial.query("UPDATE pairs SET same = 0")
+    trial.build()
+    assert trial.splits == before
+
+
+def test_dev_takes_at_most_half_and_is_topped_up_only_from_new_items(trial):
+    trial.write(s=[*make_sums(3), make_sum(9, subject="Physics")]).build()
+    before = trial.splits
+    assert Counter(before.values()) == {"dev": 1, "test": 3}
+    assert not (trial.folder / "build/release/data/physics/dev.parquet").exists()
+
+    trial.write(s=[*make_sums(3), make_sum(9, subject="Physics"), *make_sums(30, 10)]).build()
+    assert before.items() <= trial.splits.items()
+    assert Counter(trial.splits.values())["dev"] == 5
+
+
+def test_a_doubtful_pair_is_never_split(trial):
+    project = trial.write(s=make_sums(1)).project
+    splits = ["dev", "test", None, None, None, None]
+    copies = make_items(*({"question": f"q{n}", "subdomain": "x", "split": split} for n, split in enumerate(splits)))
+    copies = copies.with_columns(item_id="id", chosen=True, merged_by=pl.lit(None, pl.String))
+    review = pl.DataFrame([("s:1", "s:0", 0.9), ("s:2", "s:3", 0.8), ("s:3", "s:4", 0.8)], REVIEW, orient="row")
+
+    result = draw_splits(copies, review, project)
+
+    assert result.verdicts.select("item_id", "reason").rows() == [("s:0", "dev_twin")]
+    assert result.kept.filter(split="dev")["id"].to_list() == ["s:5"]
