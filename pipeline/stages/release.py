@@ -1,4 +1,4 @@
-"""Give the items their lasting ids, corrections and splits, then write the release and the ledger."""
+"""Give the items their lasting ids, corrections and splits, then write the release, the ledger and the report."""
 
 import polars as pl
 
@@ -10,11 +10,13 @@ from pipeline.project import Project
 from pipeline.receipts import Count
 from pipeline.release.corrections import apply_corrections, read_corrections
 from pipeline.release.files import write_release
+from pipeline.release.fingerprint import REPORT
 from pipeline.release.identity import record_release, settle_ids
 from pipeline.release.privacy import mask_ids
 from pipeline.release.splits import draw_splits
 from pipeline.release.statistics import measure_release
 from pipeline.release.table import tabulate_release
+from pipeline.report.page import make_report
 from pipeline.result import Result
 
 
@@ -32,9 +34,15 @@ def release(
     result = Result(released, own, tables={"released": table}, notes=corrected.notes)
     statistics = measure_release(table, [*funnel, count_rows("release", "items", items, result)], project)
     ledger = make_ledger(verdicts, own, released)
+    report = make_report(table, statistics, ledger, review, corrections, project)
 
-    with replacing(project.ledger) as ledger_draft, replacing_folder(project.release) as folder:
+    with (
+        replacing(project.ledger) as ledger_draft,
+        replacing(project.build / REPORT, durable=False) as report_draft,
+        replacing_folder(project.release) as folder,
+    ):
         ledger.write_parquet(ledger_draft)
+        report_draft.write_bytes(report.encode())
         write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)

@@ -1,0 +1,1 @@
+"""Compare releases, and put one on the Hugging Face Hub."""

@@ -1,0 +1,94 @@
+"""Put the report together. It holds its own styles, script, font and data, and its policy forbids all else."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from functools import partial
+from hashlib import sha256
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from pipeline.charts import Bar, draw_bars
+from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font
+from pipeline.project import Project
+from pipeline.release.statistics import Rows, Statistics
+from pipeline.release.table import OPTIONS
+from pipeline.report.examples import find_examples
+from schemas.corrections import Correction
+from schemas.tables import LETTERS
+
+HERE = Path(__file__).parent
+# What the searchable list may hold, so that the page opens quickly whatever the size of the release.
+MOST_ITEMS, MOST_BYTES = 50_000, 16_000_000
+LONGEST_EXAMPLE = 600
+
+
+def make_report(
+    items: pl.DataFrame,
+    statistics: Statistics,
+    ledger: pl.DataFrame,
+    review: pl.DataFrame,
+    corrections: Sequence[Correction],
+    project: Project,
+) -> str:
+    profile = project.profile
+    environment = Environment(
+        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters |= {
+        "n": "{:,}".format,
+        "share": "{:.1%}".format,
+        "text": partial(_show_text, project=project),
+        "chart": _draw_chart,
+    }
+    script, font = (HERE / "report.js").read_text(encoding="utf-8"), load_font(profile)
+    listed, listed_count = _list_items(items)
+    return environment.get_template("report.html.jinja").render(
+        statistics | find_examples(ledger, review, statistics["funnel"], project),
+        title=project.settings.release.title or project.settings.name,
+        profile=profile,
+        outcomes=dict(ledger["outcome"].value_counts().rows()),
+        corrections=corrections,
+        letters=LETTERS,
+        style=Markup((HERE / "report.css").read_text(encoding="utf-8")),
+        script=Markup(script),
+        script_digest=b64encode(sha256(script.encode()).digest()).decode(),
+        font=font and Markup(b64encode(font).decode()),
+        runs=LEFT_TO_RIGHT_RUN if profile.direction == "rtl" else "",
+        listed=listed,
+        listed_count=listed_count,
+    )
+
+
+def _show_text(text: str | None, project: Project) -> Markup:
+    text = text or ""
+    return isolate(text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…", project.profile)
+
+
+def _draw_chart(rows: Rows, name: str, title: str) -> Markup:
+    return draw_bars((Bar(_label(row[name]), row["items"]) for row in rows), title)
+
+
+def _label(value: Any) -> str:
+    return "not stated" if value is None else str(value)
+
+
+def _list_items(items: pl.DataFrame) -> tuple[Markup, int]:
+    """JSON that is safe in a script element: an array of strings for each item, in the order that report.js reads."""
+    sources = pl.col("source").list.eval(pl.element().struct.field("name")).list.unique(maintain_order=True)
+    fields = pl.concat_list(
+        *("id", "correct_key", "subdomain", "level", "split"),
+        pl.col("provenance").struct.field("key_basis"),
+        sources.list.join(", "),
+        "question",
+        *OPTIONS,
+    )
+    sample = items.gather_every(ceil(items.height / MOST_ITEMS) or 1)
+    encoded = sample.select(pl.struct(row=fields).struct.json_encode()).to_series()
+    rows = encoded.str.strip_prefix('{"row":').str.strip_suffix("}").str.replace_all("<", r"\u003c", literal=True)
+    rows = rows.gather_every(ceil(rows.str.len_bytes().sum() / MOST_BYTES) or 1)
+    return Markup(f"[{rows.str.join(',').item()}]"), len(rows)

@@ -1,0 +1,11 @@
+"""Put the release on the Hub. Only the Hub knows whether that has been done, so this stage always runs."""
+
+import polars as pl
+
+from pipeline.project import Project
+from pipeline.publishing.upload import publish_release
+from pipeline.result import Result
+
+
+def publish(items: pl.DataFrame, project: Project) -> Result:
+    return Result(items, notes=tuple(publish_release(project)), final=False)
