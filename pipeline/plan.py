@@ -52,6 +52,7 @@ def _assign_settings(project: Project) -> object:
     return _subsample_settings(project), project.settings.annotation.model_dump(exclude={"votes"})
 
 
+PAGES = "pipeline.pages.fingerprint"
 STORE = "pipeline.annotation.store"
 
 BUILD = (
@@ -61,6 +62,22 @@ BUILD = (
         ("project",),
         reads=_ask("pipeline.sources.fingerprint:fingerprint_sources"),
         writes=_ask("pipeline.sources.fingerprint:fingerprint_fetched"),
+    ),
+    Stage("render", "render:render", ("documents", "project"), gives="pages"),
+    Stage(
+        "classify",
+        "classify:classify",
+        ("pages", "skipped", "project"),
+        gives="pages",
+        reads=_ask(f"{PAGES}:fingerprint_model"),
+        writes=_ask(f"{PAGES}:fingerprint_classifications"),
+    ),
+    Stage(
+        "extract",
+        "extract:extract",
+        ("items", "pages", "skipped", "documents", "project"),
+        reads=_ask(f"{PAGES}:fingerprint_extraction"),
+        writes=_ask(f"{PAGES}:fingerprint_replies"),
     ),
     Stage(
         "labels",

@@ -1,0 +1,208 @@
+"""Put one file's pages together: join a question that runs over a page, and carry headers and passages on.
+
+Half a question is never passed off as a whole one, and a header is not carried across a page that nobody has read
+unless the numbering shows that the paper goes on.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from pipeline.pages.options import Labels
+from pipeline.pages.page import Page
+from pipeline.pages.printed import PrintedQuestion
+from schemas.ledger import Reason
+from schemas.replies import Classification, Option, Question, Section, Transcript
+
+ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
+
+
+@dataclass
+class Draft:
+    """A question, or the ledger's word on one."""
+
+    page: Page
+    # Numbers are compared only within a stretch: one paper's pages, with no unread page between them.
+    stretch: int
+    # Whether the stretch began at the top of a paper.
+    from_top: bool = False
+    number: str | None = None
+    text: str = ""
+    options: list[Option] = field(default_factory=list)
+    passage: str | None = None
+    subject: str | None = None
+    level: str | None = None
+    keys: list[str] = field(default_factory=list)
+    needs_figure: bool = False
+    runs_on: bool = False
+    last_page: int = 0
+    reason: Reason | None = None
+    cause: str = ""
+
+    @property
+    def value(self) -> int | None:
+        return read_number(self.number)
+
+    def stop(self, reason: Reason, cause: str) -> None:
+        if self.reason is None:
+            self.reason, self.cause = reason, cause
+
+
+def read_number(printed: str | None) -> int | None:
+    """The 7 in "7.", "۷", "Q.1 (vii)". Ids rest on this, so what it gives must not change."""
+    found = re.findall(r"\d+|\b[ivxl]+\b", (printed or "").lower())
+    if not found or len(found[-1]) > 7:
+        return None
+    if found[-1].isdecimal():
+        return int(found[-1])
+    values = [ROMAN[letter] for letter in found[-1]]
+    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
+
+
+class Assembler:
+    def __init__(self, labels: Labels, names_subject: Callable[[str | None], bool]) -> None:
+        self._labels, self._names_subject = labels, names_subject
+        self._drafts: list[Draft] = []
+        # The last question, while the next page may still add to it.
+        self._open: Draft | None = None
+        self._subject: str | None = None
+        self._level: str | None = None
+        self._passage: str | None = None
+        self._passage_until = 0
+        self._stretch, self._from_top, self._after_unread = 0, True, False
+
+    def assemble(
+        self, pages: list[Page], transcripts: Mapping[int, Transcript], kinds: Mapping[int, Classification]
+    ) -> list[Draft]:
+        last: Page | None = None
+        for page in pages:
+            if page.page > (last.page if last else 0) + 1:
+                self._pass_unread(page.page - 1)
+            kind = kinds.get(page.page)
+            scanned_twice = last is not None and page.read_as is not None and page.read_as == last.read_as
+            last = page
+            if scanned_twice or page.reason == Reason.BLANK_PAGE:
+                continue
+            if page.page in transcripts:
+                self._read_page(page, transcripts[page.page])
+            elif kind and kind.kind != "questions":
+                self._close(f"page {page.page} was not taken for a page of questions")
+                self._take_header(kind.subject, kind.level)
+            elif page.reason == Reason.ENGLISH_ONLY:
+                self._close(f"page {page.page} is in English")
+            else:
+                self._pass_unread(page.page)
+                if kind:
+                    self._take_header(kind.subject, kind.level)
+        if last and last.page < last.length:
+            self._pass_unread(last.page + 1)
+        self._close()
+        for draft in self._drafts:
+            if (ordered := self._labels.put_in_order(draft.options)) is None:
+                labels = ", ".join(option.label[:5] for option in draft.options[:8])
+                draft.stop(Reason.UNREADABLE_QUESTION, f"its options are labelled {labels}")
+            draft.options = ordered or draft.options
+        return self._drafts
+
+    def _read_page(self, page: Page, transcript: Transcript) -> None:
+        questions = [question for section in transcript.sections for question in section.questions]
+        if questions and self._after_unread:
+            before = next((draft.value for draft in reversed(self._drafts) if draft.value), None)
+            after = next(filter(None, (read_number(question.number) for question in questions)), 0)
+            if before and after <= before:
+                self._subject = self._level = None
+            self._after_unread = False
+        for section in transcript.sections:
+            if section.starts_paper:
+                self._close()
+                self._stretch, self._from_top, self._passage = self._stretch + 1, True, None
+                self._subject, self._level = self._keep_cover(section)
+            self._take_header(section.subject, section.level)
+            carried = self._passage
+            shared = self._take_passage(section)
+            for question in section.questions:
+                if question.continued and self._open and self._open.last_page < page.page:
+                    _extend(self._open, question, page.page)
+                    continue
+                self._close()
+                value = read_number(question.number)
+                covered = value is not None and 1 < value <= self._passage_until
+                self._open = draft = self._begin(page, shared or (carried if covered else None))
+                draft.number = question.number
+                _extend(draft, question, page.page)
+                if question.continued:
+                    draft.stop(Reason.UNREADABLE_QUESTION, "it begins on an earlier page, where it was not found")
+                if section.earlier_passage and not carried:
+                    draft.stop(Reason.NEEDS_PASSAGE, "its passage begins on an earlier page, where it was not found")
+                if not draft.passage and not section.earlier_passage:
+                    self._passage, self._passage_until = None, 0
+
+    def _begin(self, page: Page, passage: str | None) -> Draft:
+        draft = Draft(page, self._stretch, self._from_top, passage=passage, subject=self._subject, level=self._level)
+        self._drafts.append(draft)
+        return draft
+
+    def _keep_cover(self, section: Section) -> tuple[str | None, str | None]:
+        """A header that no question has yet come under is this paper's cover, and not the last paper's title."""
+        used = self._drafts and (self._drafts[-1].subject, self._drafts[-1].level) == (self._subject, self._level)
+        return (None, None) if used else (self._subject, self._level)
+
+    def _take_header(self, subject: str | None, level: str | None) -> None:
+        # "Section B" or "Objective" is no new subject.
+        if subject and subject != self._subject and (self._names_subject(subject) or not self._subject):
+            self._subject, self._after_unread = subject, False
+        self._level = level or self._level
+
+    def _take_passage(self, section: Section) -> str | None:
+        """The passage that all of the section's questions share."""
+        if section.earlier_passage:
+            if self._passage and section.passage:
+                self._passage = f"{self._passage}\n{section.passage}"
+        elif section.passage:
+            self._passage, self._passage_until = section.passage, 0
+        else:
+            # A passage at the foot of a page is for the questions overleaf, though nothing there may say so.
+            waiting = self._passage and not (self._drafts and self._drafts[-1].passage == self._passage)
+            return self._passage if waiting else None
+        self._passage_until = section.passage_until or self._passage_until
+        return self._passage
+
+    def _pass_unread(self, number: int) -> None:
+        self._close(f"page {number} has not been read")
+        self._stretch, self._from_top, self._after_unread = self._stretch + 1, False, True
+        if self._passage and not (self._drafts and self._drafts[-1].passage == self._passage):
+            # The rest of it may be on that page.
+            self._passage = None
+
+    def _close(self, obstacle: str | None = None) -> None:
+        """Nothing more can be added to the open question. `obstacle` is why its end may have been missed."""
+        draft, self._open = self._open, None
+        if draft is None:
+            return
+        short = len(draft.options) < self._labels.fewest
+        shorter = len(self._drafts) > 1 and len(draft.options) < len(self._drafts[-2].options)
+        if (obstacle and (draft.runs_on or short or shorter)) or (draft.runs_on and short):
+            draft.stop(Reason.UNREADABLE_QUESTION, f"its end is missing{f', and {obstacle}' if obstacle else ''}")
+
+
+def _extend(draft: Draft, part: Question, page: int) -> None:
+    if draft.options and part.text:
+        last = draft.options[-1]
+        draft.options[-1] = Option(label=last.label, text=f"{last.text} {part.text}")
+    elif part.text:
+        draft.text = f"{draft.text} {part.text}".lstrip()
+    options = list(part.options)
+    # The rest of an option comes with its label again, or with none.
+    if draft.options and options and draft.options[-1].label and options[0].label in ("", draft.options[-1].label):
+        last = draft.options[-1]
+        draft.options[-1] = Option(label=last.label, text=f"{last.text} {options.pop(0).text}")
+    draft.options += options
+    draft.needs_figure |= part.needs_figure
+    draft.runs_on, draft.last_page = part.runs_on, page
+    if not part.legible:
+        draft.stop(Reason.UNREADABLE_QUESTION, "the model could not read it")
+    if isinstance(part, PrintedQuestion):
+        draft.keys += part.keys
+        draft.last_page = part.last_page
+        if part.doubt:
+            draft.stop(Reason.NEEDS_OCR, part.doubt)

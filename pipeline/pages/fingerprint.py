@@ -1,0 +1,40 @@
+"""What the page stages depend on. Every build asks, so nothing heavy is imported here."""
+
+import os
+from pathlib import Path
+
+from pipeline.files import digest_value
+from pipeline.project import Project
+
+KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+
+
+def find_key() -> str | None:
+    return next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)), None)
+
+
+def locate_replies(project: Project) -> Path:
+    return project.state / "replies"
+
+
+def fingerprint_model(project: Project) -> object:
+    return project.settings.ocr.model_dump(include={"model"}, exclude_unset=True), find_key() is not None
+
+
+def fingerprint_extraction(project: Project) -> object:
+    settings = project.settings
+    sources = [source.model_dump() for source in settings.sources]
+    return fingerprint_model(project), settings.ocr.suspect_pages, settings.labels.model_dump(), sources
+
+
+def fingerprint_classifications(project: Project) -> str:
+    return _list_replies(project, "*.classify.*.json")
+
+
+def fingerprint_replies(project: Project) -> str:
+    return _list_replies(project, "*.json")
+
+
+def _list_replies(project: Project, pattern: str) -> str:
+    files = {path.parts[-2:]: path.stat() for path in locate_replies(project).rglob(pattern)}
+    return digest_value(sorted((name, status.st_size, status.st_mtime_ns) for name, status in files.items()))

@@ -1,0 +1,21 @@
+"""Ask Claude, on a small image, whether a page holds questions, only English, an answer key or something else.
+
+Pages with a sound text layer pass without a call. With no key, the others are held.
+"""
+
+from dataclasses import replace
+
+import polars as pl
+
+from pipeline.pages.page import judge_pages, list_pages
+from pipeline.project import Project
+from pipeline.result import Result
+
+
+def classify(pages: pl.DataFrame, skipped: pl.DataFrame, project: Project) -> Result:
+    if pages.is_empty():
+        return judge_pages([], skipped)
+    from pipeline.pages.reading import classify_pages
+
+    judged, asked = classify_pages(list_pages(pages), project, pay=True)
+    return replace(judge_pages(judged, skipped), notes=tuple(asked.notes), final=asked.final)

@@ -1,0 +1,61 @@
+"""Read the questions on each page, from its text layer or with Claude, and add them to the collected ones.
+
+Every file and every page ends as questions or as a ledger row; this stage checks that for all three page stages.
+"""
+
+import polars as pl
+
+from pipeline.execution import LostRowsError
+from pipeline.pages.page import list_pages
+from pipeline.project import Project
+from pipeline.result import OUTCOMES, Result, make_verdicts
+from schemas.errors import UserError
+from schemas.ledger import HELD
+from schemas.tables import ITEMS
+
+FILE = ("source", "path")
+
+
+def extract(
+    items: pl.DataFrame, pages: pl.DataFrame, skipped: pl.DataFrame, documents: pl.DataFrame, project: Project
+) -> Result:
+    if documents.is_empty():
+        return Result(items)
+    from pipeline.pages.reading import extract_pages
+
+    rows, asked = extract_pages(list_pages(pages, skipped), project, pay=True)
+    _check_pages(documents, pages, skipped, rows)
+    _check_yield(rows, skipped, project)
+    stopped = pl.col("reason").is_not_null()
+    return Result(
+        pl.concat([items, rows.filter(~stopped).select(ITEMS.names())]),
+        make_verdicts(rows.filter(stopped), pl.col("reason"), pl.col("detail")),
+        notes=tuple(asked.notes),
+        final=asked.final,
+    )
+
+
+def _check_pages(documents: pl.DataFrame, pages: pl.DataFrame, skipped: pl.DataFrame, rows: pl.DataFrame) -> None:
+    page_ids = rows.select("source", pl.col("source_id").str.extract(r"^(\w+-p\d+)"))
+    ended = pl.concat([pages.join(page_ids, on=["source", "source_id"], how="semi"), skipped])
+    counted = ended.group_by(FILE).agg(whole=(pl.col("page") > 0).sum() == pl.col("length").max())
+    lost = documents.join(counted.filter("whole"), on=FILE, how="anti")
+    if lost.height:
+        raise LostRowsError(f"The page stages lost pages of {lost.height:,} files, such as {lost['document'][0]}.")
+
+
+def _check_yield(rows: pl.DataFrame, skipped: pl.DataFrame, project: Project) -> None:
+    """While one of a source's pages is held, nobody knows how many questions it has."""
+    columns = ("source", "reason", "detail")
+    whole_pages = rows.filter(pl.col("page").is_null())
+    without = pl.concat([skipped.select(columns), whole_pages.select(columns)])
+    questions = rows.filter(pl.col("options").list.len() > 0)
+    for source in project.settings.sources:
+        causes, count = without.filter(source=source.name), questions.filter(source=source.name).height
+        waits = any(OUTCOMES[reason] == HELD for reason in causes["reason"].unique())
+        if (count or causes.height) and count < source.min_items and not waits:
+            cause = f" ({causes['detail'][0].rstrip('.')})" if causes.height else ""
+            raise UserError(
+                f'Source "{source.name}" gave {count:,} questions, under its min_items of {source.min_items:,}{cause}; '
+                "check the source and its settings in project.toml."
+            )

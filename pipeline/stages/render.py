@@ -1,0 +1,25 @@
+"""Open each PDF and give a row for every page: its text layer if that is sound, and otherwise an image.
+
+Blank pages and exact repeats go before any call is made. A file that cannot be read is a ledger row.
+"""
+
+import shutil
+
+import polars as pl
+
+from pipeline.pages.page import judge_pages
+from pipeline.project import Project
+from pipeline.result import Result
+
+
+def render(documents: pl.DataFrame, project: Project) -> Result:
+    if documents.is_empty():
+        return judge_pages([])
+    from pipeline.pages.images import locate_cache
+    from pipeline.pages.rendering import render_documents
+
+    cache = locate_cache(project)
+    used = {cache, *(cache / sha256 for sha256 in documents["sha256"].drop_nulls())}
+    for stale in {*cache.parent.glob("*"), *cache.glob("*")} - used:
+        shutil.rmtree(stale, ignore_errors=True)
+    return judge_pages(render_documents(documents, project))
