@@ -5,7 +5,7 @@ from time import perf_counter
 
 import polars as pl
 
-from pipeline.files import digest_path, digest_value, replacing_folder
+from pipeline.files import digest_path, digest_value, replacing_folder, write_parquet
 from pipeline.plan import Stage
 from pipeline.project import Project
 from pipeline.receipts import Count, Receipt, locate_stage, scan_table
@@ -30,7 +30,7 @@ def execute(project: Project, stage: Stage, earlier: list[Receipt], fingerprint:
     tables = {stage.gives: result.kept, "verdicts": verdicts, **result.tables}
     with replacing_folder(locate_stage(project, stage.name)) as draft:
         for name, table in tables.items():
-            table.write_parquet(draft / f"{name}.parquet", compression="lz4", statistics=False)
+            write_parquet(table, draft / f"{name}.parquet", "lz4")
         receipt = Receipt(
             count=count_rows(stage.name, stage.gives, given if isinstance(given, pl.DataFrame) else None, result),
             notes=list(result.notes),

@@ -1,20 +1,24 @@
 """Write files so that a crash or a full disk leaves the old version whole."""
 
 import hashlib
+import io
 import json
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @contextmanager
 def replacing(path: Path, *, durable: bool = True) -> Iterator[Path]:
     """Yield a draft's path, and put the draft in `path`'s place if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid4().hex}.draft")
+    draft = path.with_name(f".{os.urandom(8).hex()}.draft")
     try:
         yield draft
         if durable:
@@ -56,6 +60,13 @@ def _aside(path: Path) -> Path:
 def write_json(path: Path, value: object, *, durable: bool = True) -> None:
     with replacing(path, durable=durable) as draft:
         draft.write_text(json.dumps(value, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
+
+
+def write_parquet(table: "pl.DataFrame", path: Path, compression: Literal["lz4", "zstd"] = "zstd") -> None:
+    """By way of memory, because polars reports a full disk as a corrupt file."""
+    buffer = io.BytesIO()
+    table.write_parquet(buffer, compression=compression, statistics=False)
+    path.write_bytes(buffer.getbuffer())
 
 
 def digest_path(path: Path) -> str | None:

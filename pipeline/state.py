@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.files import replacing
+from pipeline.files import replacing, write_parquet
 from pipeline.project import Project
 from schemas.errors import UserError
 
@@ -17,4 +17,4 @@ def read_state(project: Project, name: str, schema: pl.Schema) -> pl.DataFrame:
 
 def write_state(project: Project, name: str, table: pl.DataFrame) -> None:
     with replacing(project.state / f"{name}.parquet") as draft:
-        table.write_parquet(draft, statistics=False)
+        write_parquet(table, draft)

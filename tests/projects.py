@@ -45,7 +45,7 @@ class Trial:
         return self
 
     def vote(self, ballots):
-        """Write the assignments and votes files from {copy: (amna's vote, bilal's vote)}; a vote is a letter or dict."""
+        """Write the assignments and votes files from {copy: (amna's, bilal's)}. A vote is a letter or a dict."""
         votes = []
         with (self.folder / "assignments.csv").open("w", newline="") as file:
             seats = csv.writer(file)

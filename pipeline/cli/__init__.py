@@ -32,5 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="imtihan")
     except (UserError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        cause = str(error)
+        if isinstance(error, OSError) and error.strerror:
+            cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        print(f"Error: {cause}", file=sys.stderr)
         sys.exit(1)
