@@ -5,6 +5,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise, product
+from operator import ne
 
 from normalization.matching.lexicon import Lexicon, Tokens
 from normalization.matching.reading import Reading, read_tokens
@@ -28,7 +29,8 @@ class Difference:
 
 def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
     if a.senses == b.senses or a.key == b.key:
-        return Difference(Gap.NONE, a.senses, [], [])
+        # A split word may read as more senses than it has, or as fillers.
+        return Difference(Gap.NONE, a.senses if len(a.tokens) <= len(b.tokens) else b.senses, [], [])
     new_a, new_b = a.words - b.words, b.words - a.words
     if new_a and new_b:
         a, b = _rejoin(a, new_b, lexicon), _rejoin(b, new_a, lexicon)
@@ -43,10 +45,12 @@ def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
         if found.gap == Gap.CLASH or any(pair in lexicon.opposites for pair in product(only_a, only_b)):
             found.gap = Gap.CLASH
             return found
-        if sum(map(lexicon.is_negation, only_a)) != sum(map(lexicon.is_negation, only_b)):
-            found.gap = Gap.ODD_VALUE
+        negated = _is_one_negated(found, lexicon)
         renamed = _pair_spellings(found, a, b, lexicon)
-    if found.gap < Gap.DOUBT and _changes_roles(a.senses, list(map(renamed.get, b.senses, b.senses)), lexicon):
+        if negated:
+            # A negation that pairs with another word may only be misspelt.
+            found.gap = max(found.gap, Gap.CLASH if _is_one_negated(found, lexicon) else Gap.ODD_VALUE)
+    if found.gap < Gap.DOUBT and _changes_roles(a, b, renamed, lexicon):
         found.gap = Gap.DOUBT
     return found
 
@@ -93,13 +97,17 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
     if firm_a == firm_b:
         # Brackets around a gloss are punctuation; in a formula they may be all that differs.
         in_formula = any(token.isascii() and token.isalnum() for token in found.shared)
-        found.gap = Gap.DOUBT if in_formula or firm_a else Gap.NONE
+        found.gap = Gap.DOUBT if firm_a or (in_formula and values != ["="]) else Gap.NONE
     elif firm_a and firm_b:
         found.gap = Gap.CLASH
     elif firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):
         found.gap = Gap.SPELLING if len(values) == 1 else Gap.DOUBT
     else:
         found.gap = Gap.ODD_VALUE
+
+
+def _is_one_negated(found: Difference, lexicon: Lexicon) -> bool:
+    return sum(map(lexicon.is_negation, found.only_a)) != sum(map(lexicon.is_negation, found.only_b))
 
 
 def _trim(value: str) -> str:
@@ -130,11 +138,12 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
     renamed: dict[str, str] = {}
     used_a: set[str] = set()
     used_b: set[str] = set()
-    for gap, _, _, _, words_a, words_b, senses_a, senses_b in likest:
+    for gap, _, x, y, words_a, words_b, senses_a, senses_b in likest:
         if used_a.isdisjoint(words_a) and used_b.isdisjoint(words_b):
             used_a.update(words_a)
             used_b.update(words_b)
-            found.gap = max(found.gap, gap)
+            is_inflected = a.keeps_fillers and x != y and lexicon.are_inflections(x, y)
+            found.gap = max(found.gap, gap, Gap.DOUBT if is_inflected else Gap.NONE)
             found.only_a = [sense for sense in found.only_a if sense not in senses_a]
             found.only_b = [sense for sense in found.only_b if sense not in senses_b]
             if senses_a and senses_b:
@@ -161,14 +170,16 @@ def _list_runs(
     return runs
 
 
-def _changes_roles(a: list[str], b: list[str], lexicon: Lexicon) -> bool:
-    """Whether the shared words are in another order, as in "solid to liquid" and "liquid to solid".
+def _changes_roles(a: Reading, b: Reading, renamed: dict[str, str], lexicon: Lexicon) -> bool:
+    """Whether the order changed as in "solid to liquid" and "liquid to solid", or "a - b" and "b - a".
 
-    Moving the start of a sentence to its end changes nothing, unless it is a formula.
+    Rewording moves words too, but seldom leaves all else as it was.
     """
-    both = set(a).intersection(b) - lexicon.vague
-    first, second = (" ".join([sense for sense in senses if sense in both]) for senses in (a, b))
+    senses_b = list(map(renamed.get, b.senses, b.senses))
+    both = set(a.senses).intersection(senses_b) - lexicon.vague - LOOSE_SIGNS
+    first, second = (list(filter(both.__contains__, senses)) for senses in (a.senses, senses_b))
     if first == second:
         return False
-    is_rotation = len(first) == len(second) and f" {first} " in f" {second} {second} "
-    return not (is_rotation and sum(not sense.isascii() for sense in both) > 2)
+    if a.words == b.words or list(filter(str.isascii, first)) != list(filter(str.isascii, second)):
+        return True
+    return len(first) == len(second) and sum(map(ne, first, second)) == 2

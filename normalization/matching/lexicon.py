@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import chain, permutations
-from os.path import commonprefix
 from string import ascii_lowercase
 from typing import TypeVar
 
@@ -145,8 +144,8 @@ class Lexicon:
     def are_inflections(self, a: str, b: str) -> bool:
         if a[:SHORTEST_ROOT] != b[:SHORTEST_ROOT]:
             return False
-        shared = len(commonprefix((a, b)))
-        return any(a[at:] in self._endings and b[at:] in self._endings for at in range(SHORTEST_ROOT, shared + 1))
+        roots = range(SHORTEST_ROOT, min(len(a), len(b)) + 1)
+        return any(a[at:] in self._endings and b[at:] in self._endings and a[:at] == b[:at] for at in roots)
 
 
 @cache

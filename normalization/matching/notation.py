@@ -12,6 +12,7 @@ COMMANDS = {
     **{"times": "×", "cdot": "×", "div": "/", "pm": "±", "mp": "∓", "sqrt": "√", "infty": "∞", "circ": "°"},
     **{"cup": "∪", "cap": "∩", "in": "∈", "notin": "∉", "subset": "⊂", "subseteq": "⊆", "emptyset": "∅"},
     **{"sim": "~", "cong": "≅", "approx": "≈", "equiv": "≡", "propto": "∝", "perp": "⊥", "parallel": "∥"},
+    **{"wedge": "∧", "land": "∧", "vee": "∨", "lor": "∨", "neg": "¬", "sum": "Σ", "mid": "|", "int": "∫"},
     **{"to": "→", "rightarrow": "→", "leftrightarrow": "↔", "angle": "∠", "triangle": "Δ", "lambda": "λ"},
     **dict.fromkeys(("left", "right", "text", "mathrm", "mathbf", "quad", "dots", "ldots", "cdots"), " "),
 }
@@ -20,7 +21,7 @@ SIGNS = {
     **dict.fromkeys("*\N{MIDDLE DOT}\N{DOT OPERATOR}\N{BULLET OPERATOR}", "×"),
     **dict.fromkeys("÷\N{FRACTION SLASH}\N{DIVISION SLASH}", "/"),
     **{"<=": "≤", ">=": "≥", "!=": "≠", "+-": "±", "->": "→", "⩽": "≤", "⩾": "≥"},
-    **{"\N{TILDE OPERATOR}": "~", "\N{INCREMENT}": "Δ", "\N{MASCULINE ORDINAL INDICATOR}": "°"},
+    **{"\N{TILDE OPERATOR}": "~", "\N{INCREMENT}": "Δ", "\N{N-ARY SUMMATION}": "Σ"},
     **{"\N{ARABIC PERCENT SIGN}": "%", "\N{ARABIC DECIMAL SEPARATOR}": ".", "\N{PRIME}": "'"},
 }
 SIGN = re.compile("|".join(map(re.escape, SIGNS)))
@@ -30,7 +31,7 @@ ARGUMENT = re.compile(r"(?<=[\^_√/}])\{([^{}]*)\}|\{([^{}]*)\}(?=/)")
 # Three digits after a comma are thousands, unless a zero leads.
 THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?![\d,])")
 # A mark that a question shows off in brackets or quotes is its subject.
-SHOWN_MARK = re.compile(r"""[("“«']\s*([^\w\s()"“”«»'])\s*[)"”»']""")
+SHOWN_MARK = re.compile(r"""[("“«']\s*([.,:;!?\u060c-\u061f\u064b-\u065f\u0670\u06d4])\s*[)"”»']""")
 # Notation that may reach across a space. Any other text can be read a word at a time.
 SPANNING = re.compile(rf"[\\{{]|\d \d{{3}}|{SHOWN_MARK.pattern}")
 LATIN = "A-Za-z\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}"
@@ -43,7 +44,7 @@ TOKEN = re.compile(
     | (?<![{LATIN})\]])\^ | \^(?![-+]?\d)                 # OCR flattens x^2 to x2, but 10^6 is not 106
     | (?<!{NATIVE})(?<!-)-(?!{NATIVE}|-)                   # a minus, but not a hyphen or a blank
     | (?<=[{LATIN}])--(?!-) | (?<!-)--(?=[{LATIN}])
-    | [+=<>/%&|~#()\[\]{{}}±×°←-⏿■-◿⟂-⟿]
+    | [+=<>/%&|~#()\[\]{{}}±×°¬←-⏿■-◿⟂-⟿]
     """,
     re.VERBOSE,
 )

@@ -15,8 +15,8 @@ class Gap(IntEnum):
     NONE = 0  # spacing, notation, fillers, synonyms, inflections
     SPELLING = 1  # a long word is spelt otherwise
     DOUBT = 2  # a short word is spelt otherwise; case, brackets or word order differ
-    ODD_VALUE = 3  # one text has a number, a sign or a negation where the other has none
-    CLASH = 4  # another number or sign, or an opposite
+    ODD_VALUE = 3  # one text has a number or a sign where the other has none
+    CLASH = 4  # another number or sign, a negation, or an opposite
 
 
 def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: Lexicon) -> Gap | None:

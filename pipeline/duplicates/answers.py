@@ -13,6 +13,9 @@ from normalization.options import names_other_options
 from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
 from schemas.profile import Profile
 
+# Two options' likeness is above 0 if they may be one, and above these if they are surely so.
+RESPELT, SAME = 1, 2
+
 
 def means_same(a: str, b: str, profile: Profile) -> bool:
     """Whether two option texts differ only in spelling, spacing or notation."""
@@ -51,7 +54,7 @@ class OptionMatcher:
         self._readings = Memo(self._read_option)
         self._likeness = Memo(self._rate_texts)
 
-    def align(self, a: Copy, b: Copy) -> dict[int, int]:
+    def align(self, a: Copy, b: Copy, *, strictly: bool = False) -> dict[int, int]:
         """For each of a's options that b has too, its position in b. The likest texts pair first."""
         places = {text: at for at, text in enumerate(b.options)}
         pairs = {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
@@ -62,7 +65,7 @@ class OptionMatcher:
         likest = sorted(
             (-likeness, a.options[i], b.options[j], i, j)
             for i, j in product(rest, places.values())
-            if (likeness := self._rate_options(a, i, b, j))
+            if (likeness := self._rate_options(a, i, b, j)) > (RESPELT if strictly else 0)
         )
         for *_, i, j in likest:
             if i not in pairs and j not in pairs.values():
@@ -79,6 +82,10 @@ class OptionMatcher:
         if named_a:
             return self._spells_out(b.options[b.answer], a, named_a)
         return self._spells_out(a.options[a.answer], b, named_b) if named_b else pairs.get(a.answer) == b.answer
+
+    def are_small_numbers(self, copy: Copy) -> bool:
+        senses = (self._readings[text].senses for text, kind in zip(copy.options, copy.kinds, strict=True) if not kind)
+        return all(len(sense) == 1 and len(sense[0]) == 1 and sense[0].isdigit() for sense in senses)
 
     def _follow(self, copy: Copy, at: int) -> set[int]:
         """The options that an option such as "both a and b" or "all of these" stands for."""
@@ -104,7 +111,7 @@ class OptionMatcher:
 
     def _rate_options(self, a: Copy, i: int, b: Copy, j: int) -> float:
         if a.kinds[i] == b.kinds[j] and a.kinds[i] in (NONE_OF_THESE, ALL_OF_THESE):
-            return 1
+            return SAME
         return self._likeness[a.options[i], b.options[j]]
 
     def _rate_texts(self, texts: tuple[str, str]) -> float:
@@ -113,7 +120,7 @@ class OptionMatcher:
         if not (a.tokens and b.tokens):
             return 0
         if a.senses == b.senses or a.key.lower() == b.key.lower():
-            return 2 + Indel.normalized_similarity(*texts)
+            return SAME + Indel.normalized_similarity(*texts)
         likeness = Indel.normalized_similarity(a.key, b.key)
         if likeness < 0.5 and a.words.isdisjoint(b.senses) and a.key.isascii() == b.key.isascii():
             return 0
@@ -124,4 +131,5 @@ class OptionMatcher:
         is_formula = (a.key + b.key).isascii() and not (a.key + b.key).isalpha()
         if is_formula and (found.gap == Gap.DOUBT or not all(sense[0].isdigit() for sense in found.shared)):
             return 0
-        return 0.01 + likeness / (1 + len(found.only_a) + len(found.only_b))
+        extra = len(found.only_a) + len(found.only_b)
+        return (1 + likeness) / 2 / (1 + extra) + (0 if extra or found.gap == Gap.DOUBT else RESPELT)

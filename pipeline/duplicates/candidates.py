@@ -1,12 +1,11 @@
 """Propose the pairs of rows that are worth a close look, in time that grows with the rows alone.
 
-Rows meet in a bucket when they share two options, an option and a word, or a few words. Each row is paired with
-only a few rows of a bucket, all of them earlier, so a crowded bucket is cheap and later rows change no earlier pair.
+Rows meet in a bucket when they share a stem, two options, an option and a word, or a few words. A row meets only
+the few rows just before it in a bucket and keeps only its likeliest pairs, so a crowded bucket is cheap, and later
+rows change no earlier pair.
 """
 
-import unicodedata
 from collections.abc import Iterator
-from hashlib import blake2b
 from itertools import combinations
 
 import numpy as np
@@ -15,53 +14,84 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from normalization.matching.lexicon import Lexicon, Memo
-from schemas.tables import LETTERS
+from normalization.matching.lexicon import Lexicon
+from pipeline.duplicates.sketches import ODD, Hashes, Rows, Sketches, sketch_rows
 
-Hashes = NDArray[np.uint64]
-Rows = NDArray[np.intp]
-
-CHUNK = 20_000
-# How many of the rows just before it in a bucket a row is paired with.
 WINDOW = 6
-MINHASHES = 4
-ODD = np.uint64(0x9E3779B97F4A7C15)
+MOST_PAIRS = 5
+ROW_BITS = np.uint64(24)
+# How alike two stems must be, when the rows share no option, one, two, or more.
+LIKE_ENOUGH = np.array([0.75, 0.64, 0.5, 0.42], np.float32)
+# A slip can hide a short stem's subject from the sketch. With the same options, this much of the same text will do.
+SAME_TEXT = 0.86
 
 
 def propose_pairs(items: pl.DataFrame, lexicon: Lexicon) -> tuple[Rows, Rows]:
     """Positions of the earlier and of the later rows, ordered by the later."""
     if items.height < 2:
         return np.zeros(0, np.intp), np.zeros(0, np.intp)
-    hasher = Hasher(lexicon)
-    chunks = [(*hasher.hash_stems(part), hasher.hash_options(part)) for part in items.iter_slices(CHUNK)]
-    stems, words, least, options = (np.concatenate(parts, axis=-1) for parts in zip(*chunks, strict=True))
-    choices = np.bitwise_or.reduce(_set_bit(options) * (options != 0), axis=0)
+    sketches = sketch_rows(items, lexicon)
+    whole = sketches.options.sum(axis=0)
+    a, b = _meet_in_buckets(sketches, whole)
+    likeness = _rate_stems(sketches, a, b)
+    common = _count_common(sketches.options, a, b)
+    needed = LIKE_ENOUGH[np.minimum(common, len(LIKE_ENOUGH) - 1)]
+    unsure = np.flatnonzero((likeness < needed) & (whole[a] == whole[b]))
+    texts = (items["question"].fill_null("").gather(side[unsure]).to_list() for side in (a, b))
+    likeness[unsure] = process.cpdist(*texts, scorer=Indel.normalized_similarity, score_cutoff=SAME_TEXT)
+    likely = np.flatnonzero(likeness >= needed)
+    # The last key sorts first: by row, and then likeliest first.
+    order = likely[np.lexsort((-(likeness + common / 8)[likely], b[likely]))]
+    a, b = a[order], b[order]
+    best = np.arange(len(b)) - np.searchsorted(b, b) < MOST_PAIRS
+    return a[best], b[best]
+
+
+def _meet_in_buckets(sketches: Sketches, whole: Hashes) -> tuple[Rows, Rows]:
     found = []
-    for keys, rows in _make_buckets(stems, least, options):
+    for keys, rows in _make_buckets(sketches, whole):
         for a, b in _pair_neighbours(keys, rows):
-            shared, either = np.bitwise_count(words[a] & words[b]), np.bitwise_count(words[a] | words[b])
-            common = np.bitwise_count(choices[a] & choices[b])
-            likely = (common >= 3) | (
-                shared * np.array([10, 14, 22], np.int16)[np.minimum(common, 2)] >= either * np.int16(8)
-            )
-            found.append(b[likely] << 32 | a[likely])
+            possible = (_rate_stems(sketches, a, b) >= LIKE_ENOUGH[-1]) | (whole[a] == whole[b])
+            found.append(b[possible] << 32 | a[possible])
     pairs = np.sort(np.concatenate(found))
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
-    a, b = pairs & 0xFFFFFFFF, pairs >> 32
-    shared, either = np.bitwise_count(words[a] & words[b]), np.bitwise_count(words[a] | words[b])
-    likely = (shared / np.maximum(either, 1) >= 0.35) | (stems[a] == stems[b])
-    unsure = np.flatnonzero(~likely)
-    texts = [items["question"].gather(side[unsure]).to_list() for side in (a, b)]
-    likely[unsure] = process.cpdist(*texts, scorer=Indel.normalized_similarity, score_cutoff=0.75) > 0
-    return a[likely], b[likely]
+    return pairs & 0xFFFFFFFF, pairs >> 32
 
 
-def _make_buckets(stems: Hashes, least: Hashes, options: Hashes) -> Iterator[tuple[Hashes, Rows]]:
-    everyone = np.arange(len(stems))
-    whole = options.sum(axis=0)
-    for keys in (stems + whole, stems, whole, least[0] + least[1] + whole, least[2] + least[3] + whole):
+def _rate_stems(sketches: Sketches, a: Rows, b: Rows) -> NDArray[np.float32]:
+    grams, words = _overlap(sketches.grams, a, b), _overlap(sketches.words, a, b)
+    # Respelt and split words spoil the overlap of words far more than that of letters.
+    likeness = (grams + np.maximum(words, grams - np.float32(0.25))) / 2
+    return np.maximum(likeness, sketches.stem.take(a) == sketches.stem.take(b))
+
+
+def _count_common(options: Hashes, a: Rows, b: Rows) -> NDArray[np.uint8]:
+    common, theirs = np.zeros(len(a), np.uint8), options[:, b]
+    for position in options:
+        ours = position.take(a)
+        common += (ours == theirs).any(axis=0) & (ours != 0)
+    return common
+
+
+def _overlap(bits: Hashes, a: Rows, b: Rows) -> NDArray[np.float32]:
+    x, y = bits.take(a), bits.take(b)
+    return (np.bitwise_count(x & y) + np.float32(0.01)) / (np.bitwise_count(x | y) + np.float32(0.01))
+
+
+def _make_buckets(sketches: Sketches, whole: Hashes) -> Iterator[tuple[Hashes, Rows]]:
+    stem, least, options = sketches.stem, sketches.least, sketches.options
+    everyone = np.arange(len(stem))
+    for keys in (
+        stem + whole,
+        stem,
+        least.sum(axis=0),
+        least[0] + least[1],
+        least[2] + least[3],
+        whole,
+        least[0] + least[1] + whole,
+        least[2] + least[3] + whole,
+    ):
         yield keys, everyone
-    yield least[0] + least[1] + least[2], everyone
     given = [np.flatnonzero(option) for option in options]
     two = [(options[i] + options[j], given[j]) for i, j in combinations(range(len(options)), 2)]
     yield np.concatenate([keys[rows] for keys, rows in two]), np.concatenate([rows for _, rows in two])
@@ -72,76 +102,11 @@ def _make_buckets(stems: Hashes, least: Hashes, options: Hashes) -> Iterator[tup
 
 def _pair_neighbours(keys: Hashes, rows: Rows) -> Iterator[tuple[Rows, Rows]]:
     # One sort of plain integers, with the row in the low bits, is many times faster than an argsort.
-    packed = np.sort((keys * ODD) >> np.uint64(26) << np.uint64(26) | rows.astype(np.uint64))
-    buckets, members = packed >> np.uint64(26), (packed & np.uint64(2**26 - 1)).astype(np.intp)
+    packed = np.sort((keys * ODD) >> ROW_BITS << ROW_BITS | rows.astype(np.uint64))
+    buckets = packed >> ROW_BITS
+    members = (packed - (buckets << ROW_BITS)).astype(np.intp)
     at = np.flatnonzero(buckets[1:] == buckets[:-1]) + 1
     for step in range(1, WINDOW + 1):
         at = at[(at >= step) & (buckets[at] == buckets[at - step])]
         a, b = members[at - step], members[at]
         yield a[a != b], b[a != b]
-
-
-def _mix(hashes: Hashes, seed: int = 0) -> Hashes:
-    mixed = (hashes + np.uint64(seed)) * ODD
-    mixed ^= mixed >> np.uint64(32)
-    return mixed * ODD
-
-
-def _set_bit(hashes: Hashes) -> Hashes:
-    return np.uint64(1) << (hashes >> np.uint64(58))
-
-
-class Hasher:
-    """Hashes a text as the sum of its letters' sounds, so that spacing, marks and most respellings change nothing."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._weights = Memo(lambda code: _weigh(chr(code), lexicon))
-        fillers = [word for word, sense in lexicon.senses.items() if not sense]
-        self._fillers = np.array([self._hash_word(word) for word in fillers], np.uint32)
-
-    def _hash_word(self, word: str) -> int:
-        return sum(self._weights[ord(letter)] for letter in word) % 2**32
-
-    def _read(self, texts: pl.Series) -> tuple[NDArray[np.uint32], NDArray[np.uint32], Rows]:
-        """Every character of the texts, each text followed by a space; their weights; and where each text starts."""
-        codes = np.frombuffer((texts.str.join(" ").item() + " ").encode("utf-32-le"), np.uint32)
-        table = np.zeros(int(codes.max()) + 1, np.uint32)
-        table[codes] = 1
-        present = np.flatnonzero(table)
-        table[present] = [self._weights[code] for code in present.tolist()]
-        sizes = texts.str.len_chars().to_numpy().astype(np.intp) + 1
-        return codes, table.take(codes), np.cumsum(sizes) - sizes
-
-    def hash_stems(self, items: pl.DataFrame) -> tuple[Hashes, Hashes, Hashes]:
-        """For each stem: its hash, a bit for each of its words, and its MinHashes over words."""
-        codes, weights, starts = self._read(items["question"].fill_null(""))
-        word_starts = np.concatenate([[0], np.flatnonzero(codes[:-1] == ord(" ")) + 1])
-        sums = np.add.reduceat(weights, word_starts, dtype=np.uint32)
-        firsts = np.searchsorted(word_starts, starts)
-        counts = (sums != 0) & ~np.isin(sums, self._fillers)
-        words = _mix(sums.astype(np.uint64))
-        least = [
-            np.minimum.reduceat(np.where(counts, _mix(words, seed), ~np.uint64(0)), firsts) for seed in range(MINHASHES)
-        ]
-        whole = _mix(np.add.reduceat(sums, firsts, dtype=np.uint32).astype(np.uint64))
-        return whole, np.bitwise_or.reduceat(_set_bit(words) * counts, firsts), _mix(np.array(least))
-
-    def hash_options(self, items: pl.DataFrame) -> Hashes:
-        """A row of hashes for each position, and zero where an item has fewer options."""
-        options = items["options"].list.head(len(LETTERS))
-        counts = options.list.len().fill_null(0).to_numpy()
-        hashes = np.zeros((items.height, len(LETTERS)), np.uint64)
-        if counts.any():
-            _, weights, starts = self._read(options.filter(counts > 0).explode().fill_null(""))
-            sums = np.add.reduceat(weights, starts, dtype=np.uint32)
-            hashes[np.arange(len(LETTERS)) < counts[:, None]] = _mix(sums.astype(np.uint64), 1)
-        return hashes.T
-
-
-def _weigh(character: str, lexicon: Lexicon) -> int:
-    sounds = lexicon.sound_out(lexicon.fold(unicodedata.normalize("NFKC", character)))
-    return sum(_scramble(sound) for sound in sounds if sound.isalnum()) % 2**32
-
-
-def _scramble(sound: str) -> int:
-    return int.from_bytes(blake2b(sound.encode(), digest_size=4).digest())

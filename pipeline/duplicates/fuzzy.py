@@ -4,7 +4,7 @@ Rows are taken in order, and each is judged against earlier survivors alone. So 
 appending rows never regroups the earlier ones. A reviewer's decisions override the matching both ways.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 import numpy as np
@@ -19,6 +19,8 @@ from schemas.tables import PAIR_DECISIONS, REVIEW
 
 # A row is offered for review beside at most this many earlier items.
 MOST_OFFERS = 3
+# A stem that has headed this many different questions is generic, whatever its words.
+CROWD = 6
 
 
 def group_fuzzy(
@@ -68,6 +70,7 @@ class Grouping:
         self.survivors: dict[int, int] = {}
         self.reasons: dict[int, str | None] = {}
         self.offers: dict[tuple[int, int], float] = {}
+        self.stem_uses: Counter[str] = Counter()
         self.joined = [pair for pair, same in decided.items() if same]
         parted = [pair for pair, same in decided.items() if not same]
         for a, b in sorted(parted, key=lambda pair: pair[1]):
@@ -108,24 +111,28 @@ class Grouping:
             if row in self.rivals:
                 self.rivals[survivor] |= self.rivals[row]
 
-    def _compare(self, a: int, b: int) -> tuple[Verdict, float]:
+    def _compare(self, a: int, b: int, crowded: bool) -> tuple[Verdict, float]:
         # Only a key that comes before row b may count, or appending a keyed copy could regroup b.
         lender = self.keyed.get(a, b)
         borrows = lender < b and self.copies[a].answer is None
-        return self.judge.compare(self.copies[lender if borrows else a], self.copies[b])
+        return self.judge.compare(self.copies[lender if borrows else a], self.copies[b], crowded=crowded)
 
     def _place(self, row: int, others: Iterable[int]) -> None:
         members = defaultdict(list)
         for other in others:
             members[self._find(other)].append(other)
+        stem = self.judge.name_stem(self.copies[row])
+        crowded = self.stem_uses[stem] >= CROWD
         judged = []
         for survivor, copies in members.items():
             if self._are_parted(survivor, row):
                 continue
-            verdict, score = self._compare(survivor, row)
+            verdict, score = self._compare(survivor, row, crowded)
             if verdict == Verdict.APART:
                 # A twin of a member is no twin of the survivor, but it must not go unnoticed.
-                verdict, score = max((self._compare(c, row) for c in copies if c != survivor), default=(verdict, 0))
+                verdict, score = max(
+                    (self._compare(c, row, crowded) for c in copies if c != survivor), default=(verdict, 0)
+                )
                 verdict = min(verdict, Verdict.REVIEW)
             if verdict:
                 judged.append((verdict, score, -survivor))
@@ -133,6 +140,8 @@ class Grouping:
         if judged and judged[0][0] == Verdict.SAME:
             self._join(-judged.pop(0)[2], row, Reason.FUZZY_DUPLICATE)
             judged = [entry for entry in judged if entry[0] == Verdict.SAME]
+        else:
+            self.stem_uses[stem] += 1
         for _, score, survivor in judged[:MOST_OFFERS]:
             self.offers[-survivor, row] = score
 

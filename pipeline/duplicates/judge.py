@@ -36,11 +36,14 @@ class Evidence:
     subject: int
     extra: int
     vague: int
-    # Each stem has a word that the other lacks.
+    # Each stem has a word that the other lacks: counting vague words, and not counting them.
+    reworded: bool
     swapped: bool
     # Counts of options, catch-alls aside: those that both copies have, and those that were replaced.
     common: int = 0
     changed: int = 0
+    # The options are small numbers, which any two counting questions share.
+    counting: bool = False
 
 
 class Judge:
@@ -49,13 +52,17 @@ class Judge:
         self.lexicon = self.matcher.lexicon
         self._stems = Memo(partial(read_text, lexicon=self.lexicon))
 
-    def compare(self, a: Copy, b: Copy) -> tuple[Verdict, float]:
-        """The verdict, and a score from 0 to 1 by which to order pairs."""
+    def compare(self, a: Copy, b: Copy, *, crowded: bool = False) -> tuple[Verdict, float]:
+        """The verdict, and a score from 0 to 1 by which to order pairs. A `crowded` stem has headed many questions."""
         seen = self._compare_stems(a.question, b.question)
         if seen.gap == Gap.CLASH or seen.extra > seen.subject + (not seen.swapped):
             return APART, 0
-        pairs = self.matcher.align(a, b)
+        if crowded:
+            seen.subject = 0
+        # Where the stem says little, options that are a letter apart are what tells two questions apart.
+        pairs = self.matcher.align(a, b, strictly=not seen.subject)
         seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
+        seen.counting = bool(seen.extra) and self.matcher.are_small_numbers(a)
         seen.changed = max(0, min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - seen.common)
         if a.answer is None or b.answer is None:
             verdict, agreement = _judge_unkeyed(seen), 0.5
@@ -66,14 +73,19 @@ class Judge:
         stems = (seen.subject + 1) / (seen.subject + 1 + seen.extra + seen.swapped + (seen.vague + seen.gap) / 4)
         return verdict, 0.5 * stems + 0.3 * seen.common / (seen.common + seen.changed or 1) + 0.2 * agreement
 
+    def name_stem(self, copy: Copy) -> str:
+        return self._stems[copy.question].key
+
     def _compare_stems(self, a: str, b: str) -> Evidence:
         found = find_difference(self._stems[a], self._stems[b], self.lexicon)
         subject = sum(map(self.lexicon.is_subject, found.shared))
         if not (found.only_a or found.only_b):
-            return Evidence(found.gap, subject, 0, 0, False)
+            return Evidence(found.gap, subject, 0, 0, False, False)
         only_a, only_b = (len(set(only) - self.lexicon.vague) for only in (found.only_a, found.only_b))
         vague = len(found.only_a) + len(found.only_b) - only_a - only_b
-        return Evidence(found.gap, subject, only_a + only_b, vague, bool(only_a and only_b))
+        return Evidence(
+            found.gap, subject, only_a + only_b, vague, bool(found.only_a and found.only_b), bool(only_a and only_b)
+        )
 
 
 def _judge_same_answer(seen: Evidence) -> Verdict:
@@ -85,7 +97,7 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
         return REVIEW if seen.subject >= 2 and seen.common >= 2 else APART
     if not seen.extra:
         return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
-    if seen.common >= 2 and 2 * seen.extra <= seen.subject + (not seen.changed):
+    if seen.common >= 2 and 2 * seen.extra <= seen.subject + (-2 if seen.counting else not seen.changed):
         return SAME
     return REVIEW if seen.common >= 2 or 2 * seen.extra <= seen.subject else APART
 
@@ -95,14 +107,18 @@ def _judge_unkeyed(seen: Evidence) -> Verdict:
         return REVIEW if not seen.changed and seen.extra <= 1 else APART
     if not seen.subject:
         return _judge_generic(seen, most_changed=0)
+    is_sure = seen.gap <= Gap.SPELLING
+    if seen.swapped:
+        return REVIEW if not seen.changed and seen.extra == 2 else APART
     if seen.extra:
-        if seen.swapped:
-            return REVIEW if not seen.changed and seen.subject >= max(2, seen.extra) else APART
-        return REVIEW if seen.changed + seen.extra <= 2 else APART
-    room = 0 if seen.subject < 2 else 1 if seen.subject < SPECIFIC or seen.vague else 2
-    if seen.gap <= Gap.SPELLING and seen.changed <= room and seen.common >= 2:
+        # One more word may narrow a short stem to another question: "the slope of an (exceptional) demand curve".
+        if seen.extra == 1 and not seen.changed and seen.subject > SPECIFIC and is_sure and not seen.reworded:
+            return SAME
+        return REVIEW if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC) else APART
+    room = min(2, 2 * seen.subject - 2) - bool(seen.vague) - seen.reworded
+    if is_sure and seen.changed <= max(room, -seen.reworded) and seen.common >= 2:
         return SAME
-    return REVIEW if seen.common >= 2 or (seen.common and seen.subject >= SPECIFIC and not seen.vague) else APART
+    return REVIEW if seen.changed <= 1 or (seen.common >= 2 and is_sure and not seen.vague) else APART
 
 
 def _judge_other_answer(seen: Evidence) -> Verdict:
