@@ -9,6 +9,7 @@ import polars as pl
 from pydantic import AfterValidator
 
 from pipeline.sources import limits
+from pipeline.sources.fingerprint import list_files
 from pipeline.sources.rows import Rejected, gather
 from schemas.errors import UserError, suggest
 from schemas.ledger import Reason
@@ -59,7 +60,7 @@ def read_text(path: Path, encoding: str) -> str:
         ) from None
 
 
-def find_files(path: Path, suffixes: Collection[str]) -> dict[str, Path]:
+def find_files(path: Path, suffixes: Collection[str], project_folder: Path) -> dict[str, Path]:
     """The file at `path`, or those of the right kinds in that folder, by names that give away no local path."""
     if path.is_file():
         return {path.name: path}
@@ -69,15 +70,13 @@ def find_files(path: Path, suffixes: Collection[str]) -> dict[str, Path]:
         raise UserError(f"There is no file or folder {path}; {hint if hint.endswith('?') else 'check the path.'}")
     files = {
         file.relative_to(path).as_posix(): file
-        for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in (*suffixes, *SAVE_AS)
-        and file.is_file()
-        # Hidden files, Office's lock files and macOS's leftovers from a ZIP archive.
-        and not any(part.startswith((".", "~$", "__MACOSX")) for part in file.relative_to(path).parts)
+        for file in list_files(path, project_folder)
+        # Office leaves a "~$" file beside each document that is open.
+        if file.suffix.lower() in (*suffixes, *SAVE_AS) and not file.name.startswith("~$")
     }
     if not files:
         raise UserError(f"The folder {path} has no {', '.join(suffixes)} file; check the path.")
-    return files
+    return dict(sorted(files.items()))
 
 
 def read_files(files: dict[str, Path], read_one: Callable[[Path, str], pl.DataFrame]) -> pl.DataFrame:

@@ -4,6 +4,7 @@ A key is what the bank marks. A bank that lists the right option first says so w
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
@@ -17,10 +18,12 @@ from pipeline.sources.bank.word import read_document
 from pipeline.sources.disk import Encoding, FileError, find_files, read_files, read_text
 from pipeline.sources.letters import Alphabets, Letters
 from pipeline.sources.rows import finish_rows, tabulate_fields
+from pipeline.terminal import say
 from schemas.ledger import Reason
 from schemas.source import Source
 
 SUFFIXES = (".txt", ".gift", ".aiken", ".docx")
+USUAL_SHARE = 0.8
 Dialect = Literal["tags", "mytestx", "dollars", "gift", "aiken"]
 # What each dialect has about once in a question.
 SIGNATURES: dict[Dialect, re.Pattern[str]] = {
@@ -45,10 +48,12 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
         is_word = path.suffix.lower() == ".docx"
         lines = read_document(path) if is_word else split_lines(read_text(path, source.encoding))
         found = parse_bank(lines, alphabets, source.dialect)
+        if not source.answer and not any(isinstance(entry, Entry) and entry.marked for entry in found):
+            say(f'{name} marks no option as right; if the first one always is, set answer = "first".')
         rows = _describe(found, f"{name}, {'paragraph' if is_word else 'line'}")
         return tabulate_fields(rows).with_columns(document=pl.lit(path.name))
 
-    rows = read_files(find_files(project.folder / source.path, SUFFIXES), read_one)
+    rows = read_files(find_files(project.folder / source.path, SUFFIXES, project.folder), read_one)
     return finish_rows(rows, source, project.profile)
 
 
@@ -70,7 +75,9 @@ def parse_bank(lines: Sequence[Line], alphabets: Alphabets, dialect: Dialect | N
             found = gift.parse_gift(show_lines(lines, gift.MARKER))
         case "aiken":
             found = aiken.parse_aiken(show_lines(lines, aiken.MARKER), alphabets)
-    if not any(isinstance(entry, Entry) and entry.options for entry in found):
+    entries = [entry for entry in found if isinstance(entry, Entry)]
+    _doubt_lost_marks(entries)
+    if not any(entry.options for entry in entries):
         raise FileError(
             f"it holds no questions {f'in the {dialect} dialect' if dialect else 'in a known dialect'}; "
             "docs/files.md shows each, and the `dialect` setting chooses one.",
@@ -89,6 +96,14 @@ def _find_dialect(lines: Sequence[Line], alphabets: Alphabets) -> Dialect:
     return (
         best if 2 * counts[best] > sum(bool(match and match[2].casefold() in firsts) for match in lettered) else "aiken"
     )
+
+
+def _doubt_lost_marks(entries: Sequence[Entry]) -> None:
+    """An option that lost its mark joins the line above. If it was the first, a wrong one would become the key."""
+    for usual, count in Counter(len(entry.options) for entry in entries).most_common(1):
+        for entry in entries if count >= USUAL_SHARE * len(entries) else ():
+            if 0 < len(entry.options) < usual and any("\n" in text for text in (entry.question, *entry.options)):
+                entry.fault = f"it has {len(entry.options)} options, not the usual {usual}, and a line with no mark."
 
 
 def _describe(found: Sequence[Entry | Stray], place: str) -> Iterator[dict[str, object]]:

@@ -100,9 +100,10 @@ class Scanner:
         return match if match and match[2].casefold() in self.known else None
 
     def _is_stem(self, lines: Sequence[Line], place: int) -> bool:
-        following = next((line.text for line in lines[place + 1 : place + 4] if line.text.strip()), "")
-        match = self._match_option(following)
-        return bool(match and (match[2].casefold(), 0) in self.places)
+        """Whether one first option follows. The first of two is itself a question that begins with an initial."""
+        following = [self._match_option(line.text) for line in lines[place + 1 : place + 7] if line.text.strip()][:2]
+        firsts = [bool(match and (match[2].casefold(), 0) in self.places) for match in following]
+        return firsts in ([True], [True, False])
 
     def _wrap(self, draft: Draft) -> None:
         if draft.options:

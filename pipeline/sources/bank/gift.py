@@ -15,7 +15,7 @@ SHOWN = str.maketrans({hidden: sign for sign, hidden in HIDDEN.items()})
 ESCAPE = re.compile(rf"\\([{re.escape(SIGNS)}])")
 # LaTeX's \nu and \neq are no line breaks.
 LINE_BREAK = re.compile(r"\\n(?!(?:u|e|eq|abla|ot|otin|i|leq|geq)(?![a-z]))")
-ANSWERS = re.compile(r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[}#](?![^\n]*\{\s*[=~]))|(?<!\S)\{\s*+\}\s*+$")
+ANSWERS = re.compile(r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[}#](?![^\n]{0,500}\{\s*[=~]))|(?<!\S)\{\s*+\}\s*+$")
 MARKER = re.compile(r"\s*(?:::|[=~{}]|\$CATEGORY)")
 TITLE = re.compile(r"\s*::(.*?)::", re.DOTALL)
 FORMAT = re.compile(r"\s*\[(html|moodle|plain|markdown)\]")

@@ -6,7 +6,6 @@ $$$ … $$ right $ wrong
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -21,7 +20,6 @@ TAG_MARKER = re.compile(rf"\s*(?:{TAG.pattern})\s*", re.IGNORECASE)
 NUMBER_BEFORE_TAG = re.compile(r"^\s*(?:\d{1,6}[.)]|\w\))\s*(?=<(?:question|variant))", re.IGNORECASE)
 SIGN = re.compile(r"\s*([#?+\-\N{EN DASH}\N{EM DASH}])\s*")
 DOLLARS = re.compile(r"\s*(\${1,3})\s*")
-USUAL_SHARE = 0.8
 
 
 @dataclass
@@ -113,7 +111,6 @@ def _assemble(fields: list[Field]) -> list[Entry | Stray]:
         elif options and strays and strays[0].line < options[-1].line:
             entry.fault = f'"{strays.pop(0).text[:40]}" stands outside its tags.'
         found += [entry, *strays]
-    _doubt_lost_marks([entry for entry in found if isinstance(entry, Entry)])
     return found
 
 
@@ -125,14 +122,6 @@ def _cut_tail(option: Field) -> list[Stray]:
         return []
     tail, option.lines = option.lines[start:], option.lines[:start]
     return [Stray(option.line + start, "\n".join(tail).strip())]
-
-
-def _doubt_lost_marks(entries: Sequence[Entry]) -> None:
-    """An option that lost its mark joins the line above. If it was the first, a wrong one would become the key."""
-    for usual, count in Counter(len(entry.options) for entry in entries).most_common(1):
-        for entry in entries if count >= USUAL_SHARE * len(entries) else ():
-            if 0 < len(entry.options) < usual and any("\n" in text for text in (entry.question, *entry.options)):
-                entry.fault = f"it has {len(entry.options)} options, not the usual {usual}, and a line with no mark."
 
 
 def _merge_repeated_key(entry: Entry) -> None:

@@ -1,5 +1,6 @@
 """Read a Word document's lines as its reader sees them, with tracked changes accepted."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,8 @@ from pipeline.sources.scripts import join_runs
 
 SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "ruby": LOST}
 SIGNS |= dict.fromkeys(("drawing", "pict", "object", "AlternateContent"), PICTURE)
+# Fields that Word draws each time, and whose text it does not store.
+EQUATION_FIELD = re.compile(r"\s*(?:EQ|SYMBOL)\b", re.IGNORECASE)
 REMOVED = ("del", "moveFrom", "pPr", "sdtPr")
 # In the Symbol font, the byte of "a" shows an alpha.
 SYMBOL = dict(zip(map(ord, ascii_letters), "αβχδεφγηιϕκλμνοπθρστυϖωξψζΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ", strict=True))
@@ -86,6 +89,8 @@ class Reader:
                 yield self._read_run(child)
             elif child.tag == "oMath":
                 yield write_equation(child), None
+            elif child.tag == "fldSimple" and EQUATION_FIELD.match(get_attribute(child, "instr") or ""):
+                yield LOST, None
             elif child.tag not in REMOVED:
                 yield from self._read_runs(child)
 
@@ -105,6 +110,8 @@ class Reader:
                     if font == "Symbol"
                     else piece.text or ""
                 )
+            elif piece.tag == "instrText" and EQUATION_FIELD.match(piece.text or ""):
+                text += LOST
             elif piece.tag == "sym":
                 text += _read_symbol(int(get_attribute(piece, "char") or "0", 16), get_attribute(piece, "font"))
             else:

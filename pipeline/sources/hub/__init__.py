@@ -36,7 +36,7 @@ class Settings(TableSource):
 
 
 def read(source: Settings, project: Project) -> pl.DataFrame:
-    folder, parts = _download(source, project) if source.repo else _open_copy(source, project.folder / str(source.path))
+    folder, parts = _download(source, project) if source.repo else _open_copy(source, project)
     alphabets = Alphabets(project.profile, source.letters)
     first_numbers: set[int] = set()
 
@@ -63,8 +63,9 @@ def _download(source: Settings, project: Project) -> tuple[Path, dict[str, Part]
     return store.folder, parts
 
 
-def _open_copy(source: Settings, path: Path) -> tuple[Path, dict[str, Part]]:
-    files = list(find_files(path, SUFFIXES))
+def _open_copy(source: Settings, project: Project) -> tuple[Path, dict[str, Part]]:
+    path = project.folder / str(source.path)
+    files = list(find_files(path, SUFFIXES, project.folder))
     if path.is_file():
         return path.parent, {part.file: part._replace(config=None) for part in list_parts("", files)}
     return path, _choose(source, path, files)

@@ -70,12 +70,13 @@ class Store:
 
     @contextmanager
     def _connect(self) -> Iterator[Any]:
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-        from huggingface_hub import HfApi, errors
+        from huggingface_hub import HfApi, constants, errors
+        from huggingface_hub.utils import disable_progress_bars, httpx  # type: ignore[attr-defined]
 
+        constants.HF_HUB_DISABLE_TELEMETRY = True
+        disable_progress_bars()
         try:
-            yield HfApi(endpoint=os.environ.get("HF_ENDPOINT"))
+            yield HfApi(endpoint=os.environ.get("HF_ENDPOINT", "").rstrip("/") or None)
         except errors.GatedRepoError:
             raise UserError(f"{self.repo} is gated; accept its terms on the Hub, and set HF_TOKEN.") from None
         except errors.RevisionNotFoundError:
@@ -84,8 +85,7 @@ class Store:
             raise UserError(
                 f"The Hub has no dataset {self.repo}; check its name, or set HF_TOKEN if it is private."
             ) from None
-        # The client passes on the errors of its HTTP and storage libraries, which share no base class.
-        except Exception as error:
+        except (OSError, ValueError, RuntimeError, httpx.HTTPError) as error:
             cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
             raise UserError(
                 f"Cannot download {self.repo} ({cause}); try again, or set `path` to a local copy."

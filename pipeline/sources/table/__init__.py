@@ -21,6 +21,7 @@ from pipeline.sources.table.layout import WORDS
 from pipeline.sources.table.records import read_json, read_json_lines, read_parquet
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet
+from pipeline.terminal import say
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.settings import parse
@@ -34,7 +35,8 @@ class Settings(TableSource):
 
 
 def read(source: Settings, project: Project) -> pl.DataFrame:
-    return finish_rows(_read_path(project.folder / source.path, source, project.profile), source, project.profile)
+    rows = _read_path(project.folder / source.path, source, project.profile, project.folder)
+    return finish_rows(rows, source, project.profile)
 
 
 def read_file(
@@ -42,7 +44,11 @@ def read_file(
 ) -> pl.DataFrame:
     """Read a table that belongs to no project: one row for each row in, in order. `digest` is filled on request."""
     source = parse(TableSource, {"name": "file", "adapter": "table", "language": language} | settings, path)
-    return finish_rows(_read_path(path, source, profile), source, profile, digests=digests)
+    rows = finish_rows(_read_path(path, source, profile, path), source, profile, digests=digests)
+    skipped = rows["reason"].eq_missing(Reason.NO_QUESTIONS.value)
+    for detail in rows["detail"].filter(skipped):
+        say(f"Skipped {detail}")
+    return rows.filter(~skipped)
 
 
 def find_split(name: str) -> str | None:
@@ -64,7 +70,7 @@ def read_table(
         yield _hold_saved_dates(frame) if path.suffix.lower() in (".csv", ".tsv", ".txt") else frame, first
 
 
-def _read_path(path: Path, source: TableSource, profile: Profile) -> pl.DataFrame:
+def _read_path(path: Path, source: TableSource, profile: Profile, project_folder: Path) -> pl.DataFrame:
     alphabets = Alphabets(profile, source.letters)
 
     def read_one(file: Path, name: str) -> pl.DataFrame:
@@ -77,7 +83,7 @@ def _read_path(path: Path, source: TableSource, profile: Profile) -> pl.DataFram
             frame = frame.with_columns(split=pl.coalesce(pl.col("^split$"), pl.lit(split)))
         return frame
 
-    return read_files(find_files(path, SUFFIXES), read_one)
+    return read_files(find_files(path, SUFFIXES, project_folder), read_one)
 
 
 def _open(path: Path, source: TableSource, alphabets: Alphabets) -> dict[str, Sheet | FileError]:

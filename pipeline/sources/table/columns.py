@@ -1,5 +1,6 @@
 """Take each part of a question from its column. Keys are left as written, for `keys` to read."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -11,6 +12,7 @@ from pipeline.sources.table.layout import WORDS, Layout, find_layout
 from pipeline.sources.table.options import PART, BadCell, OptionReader, Options
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
+from pipeline.terminal import say
 
 KEY_ROLES = ("answer_letter", "answer_number", "answer")
 # A fault in one of these costs the row. Elsewhere it costs the value.
@@ -26,6 +28,10 @@ def read_sheet(sheet: Sheet, name: str, source: TableSource, alphabets: Alphabet
     faults = dict(sheet.faults)
     if names := list(dict.fromkeys(column for block in sheet.blocks for column in block.columns)):
         layout = find_layout(names, source.columns, alphabets)
+        if not (source.answer or layout.roles.keys() & {*KEY_ROLES, "answer_text"}):
+            for column in names:
+                if column not in layout.used and re.search(WORDS["like_a_key"], column):
+                    say(f'{name}: if "{column}" holds the keys, set columns = {{ answer = "{column}" }}.')
         options = OptionReader(alphabets, source.option_separator)
         frames += [BlockReader(block, layout, options).read() for block in sheet.blocks]
     else:
@@ -58,6 +64,10 @@ class BlockReader:
             texts["key"] = pl.coalesce(key for _, key in keys)
             texts["key_role"] = pl.coalesce(pl.when(key.is_not_null()).then(pl.lit(role)) for role, key in keys)
         tidy = {
+            # pandas saves the id 12 as 12.0 once any id is missing.
+            "id": lambda text: (
+                pl.when(text.str.ends_with(".0").all()).then(text.str.strip_suffix(".0")).otherwise(text)
+            ),
             # Neither may carry a local path into the release.
             "url": lambda text: pl.when(text.str.contains(r"^\s*https?://")).then(text),
             "document": lambda text: text.str.extract(r"([^/\\]+)$"),

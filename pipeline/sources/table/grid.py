@@ -1,6 +1,7 @@
 """Read rows of cells under a header: CSV and TSV here, and the header of a worksheet too."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -34,13 +35,15 @@ def read_delimited(text: str, source: TableSource, alphabets: Alphabets) -> Shee
     faults = []
     for delimiter in DELIMITERS:
         try:
-            return read_grid("line", _split_rows(lines, delimiter), source, alphabets)
+            return read_grid("line", _split_rows(lines, delimiter), source, alphabets, is_delimited=True)
         except NoHeader as fault:
             faults.append(fault)
     raise max(faults, key=lambda fault: fault.likeness)
 
 
-def read_grid(unit: str, rows: Iterable[Row], source: TableSource, alphabets: Alphabets) -> Sheet:
+def read_grid(
+    unit: str, rows: Iterable[Row], source: TableSource, alphabets: Alphabets, *, is_delimited: bool = False
+) -> Sheet:
     filled: Iterator[Row] = (row for row in rows if isinstance(row[1], Unreadable) or not _is_blank(row[1]))
     header, layout, filled = _find_header(filled, source, alphabets)
     width = len(header)
@@ -48,11 +51,18 @@ def read_grid(unit: str, rows: Iterable[Row], source: TableSource, alphabets: Al
         raise FileError(f'{header.count(repeated[0])} columns are named "{repeated[0]}"; rename all but one.')
     # A row that ends before its key may have lost an option, and would offer the key in its place.
     needed = max((header.index(name) + 1 for role in KEY_ROLES for name in layout.roles.get(role, ())), default=0)
+    body = list(filled)
+    usual = Counter(len(cells) for _, cells in body if isinstance(cells, list)).most_common(1)
+    # Where the last column may be empty, an empty cell too many can hide a shift.
+    may_hide = any(isinstance(cells, list) and len(cells) == width and _is_blank(cells[-1:]) for _, cells in body)
     numbers, kept, faults = [], [], {}
-    for number, cells in filled:
+    for number, cells in body:
         if isinstance(cells, Unreadable):
             faults[number] = cells
-        elif unit == "line" and (len(cells) < needed or not _is_blank(cells[width:])):
+        elif is_delimited and (
+            len(cells) < needed
+            or (len(cells) > width and (not _is_blank(cells[width:]) or (may_hide and len(cells) != usual[0][0])))
+        ):
             faults[number] = Unreadable(
                 f"it has {len(cells)} cells under a header of {width}; look for a lost or unquoted delimiter."
             )
@@ -89,8 +99,6 @@ def _find_header(
             faults.append(NoHeader(f"it has more than {limits.MAX_COLUMNS:,} columns.", (False, len(cells))))
             continue
         names = [cell if isinstance(cell, str) else "" for cell in cells]
-        while names and not names[-1].strip():
-            names.pop()
         try:
             return names, find_layout(names, source.columns, alphabets), chain(top[place + 1 :], rows)
         except FileError as error:
@@ -125,4 +133,6 @@ def _split_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
 
 def _swallows_rows(lines: list[str], delimiter: str, width: int) -> bool:
     """Whether a "cell" of several lines is whole rows between two stray marks, such as an opener and an inch sign."""
-    return width > 2 and all(line.count(delimiter) >= width - 1 for line in (lines[0], lines[-1]))
+    # A comma in prose has a space after it.
+    counts = {line.count(delimiter) - line.count(f"{delimiter} ") for line in lines if line.strip()}
+    return width > 3 and counts == {width - 1}

@@ -145,7 +145,7 @@ def _weigh_kinds(cases: list[Case], first_number: int | None) -> bool:
                 f'the key "{numeric[0].key}" could be the text or the number of an option; '
                 "map the column as answer_text, or set first_number = 0 or 1."
             )
-        if named >= NEARLY_ALL * count or 2 * count <= _count(free):
+        if named >= NEARLY_ALL * count or texts >= count - named or 2 * count <= _count(free):
             for case in numeric:
                 case.parts = []
     labels = _count([case for case in free if case.parts and not case.named])

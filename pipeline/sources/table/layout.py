@@ -72,7 +72,7 @@ def find_layout(names: Sequence[str], columns: Columns, alphabets: Alphabets) ->
         if role not in roles and not (role == "options" and option_columns):
             raise FileError(
                 f'no column holds the {role}; name it with columns = {{ {role} = "..." }}: '
-                + _suggest_column(role, list_free())
+                + _suggest_column(role, names)
             )
     return Layout(roles, option_columns)
 

@@ -12,11 +12,12 @@ import polars as pl
 
 from pipeline.sources import limits
 from pipeline.sources.disk import FileError, read_text
-from pipeline.sources.table.layout import WORDS, fold
+from pipeline.sources.table.layout import WORDS, fold, pick
 from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
 from schemas.ledger import Reason
 
 TOO_DEEP = Unreadable(f"it nests more than {limits.MAX_NESTING} deep.", Reason.TOO_LARGE)
+INHERITED = [name for role in ("passage", "subject", "level", "language") for name in WORDS["columns"][role]]
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # The JSON that polars is known to read as Python's parser does. It would rewrite other numbers.
@@ -52,7 +53,7 @@ def read_json(text: str, question: str | None) -> Sheet:
             return _read_lines(pl.Series(text.split("\n")))
         raise FileError(f"line {error.lineno} is not valid JSON ({_explain(error)}); mend the file.") from None
     names = set(map(fold, [question] if question else WORDS["columns"]["question"]))
-    records = list(_find_records(document, names, 0)) or (document if isinstance(document, list) else [document])
+    records = list(_find_records(document, names, {}, 0)) or (document if isinstance(document, list) else [document])
     escaped = bool(SURROGATE.search(text))
     return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
 
@@ -74,6 +75,8 @@ def read_json_lines(path: Path, encoding: str, question: str | None) -> Sheet:
 
 def read_parquet(path: Path) -> Sheet:
     try:
+        if pl.scan_parquet(path, glob=False).select(pl.len()).collect().item() > limits.MAX_PARQUET_ROWS:
+            raise FileError(f"it has more than {limits.MAX_PARQUET_ROWS:,} rows; split it.", Reason.TOO_LARGE)
         frame, metadata = pl.read_parquet(path, glob=False), pl.read_parquet_metadata(path)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise FileError("it is damaged or is no Parquet file; replace it.") from None
@@ -168,17 +171,20 @@ def has_half_character(value: object) -> bool:
     return bool(re.search(r"[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, default=str)))
 
 
-def _find_records(value: object, names: set[str], depth: int) -> Iterator[object]:
-    """Objects that have a question, and whatever shares a list with them."""
+def _find_records(value: object, names: set[str], shared: dict[str, str], depth: int) -> Iterator[object]:
+    """Objects that have a question, and whatever shares a list with them. They inherit a passage or a subject."""
     if depth > limits.MAX_NESTING:
         raise FileError(TOO_DEEP.cause, TOO_DEEP.reason)
-    if _is_record(value, names):
-        yield value
-    elif isinstance(value, list) and any(_is_record(entry, names) for entry in value):
-        yield from value
-    elif isinstance(value, list | dict):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _find_records(inner, names, depth + 1)
+    entries = value if isinstance(value, list) else [value]
+    if any(_is_record(entry, names) for entry in entries):
+        yield from (shared | entry if shared and isinstance(entry, dict) else entry for entry in entries)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _find_records(inner, names, shared, depth + 1)
+    elif isinstance(value, dict):
+        shared = shared | {name: value[name] for name in pick(value, INHERITED) if isinstance(value[name], str)}
+        for inner in value.values():
+            yield from _find_records(inner, names, shared, depth + 1)
 
 
 def _is_record(value: object, names: set[str]) -> bool:

@@ -23,6 +23,7 @@ from pipeline.sources.table.sheet import Sheet, Unreadable
 from schemas.errors import suggest
 from schemas.ledger import Reason
 
+LAST_ROW = 1_048_576
 Cell = str | Unreadable | None
 ESCAPE = re.compile(r"_x(00[0-9A-Fa-f]{2})_")
 # Excel works out a typed "-2+3" or "=1/2", and keeps only the result.
@@ -97,6 +98,8 @@ def _read_rows(package: Package, part: str, reader: CellReader) -> tuple[dict[in
     for element in package.stream(part):
         if element.tag == "row":
             number, column = int(element.get("r", number + 1)), -1
+            if not 0 < number <= LAST_ROW:
+                raise ValueError(number)
             cells: list[Cell] = []
             for cell in element:
                 column = _find_column(cell.get("r", "").rstrip("0123456789")) if "r" in cell.attrib else column + 1
@@ -133,4 +136,4 @@ def _find_column(letters: str) -> int:
 def _find_pictured_rows(package: Package, part: str) -> Iterator[int]:
     """The rows in which a picture, a chart or an equation begins."""
     for row in package.parse(package.find_parts(part).get("drawing")).iterfind(".//from/row"):
-        yield int(row.text or 0) + 1
+        yield int(row.text or 0) % LAST_ROW + 1

@@ -14,7 +14,8 @@ ROW = ("Қанша?", ["-4", "4", "x = 5"], [1])
 SAME_QUESTION = {
     "tags": "<question> Қанша?\n<variant> -4\n<variantright> 4\n<variant> x = 5\n",
     "key_said_again": "<question>Қанша?\n<variant>-4\n<variant>4\n<variant>x = 5\n<variantright> 4 \n",
-    "numbered_and_closed": "<question12>Қанша?</question12>\n<variant>-4</variant><variantright>4</variantright>\n<variant3>x = 5</variant3>\n",
+    "numbered_and_closed": "<question12>Қанша?</question12>\n<variant>-4</variant><variantright>4</variantright>\n"
+    "<variant3>x = 5</variant3>\n",
     "one_paragraph": "<QUESTION>Қанша? <variant>-4 <variantright>4 <variant>x = 5 <variant> ",
     "typed_numbers": "7. <question> Қанша?\n\n<variant>\n-4\n\nvariantright> 4\n< variant > x = 5\n\n",
     "mytestx": "# Қанша?\n- -4\n+4\n\N{EN DASH} x = 5\n// a comment\n",
@@ -76,6 +77,10 @@ CASES = {
     "aiken_option_with_initial": (
         "q\nA. B. Franklin\nB. A. Lincoln\nANSWER: A",
         [("q", ["B. Franklin", "A. Lincoln"], [0])],
+    ),
+    "aiken_initial_after_a_key": (
+        "q\nA. a\nB. b\nANSWER: B\nA. Lincoln?\nA. a\nB. b",
+        [("q", ["a", "b"], [1]), ("A. Lincoln?", ["a", "b"], [])],
     ),
     "aiken_lost_option": ("r\nA) a\nC) c\nD) d\nANSWER: C\nq\nA) a\nB) b\nC) c", ["malformed_row", PLAIN]),
     "aiken_statements": ("q\n1. x\n2. y\nI. z\nA) 1\nB) 2\nANSWER: B", [("q\n1. x\n2. y\nI. z", ["1", "2"], [1])]),

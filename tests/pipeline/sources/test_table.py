@@ -97,6 +97,11 @@ KEYS = {
         [[2], [1], [-1]],
     ),
     "lost_number_is_no_position": ([("two", ("one", "two")), ("1", ("5", "6"))], {}, [[1], [-1]]),
+    "small_answers_with_a_slip": (
+        [("2", ("2", "9")), ("1", ("5", "1")), ("1", ("7", "8")), ("40", ("4", "40"))],
+        {},
+        [[0], [1], [-1], [1]],
+    ),
     "blood_group_among_letters": (["C", ("A", BLOOD)], {}, [[2], [0]]),
     "blood_group_among_texts": ([("two", ("one", "two")), ("A", BLOOD), ("AB", BLOOD)], {}, [[1], [1], [2]]),
     "blood_group_among_both": (["C", ("two", ("one", "two")), ("A", BLOOD)], {}, [[2], [1], "malformed_row"]),
@@ -151,6 +156,39 @@ def test_a_bad_line_is_named_and_the_rest_go_on(tmp_path, name):
 
     assert summarize(rows) == [ROW, reason, ROW]
     assert rows["detail"][1].startswith(f"{name}, line 3: ")
+
+
+def test_an_empty_last_column_hides_no_shift(tmp_path):
+    lines = ["question,A,B,C,D,answer,note", "q,w,x,y,z,A,", "q,w,x,y,z,A,", "One, two?,1,2,3,B,A,"]
+
+    assert read_content(table, tmp_path, "a.csv", "\n".join(lines))["reason"].to_list() == [None, None, "malformed_row"]
+
+
+def test_questions_inherit_the_passage_and_subject_of_their_group(tmp_path):
+    document = {"subject": "Тарих", "texts": [{"passage": "Мәтін.", "questions": [RECORD]}, {"questions": [RECORD]}]}
+    rows = read_content(table, tmp_path, "a.json", json.dumps(document))
+
+    assert rows.select("question", "subject").rows() == [("Мәтін.\n\nҚайсы?", "Тарих"), ("Қайсы?", "Тарих")]
+
+
+def test_ids_survive_a_trip_through_floats(tmp_path):
+    for written, ids in (([1.0, 2.0], ["1", "2"]), ([1.0, 1.1], ["1.0", "1.1"])):
+        write_jsonl(tmp_path / "a.jsonl", [RECORD | {"id": id_} for id_ in written])
+
+        assert read_source(table, tmp_path, path="a.jsonl")["source_id"].to_list() == ids
+
+
+def test_a_key_under_an_unusual_name_earns_a_remark(tmp_path, capsys):
+    rows = read_content(table, tmp_path, "a.csv", CSV.replace("answer", "True answer"))
+
+    assert rows["marked"].to_list() == [[]]
+    assert 'columns = { answer = "True answer" }' in capsys.readouterr().err
+
+
+def test_commas_in_verse_do_not_make_rows(tmp_path):
+    verse = "Бір, екі, үш, төрт, бес, алты\nКім жазды?"
+
+    assert read_content(table, tmp_path, "a.csv", f'{HEADER}"{verse}",a,b,c,d,A')["question"].to_list() == [verse]
 
 
 def test_quotation_marks_never_swallow_rows(tmp_path):

@@ -86,6 +86,7 @@ UNREADABLE = {
     "picture": ("<w:r><w:drawing/></w:r>", None, True),
     "old_equation_object": ("<w:r><w:object/></w:r>", None, True),
     "unknown_equation": (f"<m:oMath>{math('groupChr', e='x')}</m:oMath>", "damaged_text", False),
+    "equation_field": ("<w:r><w:instrText> EQ \\f(1;2)</w:instrText></w:r>", "damaged_text", False),
     "dingbat": ('<w:r><w:sym w:font="Wingdings" w:char="F0E0"/></w:r>', "damaged_text", False),
     "struck_out": (run("not", "<w:strike/>"), "damaged_text", False),
 }
