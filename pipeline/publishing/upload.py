@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, RepoCard, RepoFile, get_token
-from huggingface_hub.errors import RepositoryNotFoundError
+from huggingface_hub.errors import HfHubHTTPError
 
 from pipeline.files import digest_path
 from pipeline.project import Project
@@ -104,9 +104,9 @@ def _publish(hub: Hub, release: Release, version: str, public: bool, dry_run: bo
 def _look(hub: Hub) -> Remote | None:
     try:
         info = hub.api.dataset_info(hub.repo, timeout=60)
-    except RepositoryNotFoundError as error:
+    except HfHubHTTPError as error:
         # Without a token, the Hub answers 401 for a repository that does not exist.
-        if error.response.status_code == 404 or not get_token():
+        if error.response.status_code == (404 if get_token() else 401):
             return None
         raise
     tags = hub.api.list_repo_refs(hub.repo, repo_type="dataset").tags

@@ -16,6 +16,7 @@ from pipeline.duplicates import means_same
 from pipeline.execution import ROW_ID
 from pipeline.groups import is_among, remove_items
 from pipeline.project import Project
+from pipeline.receipts import scan_table
 from pipeline.release.fingerprint import CORRECTIONS
 from pipeline.release.identity import RELEASED
 from pipeline.result import Result
@@ -28,6 +29,8 @@ from schemas.settings import parse, read_toml
 from schemas.vote import KeyBasis
 
 Row = dict[str, Any]
+
+READING_STAGES = ("collect", "render", "classify", "extract")
 
 
 def read_corrections(project: Project) -> tuple[Correction, ...]:
@@ -67,14 +70,19 @@ def _refuse(id_: str, fault: str) -> UserError:
 def _check_held(ids: list[str], copies: pl.DataFrame, verdicts: pl.DataFrame, project: Project) -> None:
     if not ids:
         return
-    # A released id need not be the id of any of its copies, so state/ says which they were.
+    # A released id need not be the id of any of its copies: state/ says which they were, and what they said.
     once = read_state(project, "released", RELEASED).filter(pl.col("released_id").is_in(ids))
-    held = verdicts.filter(pl.col("outcome") == Outcome.HELD.value)["item_id"]
-    fates = verdicts.with_columns(ROW_ID, held=is_among("item_id", held))
+    raw = scan_table(project, "extract").filter(is_among("digest", once["digest"])).select("id", "digest").collect()
+    held = verdicts.filter(pl.col("outcome") == Outcome.HELD.value)
+    fates = verdicts.with_columns(ROW_ID, held=is_among("item_id", held["item_id"]))
+    # The questions of a page or file that is held have no rows of their own.
+    partly_read = set(held.filter(pl.col("stage").is_in(READING_STAGES))["source"])
     for id_ in ids:
-        own = pl.col("id").is_in(once.filter(released_id=id_)["id"].to_list() or [id_])
+        was = once.filter(released_id=id_)
+        own = pl.col("id").is_in([*was["id"], *raw.filter(is_among("digest", was["digest"]))["id"]] or [id_])
         fate, heirs = fates.filter(own), copies.filter(own)["item_id"]
-        if fate["held"].any():
+        unread = was.height and not fate.height and not len(heirs) and id_.partition(":")[0] in partly_read
+        if unread or fate["held"].any():
             continue
         if len(heirs):
             raise _refuse(id_, f"that row is now part of {heirs[0]}; check that item, and name it instead.")

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import Any
 
 import polars as pl
@@ -44,7 +43,7 @@ def find_examples(ledger: pl.DataFrame, review: pl.DataFrame, stages: Sequence[R
     pairs = [[{"id": a}, {"id": b}] for a, b in review.head(DOUBTFUL_PAIRS).select("a", "b").rows()]
 
     groups = [*(group for entry in (*reasons, *merges) for group in entry["groups"]), *pairs]
-    _add_source_text([copy for group in groups for copy in group], stages, project)
+    _add_source_text([copy for group in groups for copy in group], project)
     return {
         "reasons": sorted(reasons, key=lambda entry: (-entry["count"], entry["reason"])),
         "merges": merges,
@@ -70,11 +69,9 @@ def _gather(ledger: pl.DataFrame, sample: pl.DataFrame) -> list[list[Row]]:
     return groups
 
 
-def _add_source_text(copies: list[Row], stages: Sequence[Row], project: Project) -> None:
+def _add_source_text(copies: list[Row], project: Project) -> None:
     """As the source has it. A row that collect refused has none, so nothing that may not be passed on is shown."""
-    unlabelled = takewhile(lambda line: line["stage"] != "labels", stages)
-    raw = scan_table(project, [line["stage"] for line in unlabelled if line["unit"] == "items"][-1])
-    wanted = raw.filter(pl.col("id").is_in([copy["id"] for copy in copies]))
+    wanted = scan_table(project, "extract").filter(pl.col("id").is_in([copy["id"] for copy in copies]))
     texts = {row["id"]: row for row in wanted.select("id", "question", "options", "marked").collect().to_dicts()}
     for copy in copies:
         copy |= texts.get(copy["id"], {})

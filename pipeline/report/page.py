@@ -90,5 +90,6 @@ def _list_items(items: pl.DataFrame) -> tuple[Markup, int]:
     sample = items.gather_every(ceil(items.height / MOST_ITEMS) or 1)
     encoded = sample.select(pl.struct(row=fields).struct.json_encode()).to_series()
     rows = encoded.str.strip_prefix('{"row":').str.strip_suffix("}").str.replace_all("<", r"\u003c", literal=True)
-    rows = rows.gather_every(ceil(rows.str.len_bytes().sum() / MOST_BYTES) or 1)
+    rows = rows.gather_every(ceil(rows.str.len_bytes().cast(pl.Int64).sum() / MOST_BYTES) or 1)
+    rows = rows.filter(rows.str.len_bytes().cum_sum() <= MOST_BYTES)
     return Markup(f"[{rows.str.join(',').item()}]"), len(rows)

@@ -30,7 +30,7 @@ def test_fixes_are_applied_and_taken_back_without_touching_anything_else(built):
     worked = correct(
         built,
         ("a:90", f'key = "{typed}"\nsubdomain = "Pak Studies"\nlevel = "9th class"'),
-        ("a:0", 'question = "40 اور 60 كا مجموعہ بتائیں۔"\noptions = { "99" = "98" }'),
+        ("a:0", 'question = "40 اور 60  کا مجموعہ بتائیں۔"\noptions = { "99" = "98" }'),
         ("a:1", 'options = { "107" = "170" }'),
         ("a:2", "withdraw = true"),
         ("a:3", 'options = { "fixed at the source since" = "120" }'),

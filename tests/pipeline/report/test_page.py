@@ -7,7 +7,10 @@ from pipeline.report import page as report
 from tests.projects import Trial, make_sum, make_sums
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
-CITY = {"question": "پاكستان کا سب سے بڑا شہر کون سا ہے؟", "options": ["لاہور", "کراچی", "پشاور", "ملتان"]}
+CITY = {
+    "question": "پاک\N{SOFT HYPHEN}ستان کا سب سے بڑا شہر کون سا ہے؟",
+    "options": ["لاہور", "کراچی", "پشاور", "ملتان"],
+}
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +50,7 @@ def test_every_reason_has_real_examples(built):
 def test_a_change_that_cannot_be_seen_is_named(built):
     texts = [part.text() for part in read_page(built).css(".group")]
 
-    assert any(CITY["question"] in text and "arabic letter kaf → arabic letter keheh" in text for text in texts)
+    assert any(CITY["question"] in text and "soft hyphen → nothing" in text for text in texts)
 
 
 def test_source_text_stays_text(built):
@@ -59,7 +62,7 @@ def test_source_text_stays_text(built):
     assert {row[0] for row in json.loads(page.css_first("#rows").text())} == built.items.keys()
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_ITEMS", 10), ("MOST_BYTES", 1500)])
+@pytest.mark.parametrize(("limit", "value"), [("MOST_ITEMS", 10), ("MOST_BYTES", 1000)])
 def test_the_list_is_bounded_and_says_so(built, monkeypatch, limit, value):
     path = built.project.build / "report.html"
     path.unlink()
