@@ -95,8 +95,8 @@ class Answer(Record):
 
 
 class OnCopy(Record):
-    source: str
-    source_id: str
+    source: Text
+    source_id: Text
 
     @property
     def copy_id(self) -> str:
@@ -108,6 +108,9 @@ class Vote(Answer, OnCopy):
 
     batch: str
     annotator: str
+    # An export adds these from the assignment, so that the vote never counts for another text or order.
+    digest: str | None = None
+    positions: list[int] | None = None
 
 
 class CastVote(Answer):
@@ -162,7 +165,7 @@ class Check(OnCopy):
 class Ruling(OnCopy):
     """An adjudicator's word on an item, given on one copy with its options in the source's order."""
 
-    digest: str
+    digest: Text
     # None rejects the item.
     choice: Letter | None
     edits: Edits | None = None
@@ -173,7 +176,7 @@ class Ruling(OnCopy):
 class PairDecision(Record):
     """Whether two copies are one question."""
 
-    a: str
-    b: str
+    a: Text
+    b: Text
     same: bool
     decision: str | None = None

@@ -28,7 +28,7 @@ HISTORY = "history"
 JSON_COLUMNS = ("options", "positions", "disguise", "edits")
 ANSWER = "choice, flagged, flag, note, edits, ms"
 VOTES = f"""
-SELECT batch, copy, annotator, {ANSWER} FROM assignments JOIN votes USING (copy)
+SELECT batch, copy, annotator, {ANSWER}, digest, positions FROM assignments JOIN votes USING (copy)
 WHERE annotator IN (first, second) ORDER BY assignments.rowid, annotator
 """
 RULINGS = "SELECT 'ruling' AS kind, copy, digest, choice, edits, note, decision FROM rulings ORDER BY number"

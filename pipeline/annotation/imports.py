@@ -24,8 +24,8 @@ from schemas.settings import describe
 from schemas.vote import Vote
 
 Parsed = TypeVar("Parsed")
-# Copy -> its batch and two annotators.
-Seats = dict[str, list[str]]
+# Copy -> its batch, two annotators, digest and positions.
+Seats = dict[str, tuple[Any, ...]]
 
 ASSIGNMENT_COLUMNS = ("batch", "source", "source_id", "first", "second")
 
@@ -131,7 +131,7 @@ def _match_votes(store: sqlite3.Connection, path: Path) -> tuple[set[tuple[Any, 
     seats = read_seats(store)
     matched, unmatched = {}, []
     for line, vote in read_records(path, Vote.model_validate_json):
-        if is_assigned(vote, seats):
+        if not find_mismatch(vote, seats):
             # Someone who submits twice has one vote: the last.
             matched[vote.copy_id, vote.annotator] = vote.flatten().values()
         else:
@@ -140,12 +140,18 @@ def _match_votes(store: sqlite3.Connection, path: Path) -> tuple[set[tuple[Any, 
 
 
 def read_seats(store: sqlite3.Connection) -> Seats:
-    return {copy: seats for copy, *seats in store.execute("SELECT copy, batch, first, second FROM assignments")}
+    rows = store.execute("SELECT copy, batch, first, second, digest, positions FROM assignments")
+    return {row[0]: row[1:] for row in rows}
 
 
-def is_assigned(vote: Vote, seats: Seats) -> bool:
-    batch, *annotators = seats.get(vote.copy_id, [""])
-    return vote.batch == batch and vote.annotator in annotators
+def find_mismatch(vote: Vote, seats: Seats) -> str | None:
+    """Why the vote does not count, if it does not."""
+    batch, first, second, digest, positions = seats.get(vote.copy_id) or (None,) * 5
+    if vote.batch != batch or vote.annotator not in (first, second):
+        return f"No assignment gives {vote.copy_id} in {vote.batch} to {vote.annotator}."
+    if vote.digest and (digest not in (None, vote.digest) or json.loads(positions or "null") != vote.positions):
+        return f"This project shows {vote.copy_id} with other text, or its options in another order."
+    return None
 
 
 def read_records(path: Path, parse: Callable[[str], Parsed]) -> Iterator[tuple[int, Parsed]]:

@@ -1,10 +1,10 @@
 """What the coordinator needs from the last build, held in memory, since the next build may replace it at any time."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import polars as pl
 
+from pipeline.groups import is_among
 from pipeline.project import Project
 from pipeline.receipts import locate_table, read_receipt, scan_table
 from pipeline.summary import ADJUDICATE, NEXT_STEPS
@@ -29,7 +29,7 @@ class LastBuild:
 def stamp_build(project: Project) -> object:
     """Differs from one build to the next. None while there is no whole build to read."""
     try:
-        return project.ledger.stat().st_mtime_ns, _locate_count(project).stat().st_mtime_ns
+        return project.ledger.stat().st_mtime_ns
     except FileNotFoundError:
         return None
 
@@ -42,7 +42,9 @@ def load_build(project: Project) -> LastBuild | None:
         review = scan_table(project, "consolidate", "review").collect()
         ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(id=pl.format("{}:{}", "source", "source_id"))
         receipt = read_receipt(project, "consensus")
-        counted_at = _locate_count(project).stat().st_mtime - (receipt.seconds if receipt else 0)
+        counted_at = locate_table(project, "consensus", "verdicts").stat().st_mtime - (
+            receipt.seconds if receipt else 0
+        )
     except (UserError, OSError, pl.exceptions.PolarsError):
         return None
 
@@ -54,9 +56,6 @@ def load_build(project: Project) -> LastBuild | None:
     copies = copies.with_columns(case=pl.coalesce(joined, "item_id")).drop("stage")
 
     waiting = ledger.filter(pl.col("reason") == Reason.DEV_TWIN.value)["id"].implode()
+    review = review.filter(is_among("a", copies["id"]), is_among("b", copies["id"]))
     review = review.sort(~pl.any_horizontal(pl.col("a", "b").is_in(waiting)), maintain_order=True)
     return LastBuild(copies, review, counted_at)
-
-
-def _locate_count(project: Project) -> Path:
-    return locate_table(project, "consensus", "verdicts")

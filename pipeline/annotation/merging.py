@@ -2,12 +2,13 @@
 
 import json
 import sqlite3
+from functools import cached_property
 from itertools import count, repeat
 from secrets import token_hex
 
 from pipeline.annotation.cases import find_row
 from pipeline.annotation.decisions import check_ruling, flatten_ruling, put_pair, put_ruling
-from pipeline.annotation.imports import is_assigned, read_seats
+from pipeline.annotation.imports import Seats, find_mismatch, read_seats
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.store import Row, put_row, read_rows
 from schemas.errors import UserError
@@ -21,15 +22,17 @@ class Merger:
 
     def __init__(self, store: sqlite3.Connection, build: LastBuild | None, replace: bool) -> None:
         self.store, self.build, self.replace = store, build, replace
-        self.seats = read_seats(store)
-        # Copies whose letters mean other options here than in the import.
-        self.shown_otherwise: set[str] = set()
         # Numbers below the project's own, whose ruling on another copy of the same item must still win.
         lowest = store.execute("SELECT min(number) FROM rulings").fetchone()[0]
         self.numbers = repeat(None) if replace or lowest is None else count(lowest - 2**32)
 
+    @cached_property
+    def seats(self) -> Seats:
+        """Read for the first vote, when all assignments are in."""
+        return read_seats(self.store)
+
     def add_assignment(self, given: Assignment) -> bool:
-        copy, row = given.copy_id, _flatten(given) | {"ticket": token_hex(12)}
+        copy, row = given.copy_id, _flatten(given) | {"ticket": _make_ticket()}
         if ours := self._find("assignments", copy=copy):
             row = self._reconcile(ours, row)
             if row == ours:
@@ -38,7 +41,6 @@ class Merger:
             self.store.execute(f"UPDATE assignments SET {changes} WHERE copy = :copy", row)
         else:
             put_row(self.store, "assignments", row)
-        self.seats[copy] = [given.batch, given.first, given.second]
         return True
 
     def _reconcile(self, ours: Row, given: Row) -> Row:
@@ -46,14 +48,10 @@ class Merger:
         voters = {name for (name,) in cast}
         same_text = ours["digest"] == given["digest"] or None in (ours["digest"], given["digest"])
         same_letters = same_text and ours["positions"] == given["positions"]
-        fault = None
         if ours["reassigned"] > given["reassigned"]:
-            fault = "This project has reassigned the item since."
-        elif voters - {given["first"], given["second"]} or (voters and not same_letters):
-            fault = "This project has votes on the item under another assignment."
-        if fault:
-            self.shown_otherwise.update([] if same_letters else [ours["copy"]])
-            raise UserError(fault)
+            raise UserError("This project has reassigned the item since.")
+        if voters - {given["first"], given["second"]} or (voters and not same_letters):
+            raise UserError("This project has votes on the item under another assignment.")
         keeps_text = same_letters and (ours["digest"] or not given["digest"])
         return ours | {name: given[name] for name in SEATING} if keeps_text else given
 
@@ -63,7 +61,7 @@ class Merger:
         ours = self._find("checks", batch=given.batch, copy=given.copy_id)
         if ours and (ours["options"], ours["answer"]) != (row["options"], row["answer"]):
             raise UserError("This project shows the check item differently.")
-        ticket = ours["ticket"] if ours else token_hex(12)
+        ticket = ours["ticket"] if ours else _make_ticket()
         if not ours:
             put_row(self.store, "checks", row | {"ticket": ticket})
         added = [
@@ -73,10 +71,8 @@ class Merger:
         return not ours or any(added)
 
     def add_vote(self, given: Vote) -> bool:
-        if not is_assigned(given, self.seats):
-            raise UserError(f"No assignment gives {given.copy_id} in {given.batch} to {given.annotator}.")
-        if given.copy_id in self.shown_otherwise:
-            raise UserError("This project shows the item with other text or in another order.")
+        if mismatch := find_mismatch(given, self.seats):
+            raise UserError(mismatch)
         return self._add_answer("votes", {"copy": given.copy_id, "annotator": given.annotator}, given.flatten())
 
     def _add_answer(self, table: str, key: Row, answer: Row) -> bool:
@@ -99,7 +95,8 @@ class Merger:
         if not self._should_write(self._find("pairs", a=a, b=b), {"same": given.same}, "decision"):
             return False
         if self.build:
-            find_row(self.build, a), find_row(self.build, b)
+            for copy in (a, b):
+                find_row(self.build, copy)
         put_pair(self.store, given)
         return True
 
@@ -121,3 +118,8 @@ def _flatten(record: Assignment | Check) -> Row:
     fields = record.model_dump(exclude={"source", "source_id"})
     lists = {name: json.dumps(value, ensure_ascii=False) for name, value in fields.items() if isinstance(value, list)}
     return {"copy": record.copy_id} | fields | lists
+
+
+def _make_ticket() -> str:
+    """In the form of the store's own, so that no question stands out."""
+    return token_hex(12).upper()

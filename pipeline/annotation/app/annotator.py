@@ -35,7 +35,6 @@ def _describe(question: Question, visit: Visit) -> Row:
 
 @router.post("/vote", status_code=204)
 def take_vote(visit: Annotator, vote: CastVote) -> None:
-    visit.site.check_subdomain(vote.edits)
     with visit.site.write() as store:
         cast_vote(store, visit.person, vote)
 

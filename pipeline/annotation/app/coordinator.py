@@ -19,13 +19,13 @@ from pipeline.annotation.store import Row, open_store, read_rows
 from pipeline.groups import is_among
 from schemas.errors import UserError
 from schemas.ledger import Reason
-from schemas.vote import PairDecision, Ruling
+from schemas.vote import MAX_TEXT, PairDecision, Ruling
 
 router = APIRouter()
 
 PAGE_SIZE = 50
 Position = Annotated[int, Query(ge=0, lt=2**31)]
-Field = Annotated[str, Body(embed=True)]
+Field = Annotated[str, Body(embed=True, max_length=MAX_TEXT)]
 
 
 def show_overview(visit: Visit) -> Response:
@@ -110,7 +110,9 @@ def _find_build(visit: Visit) -> LastBuild:
 
 @router.post("/rule")
 def take_ruling(visit: Coordinator, ruling: Ruling) -> Row:
-    visit.site.check_subdomain(ruling.edits)
+    subdomain = ruling.edits and ruling.edits.subdomain
+    if subdomain and subdomain not in visit.site.labeller.domains:
+        raise UserError(f'There is no subdomain "{subdomain}".')
     build = _find_build(visit)
     with visit.site.write() as store:
         decision = decisions.settle_case(store, read_case(store, build, ruling.copy_id), ruling)

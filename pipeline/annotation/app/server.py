@@ -92,6 +92,8 @@ def serve(project: Project, host: str | None, port: int | None, url: str | None)
             say("Send each person their own link. Links are not stored and will not be shown again.")
             _print_links(links, base)
         say(f"Serving at {base}; Ctrl-C stops. `--new-link NAME` replaces a lost link, also the {COORDINATOR}'s.")
+        if not project.settings.annotation.annotators:
+            say("Nobody can vote yet: list annotators under [annotation] in project.toml, build, and start again.")
         if not url and not ip_address(listener.getsockname()[0]).is_loopback:
             say("This is plain HTTP. Beyond a network that you trust, put an HTTPS proxy in front and give --url.")
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, ws="none")

@@ -25,7 +25,7 @@ from pipeline.terminal import say
 from schemas.annotation import COORDINATOR
 from schemas.errors import UserError
 from schemas.tables import LETTERS
-from schemas.vote import MAX_TEXT, Edits, Flag
+from schemas.vote import MAX_TEXT, Flag
 
 FLAG_NAMES = {flag.value: flag.value.replace("_", " ").capitalize() for flag in Flag}
 
@@ -66,10 +66,6 @@ class Site:
         # Writers queue here, since SQLite makes those who wait for it sleep.
         with self._writing, open_store(self.project, write=True) as store:
             yield store
-
-    def check_subdomain(self, edits: Edits | None) -> None:
-        if edits and edits.subdomain and edits.subdomain not in self.labeller.domains:
-            raise UserError(f'There is no subdomain "{edits.subdomain}".')
 
     def render(self, template: str, **values: object) -> HTMLResponse:
         profile = self.project.profile
