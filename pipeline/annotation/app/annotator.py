@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
-from pipeline.annotation.app.origin import describe_origin, send_scan
+from pipeline.annotation.app.origin import describe_origin, name_page, send_scan
 from pipeline.annotation.app.site import Annotator, Visit
 from pipeline.annotation.store import Row, open_store
 from pipeline.annotation.voting import Question, cast_vote, find_question, list_batches, read_batch
@@ -23,13 +23,18 @@ def send_batch(visit: Annotator, name: str) -> Row:
         batch = read_batch(store, visit.person, name)
     if batch is None:
         raise HTTPException(404)
-    return vars(batch) | {"questions": [_describe(question, visit) for question in batch.questions]}
+    scans: dict[object, str] = {}
+    return vars(batch) | {"questions": [_describe(question, visit, scans) for question in batch.questions]}
 
 
-def _describe(question: Question, visit: Visit) -> Row:
+def _describe(question: Question, visit: Visit, scans: dict[object, str]) -> Row:
     language = question.language or visit.project.profile.language
     subject = visit.site.labeller.translate(question.subdomain, language)
-    origin = question.origin and describe_origin(question.origin["copy"], question.origin, visit.project)
+    row = question.origin or {"copy": None}
+    origin = describe_origin(row["copy"], row, visit.project)
+    if origin and "page" in origin:
+        # Questions of one page ask for it by one ticket, so that a phone downloads it once.
+        origin["ticket"] = scans.setdefault(name_page(row["copy"], row["page"]), question.ticket)
     return vars(question) | {"language": language, "subject": subject, "origin": origin}
 
 

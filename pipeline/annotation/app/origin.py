@@ -1,15 +1,12 @@
 """Where a question came from: a link to its web page, or the picture of its PDF page."""
 
 import re
-from threading import Lock
 
 from fastapi import HTTPException, Response
 
 from pipeline.annotation.store import Row
+from pipeline.pages.images import render_for_display
 from pipeline.project import Project
-
-# MuPDF must not run in two threads at once.
-DRAWING = Lock()
 
 
 def describe_origin(copy: str | None, row: Row, project: Project) -> Row | None:
@@ -22,15 +19,17 @@ def describe_origin(copy: str | None, row: Row, project: Project) -> Row | None:
     return origin | ({"document": row["document"], "page": row["page"]} if scanned else {}) or None
 
 
+def name_page(copy: str, page: int) -> tuple[str, str, int]:
+    """The same for all questions of one page. A PDF's questions have ids that begin with its hash."""
+    source, _, source_id = copy.partition(":")
+    return source, source_id.partition("-")[0], page
+
+
 def send_scan(copy: str | None, row: Row, project: Project) -> Response:
     if not copy or "page" not in (describe_origin(copy, row, project) or {}):
         raise HTTPException(404)
-    from pipeline.pages.images import render_for_display  # Loads MuPDF, which only projects with PDFs need.
-
     source, _, source_id = copy.partition(":")
-    with DRAWING:
-        image = render_for_display(project, source, source_id, row["page"])
+    image = render_for_display(project, source, source_id, row["page"])
     if not image:
         raise HTTPException(404)
-    kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
-    return Response(image, media_type=f"image/{kind}", headers={"Cache-Control": "private, max-age=86400"})
+    return Response(image, media_type="image/jpeg", headers={"Cache-Control": "private, max-age=86400"})

@@ -93,7 +93,7 @@ export function drawSource(source, ticket) {
   const link = (href, ...content) => make("a", { href, target: "_blank", rel: "noreferrer noopener" }, ...content);
   if (source?.url) parts.push(make("p", {}, "Source: ", link(source.url, source.url)));
   if (source?.page) {
-    const image = make("img", { src: `scan/${ticket}`, alt: "The page is not available." });
+    const image = make("img", { src: `scan/${source.ticket ?? ticket}`, alt: "The page is not available." });
     const caption = make("p", { className: "hint" }, make("bdi", {}, source.document ?? ""), `, page ${source.page}`);
     parts.push(caption, link(image.src, image));
   }

@@ -3,6 +3,7 @@ import shutil
 import socket
 import sqlite3
 
+import pymupdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -221,3 +222,25 @@ def test_a_failed_start_spends_no_links(built, tmp_path, imtihan):
 )
 def test_only_web_addresses_become_links(built, url):
     assert describe_origin("exam:1", {"url": url, "document": "exam.jsonl", "page": 3}, open_project(built)) is None
+
+
+def test_a_question_from_a_pdf_comes_with_its_page(tmp_path):
+    lines = [
+        f"{n}. Сколько будет {n} плюс сто?<br>А) 10{n}<br>Б) 20{n}<br>В) 30{n}<br>Г) 40{n}<br>" for n in range(1, 5)
+    ]
+    with pymupdf.open() as paper:
+        paper.new_page().insert_htmlbox((50, 50, 550, 800), "".join(lines))
+        paper.save(tmp_path / "paper.pdf")
+    source = '[[sources]]\nname = "paper"\nadapter = "pdf"\npath = "paper.pdf"\nsubject = "Math"\n[annotation]'
+    edit_settings(write_project(tmp_path, {}, profile="kazakh"), "[annotation]", source)
+    rebuild(tmp_path)
+    team = Team(tmp_path)
+
+    questions = team.list_questions("ali")
+    [ticket] = {one["origin"]["ticket"] for one in questions}
+
+    assert [(one["origin"]["document"], one["origin"]["page"]) for one in questions] == [("paper.pdf", 1)] * 4
+    scan = team.get("ali", f"scan/{ticket}").content
+    assert scan.startswith(b"\xff\xd8")
+    copy = query(tmp_path, "SELECT copy FROM assignments")[0]["copy"]
+    assert team.get("coordinator", "page", copy=copy).content == scan

@@ -53,7 +53,7 @@ def test_from_no_votes_to_the_right_release(tmp_path, visit):
     ]
     site = [
         ask("1", "انسانی جسم میں خون کو کون سا عضو صاف کرتا ہے؟", "گردہ|معدہ|دماغ|آنکھ", "A"),
-        ask("2", "انسانی بدن میں خون کو کون سا حصہ صاف رکھتا ہے؟", "معدہ|گردہ|دماغ|آنکھ", "B"),
+        ask("2", "انسانی جسم میں خون کو کون سا عضو فلٹر کرتا ہے؟", "معدہ|گردہ|دماغ|آنکھ", "B"),
     ]
     assert set(rebuild(write_project(tmp_path, {"exam": exam, "site": site}))) == {"site:1", "site:2"}
 
@@ -99,9 +99,9 @@ def test_from_no_votes_to_the_right_release(tmp_path, visit):
         desk.keyboard.press("Enter")
         expect(desk.locator("#said")).to_contain_text("The key of exam:gas is A.")
         desk.get_by_role("link", name="Duplicates").click()
-        expect(desk.locator("mark")).to_have_text(["جسم", "عضو", "کرتا", "بدن", "حصہ", "رکھتا"])
+        expect(desk.locator("mark")).to_have_text(["صاف", "فلٹر"])
         desk.get_by_text("The same question").click()
-        expect(desk.locator("h1")).to_have_text("No possible duplicates are left")
+        expect(desk.locator(".finish h1")).to_have_text("No possible duplicates are left")
 
         assert rebuild(tmp_path) == {
             "exam:heart": ("چار", "consensus"),
@@ -134,7 +134,8 @@ def test_markup_stays_text_and_keys_work_on_a_kazakh_keyboard(tmp_path, visit):
 
         desk = visit(links["coordinator"])
         desk.goto(links["coordinator"] + "case")
-        expect(desk.locator(".vote")).to_contain_text(f"ali chose A No right option {script}")
+        expect(desk.locator(".vote")).to_contain_text("ali chose A")
+        expect(desk.locator(".vote :is(.badge, q)")).to_have_text(["No right option", script])
         expect(desk.locator("h1")).to_contain_text(script)
         assert [page.locator("main :is(script, img, i, a[href^=javascript])").count() for page in (ali, desk)] == [0, 0]
         desk.fill("[name=note]", script)

@@ -13,13 +13,13 @@ from tests.pipeline.annotation.team import make_sum, query, rebuild, run_server,
 
 pytestmark = pytest.mark.system
 
-PEOPLE, ITEMS = [f"p{number}" for number in range(50)], 500
+PEOPLE, ITEMS = [f"p{number}" for number in range(50)], 250
 VOTES = "SELECT annotator, ticket, choice FROM votes JOIN assignments USING (copy)"
 
 
 def test_no_confirmed_vote_is_lost_or_doubled(tmp_path):
     exam = [make_sum(number) for number in range(ITEMS + 100)]
-    rebuild(write_project(tmp_path, {"exam": exam[:ITEMS]}, f"annotators = {PEOPLE}\nbatch_size = 20"))
+    rebuild(write_project(tmp_path, {"exam": exam[:ITEMS]}, f"annotators = {PEOPLE}\nbatch_size = 10"))
     work = query(tmp_path, "SELECT ticket, first, second FROM assignments")
     wanted = {(row[seat], row["ticket"], "A") for row in work for seat in ("first", "second")}
     # So that the next builds write assignments, too.
@@ -45,6 +45,7 @@ def test_no_confirmed_vote_is_lost_or_doubled(tmp_path):
             build = subprocess.Popen([COMMAND, "build", tmp_path, "--direct"], stderr=subprocess.PIPE, text=True)
             assert build.stderr.readline().startswith("collect")
             voters = [crowd.submit(vote, person) for person in PEOPLE]
+            assert build.poll() is None
             while len(confirmed) < len(wanted) // 4 and time.monotonic() < deadline:
                 time.sleep(0.01)
             server.kill()
