@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise, product
 from operator import ne
 
+from rapidfuzz.distance import Indel
+
 from normalization.matching.lexicon import Lexicon, Tokens
 from normalization.matching.reading import Reading, read_tokens
 from normalization.matching.spelling import Gap, compare_spelling
@@ -42,11 +44,11 @@ def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
     if only_a or only_b:
         if not "".join(only_a + only_b).isalpha():
             _compare_values(found, a.tokens, b.tokens, lexicon)
-        if found.gap == Gap.CLASH or any(pair in lexicon.opposites for pair in product(only_a, only_b)):
+        if found.gap == Gap.CLASH or not lexicon.opposites.isdisjoint(product(only_a, only_b)):
             found.gap = Gap.CLASH
             return found
         negated = _is_one_negated(found, lexicon)
-        renamed = _pair_spellings(found, a, b, lexicon)
+        renamed = _pair_spellings(found, a, b, lexicon) if new_a and new_b else {}
         if negated:
             # A negation that pairs with another word may only be misspelt.
             found.gap = max(found.gap, Gap.CLASH if _is_one_negated(found, lexicon) else Gap.ODD_VALUE)
@@ -128,17 +130,18 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
     # A misspelt word may be split, or be a filler or a synonym in the other text: so this goes by words, not senses.
     runs_a = _list_runs(a, b, found.only_a, lexicon)
     runs_b = _list_runs(b, a, found.only_b, lexicon) if runs_a else []
-    likest = sorted(
-        (gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b)
-        for (x, words_a, senses_a), (y, words_b, senses_b) in product(runs_a, runs_b)
-        if (senses_a or senses_b)
-        and -4 < len(x) - len(y) < 6 + len(x) // 2
-        and (gap := compare_spelling(x, y, words_a, words_b, lexicon)) is not None
-    )
+    likest = []
+    for x, words_a, senses_a in runs_a:
+        for y, words_b, senses_b in runs_b:
+            # The first test is only a quick way past most unrelated words.
+            if (Indel.distance(x, y) <= len(x) + 1 or x.isascii() or y.isascii()) and (senses_a or senses_b):
+                gap = compare_spelling(x, y, words_a, words_b, lexicon)
+                if gap is not None:
+                    likest.append((gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b))
     renamed: dict[str, str] = {}
     used_a: set[str] = set()
     used_b: set[str] = set()
-    for gap, _, x, y, words_a, words_b, senses_a, senses_b in likest:
+    for gap, _, x, y, words_a, words_b, senses_a, senses_b in sorted(likest):
         if used_a.isdisjoint(words_a) and used_b.isdisjoint(words_b):
             used_a.update(words_a)
             used_b.update(words_b)

@@ -47,9 +47,9 @@ class Lexicon:
         self._endings = frozenset(("", *self._fold_all(rules.endings)))
         self._negations = frozenset(self._fold_all(rules.negations))
         self._negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
-        self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$", re.MULTILINE)
+        self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$")
         self.articles = frozenset(self._fold_all(rules.articles))
-        self._letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
+        self.letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
 
         # A word's or phrase's sense is the first of its synonyms, and nothing for a filler.
         meanings = {self.cut(filler): "" for filler in rules.fillers}
@@ -66,15 +66,18 @@ class Lexicon:
 
         self.opposites: set[Tokens] = set()
         self._opposite_starts: list[Tokens] = []
-        self._opposite_ends: list[Tokens] = []
+        self._opposite_ends: set[Tokens] = set()
         for group in rules.opposites:
             words = ["".join(self.cut(word.strip("-"))) for word in group]
             if group[0].endswith("-"):
                 self._opposite_starts += permutations(words, 2)
             if group[0].startswith("-"):
-                self._opposite_ends += permutations(words, 2)
+                self._opposite_ends.update(permutations(words, 2))
             else:
                 self.opposites.update(permutations([self.senses.get(word) or word for word in words], 2))
+        self._starts = tuple({start for start, _ in self._opposite_starts})
+        ends = "|".join(re.escape(end) for end, _ in sorted(self._opposite_ends)) or "(?!)"
+        self._end = re.compile(f"(..+?)({ends})(?:{'|'.join(map(re.escape, sorted(self._endings)))})")
 
     def cut(self, text: str) -> Tokens:
         """A text's words, numbers and signs, without case, vowel marks or punctuation."""
@@ -85,7 +88,11 @@ class Lexicon:
         return (*chain.from_iterable(map(self._chunks.__getitem__, text.split())), *shown)
 
     def _cut_chunk(self, chunk: str) -> Tokens:
-        if not (chunk.isalpha() and unicodedata.is_normalized("NFKC", chunk)):
+        if chunk.isalpha() and unicodedata.is_normalized("NFKC", chunk):
+            word = chunk.translate(self._letters)
+            if word == word.upper() == word.lower() and word:
+                return (word,)  # no letter has a case, so none is Latin
+        else:
             chunk = spell_plainly(chunk, decimal_comma=self.rules.decimal_comma)
         tokens = TOKEN.findall(chunk.translate(self._letters))
         return tuple(token if CASED.fullmatch(token) else token.lower() for token in tokens)
@@ -114,7 +121,7 @@ class Lexicon:
 
     def spell_initials(self, words: Tokens) -> str | None:
         """The Latin letters that the words name, if each names one."""
-        letters = [self._letter_names.get(word, "") for word in words]
+        letters = [self.letter_names.get(word, "") for word in words]
         return "".join(letters) if all(letters) else None
 
     def is_subject(self, sense: str) -> bool:
@@ -126,20 +133,19 @@ class Lexicon:
 
     def have_opposite_parts(self, a: str, b: str) -> bool:
         """As "organic" and "inorganic", "hypertonic" and "hypotonic", or "alkanes" and "alkenes"."""
-        if a[:2] != b[:2]:
-            short, long = (a, b) if len(a) < len(b) else (b, a)
-            for prefix in self._negating_prefixes:
-                if long.startswith(prefix) and self.are_inflections(long.removeprefix(prefix), short):
-                    return True
-        elif self.is_negation(a) != self.is_negation(b) and self._negating_suffix.search(f"{a}\n{b}"):
-            return True
-        if any(a.startswith(x) and b.startswith(y) for x, y in self._opposite_starts):
-            return True
-        for x, y in self._opposite_ends:
-            at = a.rfind(x)
-            if at > 1 and b.startswith(a[:at] + y) and {a[at + len(x) :], b[at + len(y) :]} <= self._endings:
+        short, long = (a, b) if len(a) < len(b) else (b, a)
+        if long.startswith(self._negating_prefixes) and len(short) < len(long):
+            roots = (long.removeprefix(prefix) for prefix in self._negating_prefixes if long.startswith(prefix))
+            if any(root == short or self.are_inflections(root, short) for root in roots):
                 return True
-        return False
+        if a.startswith(self._starts) and any(a.startswith(x) and b.startswith(y) for x, y in self._opposite_starts):
+            return True
+        if a[:2] != b[:2]:
+            return False
+        if bool(self._negating_suffix.search(a)) != bool(self._negating_suffix.search(b)):
+            return True
+        first, second = self._end.fullmatch(a), self._end.fullmatch(b)
+        return bool(first and second and first[1] == second[1] and (first[2], second[2]) in self._opposite_ends)
 
     def are_inflections(self, a: str, b: str) -> bool:
         if a[:SHORTEST_ROOT] != b[:SHORTEST_ROOT]:

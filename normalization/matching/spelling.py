@@ -21,30 +21,28 @@ class Gap(IntEnum):
 
 def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: Lexicon) -> Gap | None:
     """The gap between `a` and `b`, which are `words_a` and `words_b` run together. None if they are unrelated."""
-    if a == b:
-        return Gap.NONE
     if a.isascii() != b.isascii():
         return _compare_scripts(a, words_b, lexicon) if a.isascii() else _compare_scripts(b, words_a, lexicon)
     size, edits = max(len(a), len(b)), OSA.distance(a, b)
-    if edits > 1 + size // 2:
-        return Gap.DOUBT if a.lower() == b.lower() else None
+    if not edits:
+        return Gap.NONE
+    if size <= LONG_WORD and a.lower() == b.lower():
+        return Gap.DOUBT
+    if edits > 1 + size // 3:
+        return None
     if lexicon.have_opposite_parts(a, b):
         return Gap.CLASH
-    if a.lower() == b.lower():
-        return Gap.DOUBT
     if a.isascii():
         # Among Latin letters in a question, one more or less is another variable, unit or formula.
         return Gap.DOUBT if edits == 1 and size >= LONG_WORD else None
     if len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b):
         return Gap.NONE
-    sound_a, sound_b = lexicon.sound_out(a), lexicon.sound_out(b)
-    if sound_a == sound_b and edits <= 1 + size // 4:
+    slips = OSA.distance(lexicon.sound_out(a), lexicon.sound_out(b))
+    if not slips and edits <= 1 + size // 4:
         return Gap.SPELLING if size >= 4 else Gap.DOUBT
     if edits == 1:
         return Gap.SPELLING if size >= LONG_WORD else Gap.DOUBT
-    if edits <= size // 3 + (sound_a == sound_b) and OSA.distance(sound_a, sound_b) <= 1:
-        return Gap.DOUBT
-    return None
+    return Gap.DOUBT if not slips or (slips == 1 and edits <= size // 3) else None
 
 
 def _compare_scripts(latin: str, words: Tokens, lexicon: Lexicon) -> Gap | None:

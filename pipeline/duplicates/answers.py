@@ -1,6 +1,6 @@
 """Match two copies' options by their text, and so tell whether the copies name the same answer."""
 
-from itertools import product
+from dataclasses import dataclass
 
 import polars as pl
 from rapidfuzz.distance import Indel
@@ -13,8 +13,8 @@ from normalization.options import names_other_options
 from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
 from schemas.profile import Profile
 
-# Two options' likeness is above 0 if they may be one, and above these if they are surely so.
-RESPELT, SAME = 1, 2
+
+DIGITS = frozenset("0123456789")
 
 
 def means_same(a: str, b: str, profile: Profile) -> bool:
@@ -39,9 +39,19 @@ def find_conflicts(items: pl.DataFrame, profile: Profile) -> pl.Series:
     conflicts: dict[str, None] = {}
     for item_id, copy in zip(keyed["item_id"], copies.values(), strict=True):
         first = firsts.setdefault(item_id, copy)
-        if item_id not in conflicts and not matcher.name_same_answer(first, copy, matcher.align(first, copy)):
+        if item_id not in conflicts and not matcher.name_same_answer(first, copy, matcher.pair_all(first, copy)):
             conflicts[item_id] = None
     return pl.Series("item_id", list(conflicts), pl.String)
+
+
+@dataclass(slots=True)
+class Option:
+    text: str
+    reading: Reading
+    # Two options are surely one if either of these is equal.
+    key: str
+    gist: str | int
+    numbers: list[str]
 
 
 class OptionMatcher:
@@ -51,25 +61,34 @@ class OptionMatcher:
             {label.lower(): at for at, text in enumerate(labels) for label in self.lexicon.cut(text)}
             for labels in (*profile.option_labels, "12345")
         ]
-        self._readings = Memo(self._read_option)
-        self._likeness = Memo(self._rate_texts)
+        self._options = Memo(self._read_option)
 
-    def align(self, a: Copy, b: Copy, *, strictly: bool = False) -> dict[int, int]:
-        """For each of a's options that b has too, its position in b. The likest texts pair first."""
-        places = {text: at for at, text in enumerate(b.options)}
-        pairs = {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
-        if len(pairs) == len(a.options) or not places:
-            return pairs
-        rest = [at for at in range(len(a.options)) if at not in pairs]
-        # Ties fall to the text, so that the result does not depend on the order of the options.
-        likest = sorted(
-            (-likeness, a.options[i], b.options[j], i, j)
-            for i, j in product(rest, places.values())
-            if (likeness := self._rate_options(a, i, b, j)) > (RESPELT if strictly else 0)
-        )
-        for *_, i, j in likest:
-            if i not in pairs and j not in pairs.values():
-                pairs[i] = j
+    def pair_equal(self, a: Copy, b: Copy) -> dict[int, int]:
+        """For each of a's options that b has letter for letter, its position in b."""
+        places = dict(zip(b.options, range(len(b.options)), strict=True))
+        return {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
+
+    def pair_all(self, a: Copy, b: Copy, *, strictly: bool = False) -> dict[int, int]:
+        """The same for the options that b has in any spelling or wording. The likest texts pair first."""
+        pairs = self.pair_equal(a, b)
+        rest_a = {at: self._options[text, a.kinds[at]] for at, text in enumerate(a.options) if at not in pairs}
+        taken = pairs.values()
+        rest_b = {at: self._options[text, b.kinds[at]] for at, text in enumerate(b.options) if at not in taken}
+        likest = [
+            (-likeness, x.text, y.text, i, j)
+            for i, x in rest_a.items()
+            for j, y in rest_b.items()
+            if (x.gist == y.gist or x.key == y.key) and (likeness := 1 + Indel.normalized_similarity(x.text, y.text))
+        ]
+        _take_likest(likest, pairs)
+        likest = [
+            (-likeness, x.text, y.text, i, j)
+            for i, x in rest_a.items()
+            if i not in pairs
+            for j, y in rest_b.items()
+            if j not in taken and (likeness := self._rate(x, y)) > strictly
+        ]
+        _take_likest(likest, pairs)
         return pairs
 
     def name_same_answer(self, a: Copy, b: Copy, pairs: dict[int, int]) -> bool:
@@ -84,8 +103,10 @@ class OptionMatcher:
         return self._spells_out(a.options[a.answer], b, named_b) if named_b else pairs.get(a.answer) == b.answer
 
     def are_small_numbers(self, copy: Copy) -> bool:
-        senses = (self._readings[text].senses for text, kind in zip(copy.options, copy.kinds, strict=True) if not kind)
-        return all(len(sense) == 1 and len(sense[0]) == 1 and sense[0].isdigit() for sense in senses)
+        gists = (
+            self._options[text, PLAIN].gist for text, kind in zip(copy.options, copy.kinds, strict=True) if not kind
+        )
+        return all(gist in DIGITS for gist in gists)
 
     def _follow(self, copy: Copy, at: int) -> set[int]:
         """The options that an option such as "both a and b" or "all of these" stands for."""
@@ -93,36 +114,34 @@ class OptionMatcher:
             return {place for place, kind in enumerate(copy.kinds) if kind == PLAIN}
         if copy.kinds[at] != POINTER:
             return set()
-        words = [token.lower() for token in self._readings[copy.options[at]].tokens]
+        words = [token.lower() for token in self.lexicon.cut(copy.options[at])]
         if any(map(self.lexicon.is_negation, words)):
             return set()
         named = max(({labels[word] for word in words if word in labels} for labels in self._labels), key=len)
         return named if named and at not in named and max(named) < len(copy.options) else set()
 
     def _spells_out(self, answer: str, pointing: Copy, named: set[int]) -> bool:
-        words = self._readings[answer].words
+        words = set(self.lexicon.cut(answer))
         plain = (at for at, kind in enumerate(pointing.kinds) if kind == PLAIN)
-        return named == {at for at in plain if self._readings[pointing.options[at]].words <= words}
+        return named == {at for at in plain if words.issuperset(self.lexicon.cut(pointing.options[at]))}
 
-    def _read_option(self, text: str) -> Reading:
-        # In a grammar question, a filler is the whole option.
+    def _read_option(self, given: tuple[str, int]) -> Option:
+        text, kind = given
         reading = read_text(text, self.lexicon)
-        return reading if reading.senses else read_text(text, self.lexicon, keep_fillers=True)
+        if not reading.senses:
+            # In a grammar question, a filler is the whole option.
+            reading = read_text(text, self.lexicon, keep_fillers=True)
+        gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(reading.senses) or text
+        numbers = [] if reading.key.isalpha() else list(filter(str.isdigit, reading.tokens))
+        return Option(text, reading, reading.key.lower() or text, gist, numbers)
 
-    def _rate_options(self, a: Copy, i: int, b: Copy, j: int) -> float:
-        if a.kinds[i] == b.kinds[j] and a.kinds[i] in (NONE_OF_THESE, ALL_OF_THESE):
-            return SAME
-        return self._likeness[a.options[i], b.options[j]]
-
-    def _rate_texts(self, texts: tuple[str, str]) -> float:
-        """Zero for two different options, and more the more alike they are."""
-        a, b = self._readings[texts[0]], self._readings[texts[1]]
-        if not (a.tokens and b.tokens):
+    def _rate(self, x: Option, y: Option) -> float:
+        """Zero for two different options, up to 1 for two that may be one, and more for two spellings of one."""
+        if x.numbers and y.numbers and x.numbers != y.numbers:
             return 0
-        if a.senses == b.senses or a.key.lower() == b.key.lower():
-            return SAME + Indel.normalized_similarity(*texts)
-        likeness = Indel.normalized_similarity(a.key, b.key)
-        if likeness < 0.5 and a.words.isdisjoint(b.senses) and a.key.isascii() == b.key.isascii():
+        a, b = x.reading, y.reading
+        likeness = Indel.normalized_similarity(x.key, y.key)
+        if likeness < 0.55 and a.words.isdisjoint(b.senses) and x.key.isascii() == y.key.isascii():
             return 0
         found = find_difference(a, b, self.lexicon)
         if found.gap > Gap.DOUBT or not found.shared or (found.only_a and found.only_b):
@@ -132,4 +151,11 @@ class OptionMatcher:
         if is_formula and (found.gap == Gap.DOUBT or not all(sense[0].isdigit() for sense in found.shared)):
             return 0
         extra = len(found.only_a) + len(found.only_b)
-        return (1 + likeness) / 2 / (1 + extra) + (0 if extra or found.gap == Gap.DOUBT else RESPELT)
+        return (1 + likeness) / 2 / (1 + extra) + (not extra and found.gap < Gap.DOUBT)
+
+
+def _take_likest(likest: list[tuple[float, str, str, int, int]], pairs: dict[int, int]) -> None:
+    # Ties fall to the text, so that the result does not depend on the order of the options.
+    for _, _, _, i, j in sorted(likest):
+        if i not in pairs and j not in pairs.values():
+            pairs[i] = j

@@ -5,8 +5,10 @@ the few rows just before it in a bucket and keeps only its likeliest pairs, so a
 rows change no earlier pair.
 """
 
-from collections.abc import Iterator
-from itertools import combinations
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
+from itertools import chain, combinations
 
 import numpy as np
 import polars as pl
@@ -15,7 +17,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from normalization.matching.lexicon import Lexicon
-from pipeline.duplicates.sketches import ODD, Hashes, Rows, Sketches, sketch_rows
+from pipeline.duplicates.sketches import ODD, THREADS, Hashes, Rows, Sketches, sketch_rows
+from schemas.tables import LETTERS
 
 WINDOW = 6
 MOST_PAIRS = 5
@@ -23,7 +26,10 @@ ROW_BITS = np.uint64(24)
 # How alike two stems must be, when the rows share no option, one, two, or more.
 LIKE_ENOUGH = np.array([0.75, 0.64, 0.5, 0.42], np.float32)
 # A slip can hide a short stem's subject from the sketch. With the same options, this much of the same text will do.
-SAME_TEXT = 0.86
+SAME_STEM_TEXT = 0.86
+# Rows that share neither two options nor an answer may yet spell them all otherwise.
+SAME_OPTION_TEXT = 0.58
+BATCH = 50_000
 
 
 def propose_pairs(items: pl.DataFrame, lexicon: Lexicon) -> tuple[Rows, Rows]:
@@ -33,12 +39,17 @@ def propose_pairs(items: pl.DataFrame, lexicon: Lexicon) -> tuple[Rows, Rows]:
     sketches = sketch_rows(items, lexicon)
     whole = sketches.options.sum(axis=0)
     a, b = _meet_in_buckets(sketches, whole)
-    likeness = _rate_stems(sketches, a, b)
-    common = _count_common(sketches.options, a, b)
+    likeness, common = _rate_stems(sketches, a, b), _count_common(sketches.options, a, b)
     needed = LIKE_ENOUGH[np.minimum(common, len(LIKE_ENOUGH) - 1)]
     unsure = np.flatnonzero((likeness < needed) & (whole[a] == whole[b]))
-    texts = (items["question"].fill_null("").gather(side[unsure]).to_list() for side in (a, b))
-    likeness[unsure] = process.cpdist(*texts, scorer=Indel.normalized_similarity, score_cutoff=SAME_TEXT)
+    likeness[unsure] = _compare_texts(items, pl.col("question"), a[unsure], b[unsure], SAME_STEM_TEXT)
+
+    answers = items["answer"].fill_null(-1).to_numpy()
+    keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)] * (answers >= 0)
+    unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ((keys[a] != keys[b]) | (keys[a] == 0)))
+    options = pl.col("options").list.sort().list.join("")
+    likeness[unsure] *= _compare_texts(items, options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
+
     likely = np.flatnonzero(likeness >= needed)
     # The last key sorts first: by row, and then likeliest first.
     order = likely[np.lexsort((-(likeness + common / 8)[likely], b[likely]))]
@@ -47,13 +58,28 @@ def propose_pairs(items: pl.DataFrame, lexicon: Lexicon) -> tuple[Rows, Rows]:
     return a[best], b[best]
 
 
+def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff: float) -> NDArray[np.float32]:
+    """The share of each pair's text that is the same, or zero if that is under `cutoff`."""
+    shares = [np.zeros(0, np.float32)]
+    columns = items.select(text.meta.root_names())
+    for start in range(0, len(a), BATCH):
+        sides = (
+            columns[side[start : start + BATCH]].select(text.fill_null("")).to_series().to_list() for side in (a, b)
+        )
+        shares.append(process.cpdist(*sides, scorer=Indel.normalized_similarity, score_cutoff=cutoff))
+    return np.concatenate(shares)
+
+
 def _meet_in_buckets(sketches: Sketches, whole: Hashes) -> tuple[Rows, Rows]:
-    found = []
-    for keys, rows in _make_buckets(sketches, whole):
-        for a, b in _pair_neighbours(keys, rows):
-            possible = (_rate_stems(sketches, a, b) >= LIKE_ENOUGH[-1]) | (whole[a] == whole[b])
+    def meet(bucketing: Callable[[], tuple[Hashes, Rows]]) -> list[Rows]:
+        found = []
+        for a, b in _pair_neighbours(*bucketing()):
+            possible = (_rate_stems(sketches, a, b) >= LIKE_ENOUGH[-1]) | (whole.take(a) == whole.take(b))
             found.append(b[possible] << 32 | a[possible])
-    pairs = np.sort(np.concatenate(found))
+        return found
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        pairs = np.sort(np.concatenate([*chain.from_iterable(pool.map(meet, _list_bucketings(sketches, whole)))]))
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     return pairs & 0xFFFFFFFF, pairs >> 32
 
@@ -78,26 +104,27 @@ def _overlap(bits: Hashes, a: Rows, b: Rows) -> NDArray[np.float32]:
     return (np.bitwise_count(x & y) + np.float32(0.01)) / (np.bitwise_count(x | y) + np.float32(0.01))
 
 
-def _make_buckets(sketches: Sketches, whole: Hashes) -> Iterator[tuple[Hashes, Rows]]:
-    stem, least, options = sketches.stem, sketches.least, sketches.options
-    everyone = np.arange(len(stem))
-    for keys in (
-        stem + whole,
-        stem,
-        least.sum(axis=0),
-        least[0] + least[1],
-        least[2] + least[3],
-        whole,
-        least[0] + least[1] + whole,
-        least[2] + least[3] + whole,
-    ):
-        yield keys, everyone
-    given = [np.flatnonzero(option) for option in options]
-    two = [(options[i] + options[j], given[j]) for i, j in combinations(range(len(options)), 2)]
-    yield np.concatenate([keys[rows] for keys, rows in two]), np.concatenate([rows for _, rows in two])
-    for word in least[:2]:
-        keys = np.concatenate([(option + word)[rows] for option, rows in zip(options, given, strict=True)])
-        yield keys, np.concatenate(given)
+def _list_bucketings(sketches: Sketches, whole: Hashes) -> list[Callable[[], tuple[Hashes, Rows]]]:
+    """Each way to give the rows their buckets, to be worked out when its turn comes."""
+    stem, least, options = sketches.stem, sketches.least, list(sketches.options)
+
+    def by(*keys: tuple[Hashes, ...]) -> Callable[[], tuple[Hashes, Rows]]:
+        """A row's buckets are each key's sum, unless the key ends in an option that the row lacks."""
+
+        def make() -> tuple[Hashes, Rows]:
+            rows = [np.flatnonzero(key[-1]) for key in keys]
+            sums = [reduce(np.add, key).take(given) for key, given in zip(keys, rows, strict=True)]
+            return np.concatenate(sums), np.concatenate(rows)
+
+        return make
+
+    halves = (least[0], least[1]), (least[2], least[3])
+    return [
+        by(*combinations(options, 2)),
+        *(by(*((word, option) for option in options)) for word in least[:2]),
+        *(by(key) for key in ((stem, whole), (stem,), (whole,), tuple(least), *halves)),
+        *(by((*half, whole)) for half in halves),
+    ]
 
 
 def _pair_neighbours(keys: Hashes, rows: Rows) -> Iterator[tuple[Rows, Rows]]:

@@ -12,13 +12,13 @@ import polars as pl
 
 from pipeline.duplicates.candidates import propose_pairs
 from pipeline.duplicates.copies import read_copies
-from pipeline.duplicates.judge import Judge, Verdict
+from pipeline.duplicates.judge import APART, SAME, Judge, Verdict
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.tables import PAIR_DECISIONS, REVIEW
 
 # A row is offered for review beside at most this many earlier items.
-MOST_OFFERS = 3
+MOST_OFFERS = 2
 # A stem that has headed this many different questions is generic, whatever its words.
 CROWD = 6
 
@@ -118,32 +118,27 @@ class Grouping:
         return self.judge.compare(self.copies[lender if borrows else a], self.copies[b], crowded=crowded)
 
     def _place(self, row: int, others: Iterable[int]) -> None:
-        members = defaultdict(list)
-        for other in others:
-            members[self._find(other)].append(other)
+        """Join the first of the `others`' survivors that the row matches, or else offer it beside the doubtful ones."""
         stem = self.judge.name_stem(self.copies[row])
         crowded = self.stem_uses[stem] >= CROWD
-        judged = []
-        for survivor, copies in members.items():
-            if self._are_parted(survivor, row):
+        doubts: dict[int, float] = {}
+        for other in others:
+            survivor = self._find(other)
+            if survivor in doubts or self._are_parted(survivor, row):
                 continue
             verdict, score = self._compare(survivor, row, crowded)
-            if verdict == Verdict.APART:
+            if verdict == SAME:
+                self._join(survivor, row, Reason.FUZZY_DUPLICATE)
+                return
+            if verdict == APART and other != survivor:
                 # A twin of a member is no twin of the survivor, but it must not go unnoticed.
-                verdict, score = max(
-                    (self._compare(c, row, crowded) for c in copies if c != survivor), default=(verdict, 0)
-                )
-                verdict = min(verdict, Verdict.REVIEW)
-            if verdict:
-                judged.append((verdict, score, -survivor))
-        judged.sort(reverse=True)
-        if judged and judged[0][0] == Verdict.SAME:
-            self._join(-judged.pop(0)[2], row, Reason.FUZZY_DUPLICATE)
-            judged = [entry for entry in judged if entry[0] == Verdict.SAME]
-        else:
-            self.stem_uses[stem] += 1
-        for _, score, survivor in judged[:MOST_OFFERS]:
-            self.offers[-survivor, row] = score
+                verdict, score = self._compare(other, row, crowded)
+                verdict = verdict if verdict == SAME else APART
+            doubts[survivor] = score if verdict else 0
+        self.stem_uses[stem] += 1
+        for survivor in sorted(doubts, key=doubts.__getitem__, reverse=True)[:MOST_OFFERS]:
+            if doubts[survivor]:
+                self.offers[survivor, row] = doubts[survivor]
 
     def list_offers(self) -> list[tuple[int, int, float]]:
         best: dict[tuple[int, int], float] = {}

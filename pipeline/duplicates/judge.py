@@ -59,12 +59,20 @@ class Judge:
             return APART, 0
         if crowded:
             seen.subject = 0
-        # Where the stem says little, options that are a letter apart are what tells two questions apart.
-        pairs = self.matcher.align(a, b, strictly=not seen.subject)
+        seen.counting = bool(seen.extra) and not seen.swapped and self.matcher.are_small_numbers(a)
+        pairs = self.matcher.pair_equal(a, b)
+        is_keyed = a.answer is not None and b.answer is not None
+        plain = min(a.kinds.count(PLAIN), b.kinds.count(PLAIN))
+        if len(pairs) < len(a.options):
+            # Pairing respelt options is the slow part: skip it if even a perfect match could not help.
+            seen.common = plain
+            if not (_judge_same_answer if is_keyed else _judge_unkeyed)(seen):
+                return APART, 0
+            # Where the stem says little, options that are a letter apart are what tells two questions apart.
+            pairs = self.matcher.pair_all(a, b, strictly=not seen.subject)
         seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
-        seen.counting = bool(seen.extra) and self.matcher.are_small_numbers(a)
-        seen.changed = max(0, min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - seen.common)
-        if a.answer is None or b.answer is None:
+        seen.changed = max(0, plain - seen.common)
+        if not is_keyed:
             verdict, agreement = _judge_unkeyed(seen), 0.5
         elif self.matcher.name_same_answer(a, b, pairs):
             verdict, agreement = _judge_same_answer(seen), 1

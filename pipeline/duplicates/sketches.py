@@ -5,6 +5,7 @@ Sketches only choose which pairs are judged: a collision costs time, and never m
 """
 
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import blake2b
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,7 +22,8 @@ Sums = NDArray[np.uint32]
 Rows = NDArray[np.intp]
 
 # Rows are hashed about this many bytes of text at a time, which keeps the work in the processor's cache.
-CHUNK_BYTES = 1_000_000
+CHUNK_BYTES = 400_000
+THREADS = min(4, pl.thread_pool_size())
 MINHASHES = 4
 SLOTS = 2**18
 ODD = np.uint64(0x9E3779B97F4A7C15)
@@ -44,8 +46,13 @@ def sketch_rows(items: pl.DataFrame, lexicon: Lexicon) -> Sketches:
     hasher = Hasher(lexicon)
     sizes = items["question"].str.len_bytes().fill_null(0).to_numpy().cumsum(dtype=np.int64)
     cuts = [0, *(np.flatnonzero(np.diff(sizes // CHUNK_BYTES)) + 1).tolist(), items.height]
-    chunks = (items[start:end] for start, end in pairwise(cuts))
-    parts = [(*hasher.hash_stems(chunk["question"]), hasher.hash_options(chunk["options"])) for chunk in chunks]
+
+    def sketch(span: tuple[int, int]) -> tuple[Hashes, ...]:
+        chunk = items[span[0] : span[1]]
+        return *hasher.hash_stems(chunk["question"]), hasher.hash_options(chunk["options"])
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        parts = list(pool.map(sketch, pairwise(cuts)))
     return Sketches(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
 
 
@@ -72,6 +79,7 @@ class Hasher:
         self._ranks = np.zeros(0x110000, np.uint8)
         self._seen = np.zeros(0x110000, bool)
         senses = {word: word for word in lexicon.frame} | lexicon.senses
+        senses |= {name: letter for name, letter in lexicon.letter_names.items() if name not in senses}
         letters = np.array([self._add_up(word) % 2**32 for word in senses], np.uint32)
         slots = letters % SLOTS
         self._letters, self._senses = np.zeros(SLOTS, np.uint32), np.zeros(SLOTS, np.uint32)
@@ -96,10 +104,11 @@ class Hasher:
         # LaTeX spells out what other copies write as signs, and signs weigh nothing.
         texts = texts.fill_null("").str.replace_all(r"\\[a-z]+", "")
         codes = np.frombuffer((texts.str.join(" ").item() + " ").encode("utf-32-le"), np.uint32)
-        for code in np.unique(codes[~self._seen.take(codes)]).tolist():
+        for code in np.flatnonzero(np.bincount(codes[~self._seen.take(codes)])).tolist():
             weight = self._weigh[chr(code)]
-            self._seen[code], self._weights[code] = True, weight
+            self._weights[code] = weight
             self._ranks[code] = weight and 1 + (weight >> 32 or weight) % 255
+            self._seen[code] = True  # last, as another thread may be reading
         sizes = texts.str.len_chars().to_numpy().astype(np.intp) + 1
         words = np.concatenate([[0], np.flatnonzero(codes[:-1] == ord(" ")) + 1])
         return codes, words, np.searchsorted(words, np.cumsum(sizes) - sizes)
