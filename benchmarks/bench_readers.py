@@ -4,6 +4,7 @@ A reader grows linearly if ten times the questions take at most ten times as lon
 """
 
 import csv
+import gc
 import json
 import random
 import zipfile
@@ -137,6 +138,7 @@ def parse_lines(path: Path) -> list[object]:
 def run(bench: Bench) -> None:
     rows, folder = make_rows(bench, max(*SIZES, *CLEAN_SIZES)), bench.make_folder()
     project = Project(folder, ProjectSettings(name="p", profile="kazakh", sources=[{"name": "s", "adapter": "table"}]))
+    gc.freeze()  # Our own rows must not slow the readers' garbage collection.
     for what, (adapter, name, write) in READERS.items():
         read, before = partial(adapter.read, adapter.Settings(name="s", adapter=what, path=name), project), None
         for size in SIZES:
@@ -149,3 +151,4 @@ def run(bench: Bench) -> None:
         ours = time_call(check_keys(partial(table.read_file, path, project.profile), rows[:size]), rounds=2)
         theirs = time_call(partial(parse_lines, path), rounds=2)
         bench.record(f"JSON Lines for `clean`, {size:,} rows", ours, "json.loads on each line", theirs)
+    gc.unfreeze()

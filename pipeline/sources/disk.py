@@ -1,6 +1,7 @@
 """Find a source's files and read them. One bad file in a folder is a ledger row, and the others go on."""
 
 import codecs
+import gc
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -100,17 +101,23 @@ def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
 def _read_checked(path: Path, name: str, read_one: Callable[[Path, str], pl.DataFrame]) -> pl.DataFrame:
     if kind := SAVE_AS.get(path.suffix.lower()):
         raise FileError(f"{path.suffix} files cannot be read; save it as {kind}.")
+    # A reader makes millions of small objects and no cycles. Searching them again and again grows faster than the file.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
-        check_size(path.stat().st_size)
+        _check_size(path.stat().st_size)
         frame = read_one(path, name)
     except OSError as error:
         raise FileError(f"it cannot be read ({error.strerror or 'damaged'}); check the file.") from None
+    finally:
+        if was_collecting:
+            gc.enable()
     if frame.is_empty():
         raise FileError("it holds no questions.", Reason.NO_QUESTIONS)
     return frame
 
 
-def check_size(size: int) -> None:
+def _check_size(size: int) -> None:
     if size > limits.MAX_FILE_BYTES:
         raise FileError(
             f"it has {size:,} bytes and the limit is {limits.MAX_FILE_BYTES:,}; split it into a folder of files.",
