@@ -52,13 +52,17 @@ def read_text(path: Path, encoding: str) -> str:
         start = file.read(4)
     encoding = next((name for mark, name in MARKS.items() if start.startswith(mark)), encoding)
     try:
-        return path.read_text(encoding=encoding)
+        text = path.read_text(encoding=encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise FileError(
-            f"line {line} is not {encoding} text; save the file as UTF-8, or name its code page in the "
-            '`encoding` setting, such as encoding = "cp1251" or "cp1256".'
-        ) from None
+    else:
+        if "\0" not in text[:4]:  # UTF-16 with no mark can pass for UTF-8.
+            return text
+        line = 1
+    raise FileError(
+        f"line {line} is not {encoding} text; save the file as UTF-8, or name its code page in the "
+        '`encoding` setting, such as encoding = "cp1251" or "cp1256".'
+    )
 
 
 def find_files(path: Path, suffixes: Collection[str], project_folder: Path) -> dict[str, Path]:

@@ -1,9 +1,9 @@
 """Aiken, and banks like it: a question, options lettered in sequence, and "ANSWER: B" or a "*" on the right one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from pipeline.sources.bank.lines import Entry, Line, Stray
@@ -13,7 +13,7 @@ from schemas.settings import read_toml
 
 WORDS = {kind: "|".join(words) for kind, words in read_toml(Path(__file__).with_name("words.toml")).items()}
 MARKER = re.compile(r"\s*+([*+]?)\s*+\(?([^\W\d_]{1,3}) ?(\)|[.\N{ARABIC FULL STOP}](?![^\W\d_]\.))\s*")
-ANSWER = re.compile(rf"\s*(?:{WORDS['answer']})\s*[:=]\s*(.*)", re.IGNORECASE)
+ANSWER = re.compile(rf"\s*(?:{WORDS['answer']})\s*[:=.\N{{EN DASH}}-]\s*(.*)", re.IGNORECASE)
 EXPLANATION = re.compile(rf"\s*(?:{WORDS['explanation']})\s*:", re.IGNORECASE)
 NUMBER = re.compile(
     rf"\s*+(?:(?:\${{3}}|№|(?:{WORDS['question']})\.?)\s*+(\d{{1,6}})(?:[.):\N{{ARABIC FULL STOP}}]|\s*+$)"
@@ -73,7 +73,7 @@ class Scanner:
 
     def scan(self, lines: Sequence[Line]) -> tuple[list[Draft], list[Line]]:
         """The questions, and the lines after the last."""
-        is_explaining = False
+        is_explaining, lines = False, list(self._unfold(lines))
         for place, line in enumerate(lines):
             draft = self.drafts[-1] if self.drafts and self.drafts[-1].key is None else None
             match, answer = self._match_option(line.text), ANSWER.match(line.text)
@@ -94,6 +94,17 @@ class Scanner:
             else:
                 self.pending.append(line)
         return self.drafts, self.pending
+
+    def _unfold(self, lines: Sequence[Line]) -> Iterator[Line]:
+        """Break "7. Which? A) x B) y C) z" before its options, unless others follow below."""
+        for place, line in enumerate(lines):
+            labels = list(LATER_OPTION.finditer(line.text)) if NUMBER.match(line.text) else []
+            if len(labels) >= 3 and all((label[1].casefold(), n) in self.places for n, label in enumerate(labels[:2])):
+                below = next((later.text for later in lines[place + 1 : place + 4] if later.text.strip()), "1.")
+                if NUMBER.match(below) or ANSWER.match(below):
+                    yield Line(line.number, line.text[: labels[0].start()])
+                    line = Line(line.number, line.text[labels[0].start() :])
+            yield line
 
     def _match_option(self, text: str) -> re.Match[str] | None:
         match = MARKER.match(text)
@@ -161,9 +172,15 @@ def _find_start(lines: Sequence[Line], default: int) -> int:
 def _find_number(lines: Sequence[Line]) -> tuple[int, re.Match[str]] | None:
     """The line that numbers a question. A "1." and a "2." below other text are the question's statements."""
     numbered = [(place, match) for place, line in enumerate(lines) if (match := NUMBER.match(line.text))]
-    if [int(match[1] or match[2]) for _, match in numbered[:2]] == [1, 2] and _join(lines[: numbered[0][0]]):
+    if [_read_number(match) for _, match in numbered[:2]] == [1, 2] and _join(lines[: numbered[0][0]]):
         return None
-    return numbered[0] if numbered else None
+    # "7." and "8." before one set of options: question 7 has none.
+    breaks = (one for one, two in pairwise(numbered) if _read_number(two[1]) != _read_number(one[1]) + 1)
+    return next(breaks, numbered[-1] if numbered else None)
+
+
+def _read_number(match: re.Match[str]) -> int:
+    return int(match[1] or match[2])
 
 
 def _find_stem(above: list[Line], is_numbered: bool, *, is_first: bool) -> tuple[list[Line], list[Line], str | None]:

@@ -75,7 +75,7 @@ def _read_path(path: Path, source: TableSource, profile: Profile, project_folder
 
     def read_one(file: Path, name: str) -> pl.DataFrame:
         sheets = read_table(file, name, source, alphabets)
-        frame = stack([read_keys(frame, alphabets, first) if "key" in frame else frame for frame, first in sheets])
+        frame = stack([read_keys(frame, alphabets, first) for frame, first in sheets])
         if file != path:
             # Every file of a folder may number its rows from 1.
             frame = frame.with_columns(source_id=f"{name}#" + pl.col("source_id").str.strip_chars().replace("", None))

@@ -8,16 +8,16 @@ import polars as pl
 from pipeline.sources.disk import stack
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.rows import FOUND, make_column
-from pipeline.sources.table.layout import WORDS, Layout, find_layout
+from pipeline.sources.table.keys import KEY_ROLES
+from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout
 from pipeline.sources.table.options import PART, BadCell, OptionReader, Options
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
 from pipeline.terminal import say
 
-KEY_ROLES = ("answer_letter", "answer_number", "answer")
 # A fault in one of these costs the row. Elsewhere it costs the value.
-VITAL = ("id", "question", "passage", "options", "answer_text", *KEY_ROLES)
-COLUMNS = {"row": pl.UInt32, "key": pl.String, "key_role": pl.String, "labels": pl.String} | {
+VITAL = ("id", "question", "passage", "options", *ANSWER_ROLES)
+COLUMNS = {"row": pl.UInt32, "labels": pl.String} | {
     name: FOUND[name]
     for name in ("source_id", "question", "options", "marked", "needs_figure", "document", "reason", "detail")
 }
@@ -28,7 +28,7 @@ def read_sheet(sheet: Sheet, name: str, source: TableSource, alphabets: Alphabet
     faults = dict(sheet.faults)
     if names := list(dict.fromkeys(column for block in sheet.blocks for column in block.columns)):
         layout = find_layout(names, source.columns, alphabets)
-        if not (source.answer or layout.roles.keys() & {*KEY_ROLES, "answer_text"}):
+        if not (source.answer or layout.roles.keys() & ANSWER_ROLES):
             for column in names:
                 if column not in layout.used and re.search(WORDS["like_a_key"], column):
                     say(f'{name}: if "{column}" holds the keys, set columns = {{ answer = "{column}" }}.')
@@ -58,11 +58,11 @@ class BlockReader:
         self.faults: dict[int, Unreadable] = {}
 
     def read(self) -> pl.DataFrame:
-        texts = {role: self._read_role(role, names) for role, names in self.layout.roles.items() if role != "options"}
-        keys = [(role, _blank_to_null(texts.pop(role)).str.strip_chars()) for role in KEY_ROLES if role in texts]
-        if keys:
-            texts["key"] = pl.coalesce(key for _, key in keys)
-            texts["key_role"] = pl.coalesce(pl.when(key.is_not_null()).then(pl.lit(role)) for role, key in keys)
+        roles = self.layout.roles
+        texts = {role: self._read_role(role, roles[role]) for role in roles if role not in ("options", *KEY_ROLES)}
+        for role in roles.keys() & KEY_ROLES:
+            for place, name in enumerate(roles[role]):
+                texts[f"{role} {place}"] = _blank_to_null(pl.lit(self._read_texts(name, role))).str.strip_chars()
         tidy = {
             # pandas saves the id 12 as 12.0 once any id is missing.
             "id": lambda text: (

@@ -11,7 +11,7 @@ import polars as pl
 from pipeline.sources import limits
 from pipeline.sources.disk import FileError
 from pipeline.sources.letters import Alphabets
-from pipeline.sources.table.layout import KEY_ROLES, WORDS, Layout, find_layout, pick
+from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout, pick
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
 from schemas.ledger import Reason
@@ -50,7 +50,7 @@ def read_grid(
     if repeated := [name for name in layout.used if header.count(name) > 1]:
         raise FileError(f'{header.count(repeated[0])} columns are named "{repeated[0]}"; rename all but one.')
     # A row that ends before its key may have lost an option, and would offer the key in its place.
-    needed = max((header.index(name) + 1 for role in KEY_ROLES for name in layout.roles.get(role, ())), default=0)
+    needed = max((header.index(name) + 1 for role in ANSWER_ROLES for name in layout.roles.get(role, ())), default=0)
     body = list(filled)
     usual = Counter(len(cells) for _, cells in body if isinstance(cells, list)).most_common(1)
     # Where the last column may be empty, an empty cell too many can hide a shift.

@@ -19,7 +19,8 @@ from pipeline.sources.table.options import PART
 from schemas.ledger import Reason
 from schemas.tables import LETTERS
 
-KEY_COLUMNS = ("key", "key_role", "labels")
+# A sheet's key columns are named for their role and rank, such as "answer 0".
+KEY_ROLES = ("answer_letter", "answer", "answer_number")
 # A column is of one kind when this share of its values is.
 NEARLY_ALL = 0.9
 ENOUGH_ROWS = 10
@@ -33,7 +34,6 @@ class Case:
     """Rows whose keys read alike. A large table has few, unless its keys are text."""
 
     key: str
-    role: str
     labels: list[str]
     size: int
     # Whether the key is also the text of an option.
@@ -48,17 +48,33 @@ class Case:
 
 
 def read_keys(frame: pl.DataFrame, alphabets: Alphabets, first_number: int | None) -> pl.DataFrame:
-    """Turn the KEY_COLUMNS into marks, beside any that the options carried."""
+    """Turn the key columns into marks. Two columns that name different options make two marks."""
+    columns = [(role, name) for role in KEY_ROLES for name in sorted(frame.columns) if name.startswith(f"{role} ")]
+    for role, name in columns:
+        try:
+            frame = _read_column(frame.rename({name: "key"}), role, alphabets, first_number)
+        except FileError:
+            # An ambiguous column does no harm where another has given each of its keys.
+            if (frame[name].is_not_null() & (frame["marked"].list.len().fill_null(0) == 0)).any():
+                raise
+            frame = frame.drop(name)
+    return frame.drop("labels", strict=False)
+
+
+def _read_column(frame: pl.DataFrame, role: str, alphabets: Alphabets, first_number: int | None) -> pl.DataFrame:
     key, options = pl.col("key"), pl.col("options")
     rows = frame.select(
-        *KEY_COLUMNS,
+        key,
+        "labels",
         size=options.list.eval((pl.element().str.strip_chars() != "").arg_true()).list.max().fill_null(0) + 1,
-        named=(options.list.contains(key) & (pl.col("key_role") == "answer")).fill_null(False),
+        named=options.list.contains(key).fill_null(False) & (role == "answer"),
         row=pl.int_range(pl.len()),
     )
     groups = rows.filter(key.is_not_null()).group_by(pl.exclude("row"), maintain_order=True).agg("row")
-    cases = [_make_case(alphabets, *group) for group in groups.with_columns(pl.col("row").list.len()).iter_rows()]
-    is_mixed = _weigh_kinds(cases, first_number)
+    cases = [_make_case(alphabets, role, *group) for group in groups.with_columns(pl.col("row").list.len()).iter_rows()]
+    is_mixed = role == "answer" and _weigh_kinds(cases, first_number)
+    # The option "a" is no label in a column that writes its labels as capitals.
+    has_small = any(case.parts and case.key.islower() and not case.named for case in cases)
     first = _find_first_number([case for case in cases if case.is_numeric], first_number)
     used: dict[str, int] = {}
     for case in cases:
@@ -73,7 +89,10 @@ def read_keys(frame: pl.DataFrame, alphabets: Alphabets, first_number: int | Non
     groups = groups.select(
         "row",
         make_column("marked", [[place(part, case) for part in case.parts] for case in cases]),
-        check=pl.Series([not case.parts or (is_mixed and case.named) for case in cases], dtype=pl.Boolean),
+        check=pl.Series(
+            [not case.parts or (case.named and (is_mixed or (case.key.islower() and not has_small))) for case in cases],
+            dtype=pl.Boolean,
+        ),
     )
     keyed = groups.explode("row")
     checked = keyed.filter("check").select("row", "marked")
@@ -93,20 +112,28 @@ def read_keys(frame: pl.DataFrame, alphabets: Alphabets, first_number: int | Non
         'the key "{}" is both a label and the text of another option; map the column as answer_letter or answer_text.'
     )
     return frame.with_columns(
-        marked=pl.concat_list(pl.col("marked").fill_null([]), found.fill_null([]))
-        if frame["marked"].count()
-        else found,
+        marked=_add_marks(frame["marked"], found),
         reason=pl.when(doubtful).then(pl.lit(Reason.MALFORMED_ROW.value)).otherwise("reason"),
         detail=pl.when(doubtful).then(pl.format(doubt, key)).otherwise("detail") if doubts else "detail",
-    ).drop(KEY_COLUMNS)
+    ).drop("key")
+
+
+def _add_marks(earlier: pl.Series, found: pl.Series) -> pl.Expr:
+    """Beside a key, a column that names no option is a comment."""
+    if not earlier.count():
+        return pl.lit(found)
+    marks, more = pl.lit(earlier).fill_null([]), pl.lit(found).fill_null([])
+    return (
+        pl.when(marks.list.len() == 0).then(more).otherwise(pl.concat_list(marks, more.list.filter(pl.element() >= 0)))
+    )
 
 
 def _make_case(
-    alphabets: Alphabets, key: str, role: str, given: str | None, size: int, named: bool, count: int
+    alphabets: Alphabets, role: str, key: str, given: str | None, size: int, named: bool, count: int
 ) -> Case:
     labels = [label.strip(" .()").casefold() for label in given.split(PART)] if given else []
     parts = _split_key(key, labels, alphabets) if len(key) <= MAX_KEY_CHARS else []
-    case = Case(key, role, labels, size, named, count, parts)
+    case = Case(key, labels, size, named, count, parts)
     far = LATIN[max(size, len(LETTERS)) :]
     beyond = any(part not in labels and (int(part) > size if case.is_numeric else part in far) for part in parts)
     # "1, 2" or "AB" may well be an option, and neither 1947 nor "x" is a position.
@@ -134,21 +161,20 @@ def _split_key(key: str, labels: Sequence[str], alphabets: Alphabets) -> list[st
 
 def _weigh_kinds(cases: list[Case], first_number: int | None) -> bool:
     """Unmake the parts that the column shows to be text. True if it mixes letters and text."""
-    free = [case for case in cases if case.role == "answer"]
-    numeric = [case for case in free if case.is_numeric]
-    lettered = [case for case in free if case.parts and not case.is_numeric]
-    texts = _count([case for case in free if case.named and not case.parts])
+    numeric = [case for case in cases if case.is_numeric]
+    lettered = [case for case in cases if case.parts and not case.is_numeric]
+    texts = _count([case for case in cases if case.named and not case.parts])
     if numeric and first_number is None:
         count, named = _count(numeric), _count([case for case in numeric if case.named])
-        if named == count == _count(free) < ENOUGH_ROWS:
+        if named == count == _count(cases) < ENOUGH_ROWS:
             raise FileError(
                 f'the key "{numeric[0].key}" could be the text or the number of an option; '
                 "map the column as answer_text, or set first_number = 0 or 1."
             )
-        if named >= NEARLY_ALL * count or texts >= count - named or 2 * count <= _count(free):
+        if named >= NEARLY_ALL * count or texts >= count - named or 2 * count <= _count(cases):
             for case in numeric:
                 case.parts = []
-    labels = _count([case for case in free if case.parts and not case.named])
+    labels = _count([case for case in cases if case.parts and not case.named])
     if texts and texts >= NEARLY_ALL * (texts + labels):
         for case in lettered:
             case.parts = []

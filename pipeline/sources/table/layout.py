@@ -14,7 +14,7 @@ from schemas.errors import suggest
 from schemas.settings import read_toml
 
 WORDS = read_toml(Path(__file__).with_name("words.toml"))
-KEY_ROLES = ("answer_letter", "answer_number", "answer", "answer_text")
+ANSWER_ROLES = ("answer_letter", "answer_number", "answer", "answer_text")
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def find_layout(names: Sequence[str], columns: Columns, alphabets: Alphabets) ->
     if columns.options is None:
         option_columns = _find_option_columns(list_free(), alphabets)
     for role, usual in WORDS["columns"].items():
-        if role in roles or (role in KEY_ROLES and given.keys() & KEY_ROLES) or (role == "options" and listed):
+        if role in roles or (role in ANSWER_ROLES and given.keys() & ANSWER_ROLES) or (role == "options" and listed):
             continue
         found = pick(list_free(), usual)
         if role == "options":
@@ -65,7 +65,7 @@ def find_layout(names: Sequence[str], columns: Columns, alphabets: Alphabets) ->
         elif role == "answer":
             # "label" and "key" mean many things. They never fill a gap in a column that is plainly the key.
             plain = [name for name in found if fold(name) not in WORDS["vague_keys"]]
-            found = plain if plain or roles.keys() & KEY_ROLES else found[:1]
+            found = plain if plain or roles.keys() & ANSWER_ROLES else found[:1]
         if found:
             roles[role] = found
     for role in ("question", "options"):

@@ -64,7 +64,7 @@ def read_json_lines(path: Path, encoding: str, question: str | None) -> Sheet:
         # Polars holds UTF-8 as it is, which spares a large file two copies.
         with suppress(pl.exceptions.ComputeError):
             lines = pl.read_lines(path, glob=False).to_series()
-    if lines is None or len(lines) < MIN_SHAPE_LINES:
+    if lines is None or len(lines) < MIN_SHAPE_LINES or "\0" in lines[0]:
         lines = pl.Series(read_text(path, encoding).split("\n"))
     if re.match(r"\W?\s*(\[\s*\{|\{\s*\n)", "\n".join(lines.head(5).str.head(100))):
         # A whole document under the wrong name, unless its first line is merely a bad one.

@@ -26,6 +26,7 @@ SAME_QUESTION = {
     "aiken_explained": "1. Қанша?\n\n(a) -4\n\n(b) 4\n\n(c) x = 5\n\nAns: b) 4\nExplanation: it is.\nReally.\n\n",
     "aiken_starred": "Q1: Қанша?\nA) -4\n*B) 4\nC) x = 5\n",
     "aiken_in_a_row": "$$$ 1\nҚанша?\nA) -4  B) 4\nC) x = 5\nЖауап: 4\n",
+    "aiken_on_one_line": "3. Қанша? A) -4 B) 4 C) x = 5\nAnswer - B\n",
     "aiken_cyrillic": "Қанша?\nА) -4\nБ) 4\nВ) x = 5\nОтвет: Б\n",
     "aiken_lookalike": "Қанша?\nА) -4\nВ) 4\nС) x = 5\nОтвет: B\n",
 }
@@ -90,6 +91,7 @@ CASES = {
         "q\nA) x\nB) y\nC) A) and D) only\nD) z",
         [("q", ["x", "y", "A) and D) only", "z"], [])],
     ),
+    "aiken_essay_between": ("7. Write an essay.\n8. q\nA) a\nB) b\nC) c", ["no_questions", PLAIN]),
     "aiken_title": ("Biology\n\nq\nA) a\nB) b\nC) c", ["no_questions", PLAIN]),
     "aiken_unanswered_tail": ("q\nA) a\nB) b\nC) c\n\nWrite an essay.", [PLAIN, "no_questions"]),
 }

@@ -105,6 +105,7 @@ KEYS = {
     "blood_group_among_letters": (["C", ("A", BLOOD)], {}, [[2], [0]]),
     "blood_group_among_texts": ([("two", ("one", "two")), ("A", BLOOD), ("AB", BLOOD)], {}, [[1], [1], [2]]),
     "blood_group_among_both": (["C", ("two", ("one", "two")), ("A", BLOOD)], {}, [[2], [1], "malformed_row"]),
+    "article_among_capitals": (["C", ("a", ("the", "a"))], {}, [[2], "malformed_row"]),
     "gap_in_a_mapping": ([("D", {"A": "w", "B": "x", "D": "z"})], {}, [[3]]),
 }
 
@@ -191,6 +192,15 @@ def test_commas_in_verse_do_not_make_rows(tmp_path):
     assert read_content(table, tmp_path, "a.csv", f'{HEADER}"{verse}",a,b,c,d,A')["question"].to_list() == [verse]
 
 
+def test_two_key_columns_must_agree(tmp_path):
+    lines = ["question,A,B,C,correct_key,answer,answer_index", "?,un,deux,trois,B,deux,1", "?,un,deux,trois,C,deux,2"]
+    rows = read_content(
+        table, tmp_path, "a.csv", "\n".join([*lines, "?,un,deux,trois,A,It is so.,", "?,un,deux,trois,,un,"])
+    )
+
+    assert rows["marked"].to_list() == [[1], [1, 2], [0], [0]]
+
+
 def test_quotation_marks_never_swallow_rows(tmp_path):
     lines = ['"Abai" is by?,a,b,c,d,A', '"Open,a,b,c,d,A', 'Size 5",a,b,c,d,B', '"Two\r\nlines",a,b,c,d,C']
     rows = read_content(table, tmp_path, "a.csv", HEADER + "\n".join(lines))
@@ -207,6 +217,7 @@ REFUSED = {
         {},
         "`encoding`",
     ),
+    "utf16_with_no_mark": ("a.csv", (HEADER + "?,w,x,y,z,A").encode("utf-16-le"), {}, "`encoding`"),
     "no_such_encoding": ("a.csv", CSV, {"encoding": "ansi-1"}, "is no encoding"),
     "misspelt_column": ("a.csv", "Title\n" + CSV, {"columns": {"question": "qestion"}}, 'did you mean "question"'),
     "misspelt_role": ("a.csv", CSV, {"columns": {"anser_text": "answer"}}, 'did you mean "answer_text"'),
