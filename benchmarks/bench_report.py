@@ -23,7 +23,7 @@ project, times = open_project(Path(sys.argv[1])), int(sys.argv[2])
 funnel = [receipt.count for receipt in read_receipts(project, before=BUILD[-1])]
 
 def repeat(rows, *columns):
-    return pl.concat(rows.with_columns(pl.col(columns) + (f" {turn}" if turn else "")) for turn in range(times)).collect()
+    return pl.concat([rows, *(rows.with_columns(pl.col(columns) + f" {turn}") for turn in range(1, times))]).collect()
 
 items = repeat(scan_table(project, "consolidate"), "id", "source_id", "item_id", "digest", "question")
 verdicts = repeat(pl.concat(scan_table(project, line.stage, "verdicts") for line in funnel), "source_id", "item_id")

@@ -71,9 +71,7 @@ def persevere(work: Callable[[], Done]) -> Done:
     try:
         return retrying(work)
     except (OSError, ValueError, RuntimeError, httpx.HTTPError) as error:
-        if sentence := _explain(error):
-            raise UserError(sentence) from None
-        raise
+        raise UserError(_explain(error)) from None
 
 
 def _find_cause(error: BaseException | None) -> BaseException | None:
@@ -100,18 +98,18 @@ def _choose_wait(state: RetryCallState) -> float:
     return _read_wait(_find_cause(error)) or FIRST_WAIT * state.attempt_number
 
 
-def _explain(error: Exception) -> str | None:
+def _explain(error: Exception) -> str:
     cause = _find_cause(error)
-    if cause is None:
-        return None
+    if cause is None:  # Such as a fault in the storage library, or a proxy's page in place of JSON.
+        return f"The exchange with the Hub failed ({_shorten(str(error))}); try again."
     if isinstance(cause, OfflineModeIsEnabled):
         return "The Hub's client is offline; unset HF_HUB_OFFLINE."
     if not isinstance(cause, HfHubHTTPError):
         return "The Hub could not be reached, or the connection was lost; check it and HF_ENDPOINT, then try again."
-    said = " ".join((cause.server_message or "").split())[:300].rstrip(".")
+    said = _shorten(cause.server_message or "")
     match status := cause.response.status_code:
         case 400 if "Invalid metadata" in str(error):
-            faults = " ".join(str(error).split()[4:]).strip("- .")[:300]
+            faults = _shorten(str(error).partition("\n")[2])
             return f"The Hub refused the card's metadata ({faults}); check `license` in project.toml."
         case 401 if get_token():
             return f"The Hub refused the token; {LOG_IN}."
@@ -127,3 +125,7 @@ def _explain(error: Exception) -> str | None:
             wait = _read_wait(cause)
             return f"The Hub's rate limit was reached; try again in {f'{wait} seconds' if wait else 'a few minutes'}."
     return f"The Hub answered {status} ({said or cause.response.reason_phrase}); try again later."
+
+
+def _shorten(message: str) -> str:
+    return " ".join(message.split())[:300].strip("- .")
