@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator
+from pydantic import AfterValidator, BeforeValidator, NonNegativeInt
 
 from schemas.settings import Settings
 
@@ -47,9 +47,14 @@ class MatchingRules(Settings):
     # Inflections: two words that differ only in these are one word.
     endings: Words = ()
     decimal_comma: bool = False
+    # How many options may differ between two copies that merge before their answers are known. Exam boards redraw
+    # the distractors of an old question, but question banks make a new one by replacing only the right option.
+    changed_options: NonNegativeInt = 0
 
     # Words that a rewording adds or removes without changing what is asked.
     fillers: Phrases = ()
+    # Short words that are usually fillers, but may be the point: "into" for "out of", or one letter for another.
+    pivots: Words = ()
     # Common words that frame a question and are seldom its subject. They may differ if the options agree.
     vague: Words = ()
     # Words that ask to pick an option. A stem with no others, such as "Which is correct?", says nothing by itself.

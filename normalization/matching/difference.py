@@ -17,6 +17,7 @@ from normalization.matching.spelling import Gap, compare_spelling
 LOOSE_SIGNS = frozenset("()[]{}^°×'/:=")
 # Past this many unmatched words on a side, two texts are not variants, and pairing the words is wasted work.
 MOST_UNMATCHED = 10
+MOST_RUNS = 60
 LONGEST_SPLIT = 4
 
 
@@ -30,20 +31,24 @@ class Difference:
 
 
 def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
-    if a.senses == b.senses or a.key == b.key:
+    if a.key == b.key:
         # A split word may read as more senses than it has, or as fillers.
         return Difference(Gap.NONE, a.senses if len(a.tokens) <= len(b.tokens) else b.senses, [], [])
     new_a, new_b = a.words - b.words, b.words - a.words
+    pivoted = not (lexicon.pivots.isdisjoint(new_a) or lexicon.pivots.isdisjoint(new_b))
+    found = Difference(Gap.DOUBT if pivoted else Gap.NONE, a.senses, [], [])
+    if a.senses == b.senses:
+        return found
     if new_a and new_b:
         a, b = _rejoin(a, new_b, lexicon), _rejoin(b, new_a, lexicon)
-    shared, only_a, only_b = _subtract(a.senses, b.senses)
-    found = Difference(Gap.NONE, shared, only_a, only_b)
+    found.shared, found.only_a, found.only_b = _, only_a, only_b = _subtract(a.senses, b.senses)
     if len(only_a) > MOST_UNMATCHED or len(only_b) > MOST_UNMATCHED:
+        found.gap = Gap.CLASH
         return found
     renamed: dict[str, str] = {}
     if only_a or only_b:
         if not "".join(only_a + only_b).isalpha():
-            _compare_values(found, a.tokens, b.tokens, lexicon)
+            found.gap = max(found.gap, _compare_values(found, a.tokens, b.tokens, lexicon))
         if found.gap == Gap.CLASH or not lexicon.opposites.isdisjoint(product(only_a, only_b)):
             found.gap = Gap.CLASH
             return found
@@ -86,7 +91,7 @@ def _subtract(a: list[str], b: list[str]) -> tuple[list[str], list[str], list[st
     return shared, only_a, only_b
 
 
-def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -> None:
+def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -> Gap:
     """Account for the numbers and signs that only one text has."""
     values = [sense for sense in found.only_a + found.only_b if not sense.isalpha()]
     loose = LOOSE_SIGNS if "-" not in values or _has_minus(a) or _has_minus(b) else LOOSE_SIGNS | {"-"}
@@ -99,13 +104,12 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
     if firm_a == firm_b:
         # Brackets around a gloss are punctuation; in a formula they may be all that differs.
         in_formula = any(token.isascii() and token.isalnum() for token in found.shared)
-        found.gap = Gap.DOUBT if firm_a or (in_formula and values != ["="]) else Gap.NONE
-    elif firm_a and firm_b:
-        found.gap = Gap.CLASH
-    elif firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):
-        found.gap = Gap.SPELLING if len(values) == 1 else Gap.DOUBT
-    else:
-        found.gap = Gap.ODD_VALUE
+        return Gap.DOUBT if firm_a or (in_formula and values != ["="]) else Gap.NONE
+    if firm_a and firm_b:
+        return Gap.CLASH
+    if firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):
+        return Gap.SPELLING if len(values) == 1 else Gap.DOUBT
+    return Gap.ODD_VALUE
 
 
 def _is_one_negated(found: Difference, lexicon: Lexicon) -> bool:
@@ -170,7 +174,7 @@ def _list_runs(
         open_runs = [(text + word, (*words, word), senses + lost) for text, words, senses in open_runs[-2:]]
         open_runs.append((word, (word,), lost))
         runs += open_runs
-    return runs
+    return runs[:MOST_RUNS]
 
 
 def _changes_roles(a: Reading, b: Reading, renamed: dict[str, str], lexicon: Lexicon) -> bool:

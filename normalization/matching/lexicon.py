@@ -15,7 +15,7 @@ Tokens = tuple[str, ...]
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-MEMO_SIZE = 200_000
+MEMO_SIZE = 50_000
 SHORTEST_ROOT = 3
 # Case tells Co from CO, m from M, and the genotype Aa from aa.
 CASED = re.compile(r"[A-Za-z\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}]{1,2}|(?i:(?:(.)\1)+)")
@@ -48,6 +48,7 @@ class Lexicon:
         self._negations = frozenset(self._fold_all(rules.negations))
         self._negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
         self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$")
+        self.pivots = frozenset(self._fold_all(rules.pivots))
         self.articles = frozenset(self._fold_all(rules.articles))
         self.letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
 

@@ -1,5 +1,6 @@
 """Tell two spellings of one word from two words. The shorter the word, the less a changed letter is a slip."""
 
+import re
 from enum import IntEnum
 
 from rapidfuzz.distance import OSA
@@ -7,6 +8,7 @@ from rapidfuzz.distance import OSA
 from normalization.matching.lexicon import Lexicon, Tokens
 
 LONG_WORD = 6
+SHORT_VOWEL = re.compile("([\N{ARABIC FATHA}\N{ARABIC DAMMA}\N{ARABIC KASRA}])")
 
 
 class Gap(IntEnum):
@@ -54,3 +56,22 @@ def _compare_scripts(latin: str, words: Tokens, lexicon: Lexicon) -> Gap | None:
     if len(latin) > 2 and len(sound_a) > 1 and OSA.distance(sound_a, sound_b) <= (len(sound_a) > 3):
         return Gap.DOUBT
     return Gap.DOUBT if len(latin) > 3 and OSA.distance(latin, native) == 1 else None
+
+
+def have_other_vowels(a: str, b: str, lexicon: Lexicon) -> bool:
+    """Vowel marks are optional, but where both texts write one it tells عالِم (scholar) from عالَم (world)."""
+    if not (SHORT_VOWEL.search(a) and SHORT_VOWEL.search(b)):
+        return False
+    first, second = _list_vowels(a, lexicon), _list_vowels(b, lexicon)
+    return any(first[place] != second[place] for place in first.keys() & second.keys())
+
+
+def _list_vowels(text: str, lexicon: Lexicon) -> dict[tuple[str, int], str]:
+    vowels = {}
+    for word in text.split():
+        bare, letters = "".join(lexicon.cut(word)), 0
+        parts = SHORT_VOWEL.split(word)
+        for before, vowel in zip(parts[::2], parts[1::2], strict=False):
+            letters += sum(map(str.isalpha, before))
+            vowels[bare, letters] = vowel
+    return vowels

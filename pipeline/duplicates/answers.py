@@ -8,7 +8,7 @@ from rapidfuzz.distance import Indel
 from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Lexicon, Memo, load_lexicon
 from normalization.matching.reading import Reading, read_text
-from normalization.matching.spelling import Gap
+from normalization.matching.spelling import Gap, have_other_vowels
 from normalization.options import names_other_options
 from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
 from schemas.profile import Profile
@@ -24,7 +24,7 @@ def means_same(a: str, b: str, profile: Profile) -> bool:
     if not (first.tokens and second.tokens):
         return a.strip() == b.strip()
     found = find_difference(first, second, lexicon)
-    return found.gap <= Gap.SPELLING and not found.only_a and not found.only_b
+    return found.gap <= Gap.SPELLING and not (found.only_a or found.only_b or have_other_vowels(a, b, lexicon))
 
 
 def find_conflicts(items: pl.DataFrame, profile: Profile) -> pl.Series:

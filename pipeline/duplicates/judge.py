@@ -11,13 +11,15 @@ from functools import partial
 from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Memo
 from normalization.matching.reading import read_text
-from normalization.matching.spelling import Gap
+from normalization.matching.spelling import Gap, have_other_vowels
 from pipeline.duplicates.answers import OptionMatcher
 from pipeline.duplicates.copies import PLAIN, Copy
 from schemas.profile import Profile
 
 # A stem with this many words about its subject is unlikely to be asked twice with two meanings.
 SPECIFIC = 3
+# However long the stems, no more words than this may be added to one that merges.
+MOST_EXTRA = 3
 
 
 class Verdict(IntEnum):
@@ -50,6 +52,7 @@ class Judge:
     def __init__(self, profile: Profile) -> None:
         self.matcher = OptionMatcher(profile)
         self.lexicon = self.matcher.lexicon
+        self._most_changed = profile.matching.changed_options
         self._stems = Memo(partial(read_text, lexicon=self.lexicon))
 
     def compare(self, a: Copy, b: Copy, *, crowded: bool = False) -> tuple[Verdict, float]:
@@ -66,18 +69,18 @@ class Judge:
         if len(pairs) < len(a.options):
             # Pairing respelt options is the slow part: skip it if even a perfect match could not help.
             seen.common = plain
-            if not (_judge_same_answer if is_keyed else _judge_unkeyed)(seen):
+            if not (_judge_same_answer(seen) if is_keyed else _judge_unkeyed(seen, self._most_changed)):
                 return APART, 0
             # Where the stem says little, options that are a letter apart are what tells two questions apart.
             pairs = self.matcher.pair_all(a, b, strictly=not seen.subject)
         seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
         seen.changed = max(0, plain - seen.common)
         if not is_keyed:
-            verdict, agreement = _judge_unkeyed(seen), 0.5
+            verdict, agreement = _judge_unkeyed(seen, self._most_changed), 0.5
         elif self.matcher.name_same_answer(a, b, pairs):
             verdict, agreement = _judge_same_answer(seen), 1
         else:
-            verdict, agreement = _judge_other_answer(seen), 0
+            verdict, agreement = _judge_other_answer(seen, a.answer in pairs and b.answer in pairs.values()), 0
         stems = (seen.subject + 1) / (seen.subject + 1 + seen.extra + seen.swapped + (seen.vague + seen.gap) / 4)
         return verdict, 0.5 * stems + 0.3 * seen.common / (seen.common + seen.changed or 1) + 0.2 * agreement
 
@@ -86,6 +89,8 @@ class Judge:
 
     def _compare_stems(self, a: str, b: str) -> Evidence:
         found = find_difference(self._stems[a], self._stems[b], self.lexicon)
+        if found.gap < Gap.DOUBT and have_other_vowels(a, b, self.lexicon):
+            found.gap = Gap.DOUBT
         subject = sum(map(self.lexicon.is_subject, found.shared))
         if not (found.only_a or found.only_b):
             return Evidence(found.gap, subject, 0, 0, False, False)
@@ -105,12 +110,12 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
         return REVIEW if seen.subject >= 2 and seen.common >= 2 else APART
     if not seen.extra:
         return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
-    if seen.common >= 2 and 2 * seen.extra <= seen.subject + (-2 if seen.counting else not seen.changed):
+    if seen.common >= 2 and 2 * seen.extra <= min(MOST_EXTRA * 2, seen.subject + (-2 if seen.counting else not seen.changed)):
         return SAME
     return REVIEW if seen.common >= 2 or 2 * seen.extra <= seen.subject else APART
 
 
-def _judge_unkeyed(seen: Evidence) -> Verdict:
+def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
     if seen.gap == Gap.ODD_VALUE:
         return REVIEW if not seen.changed and seen.extra <= 1 else APART
     if not seen.subject:
@@ -124,20 +129,23 @@ def _judge_unkeyed(seen: Evidence) -> Verdict:
             return SAME
         return REVIEW if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC) else APART
     room = min(2, 2 * seen.subject - 2) - bool(seen.vague) - seen.reworded
-    if is_sure and seen.changed <= max(room, -seen.reworded) and seen.common >= 2:
+    if is_sure and seen.changed <= min(most_changed, max(room, -seen.reworded)) and seen.common >= 2:
         return SAME
     return REVIEW if seen.changed <= 1 or (seen.common >= 2 and is_sure and not seen.vague) else APART
 
 
-def _judge_other_answer(seen: Evidence) -> Verdict:
-    """SAME makes a conflict, which holds both copies; so the stems must leave no room for two meanings."""
+def _judge_other_answer(seen: Evidence, contradict: bool) -> Verdict:
+    """SAME makes a conflict, which holds both copies; so the stems must leave no room for two meanings.
+
+    Copies `contradict` if each offers the other's answer as a wrong one. Otherwise both may be right.
+    """
     if seen.gap >= Gap.ODD_VALUE or seen.swapped or seen.extra > 1:
         return APART
     if not seen.subject:
-        return _judge_generic(seen, most_changed=0) if not seen.changed else APART
+        return _judge_generic(seen, most_changed=0) if contradict else APART
     if seen.extra or seen.vague or seen.gap == Gap.DOUBT:
         return REVIEW if seen.changed + seen.extra <= 1 and seen.subject >= 2 else APART
-    if not seen.changed and (seen.gap == Gap.NONE or seen.subject >= SPECIFIC):
+    if contradict and (seen.subject >= SPECIFIC or (seen.gap == Gap.NONE and seen.changed <= 1)):
         return SAME
     return REVIEW if seen.common >= 2 else APART
 
