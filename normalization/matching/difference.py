@@ -10,7 +10,7 @@ from operator import ne
 from rapidfuzz.distance import Indel
 
 from normalization.matching.lexicon import Lexicon, Tokens
-from normalization.matching.reading import Reading, read_tokens
+from normalization.matching.reading import Reading, read_tokens, trim_number
 from normalization.matching.spelling import Gap, compare_spelling
 
 # Signs that typists leave out, or write as a word.
@@ -96,7 +96,7 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
     values = [sense for sense in found.only_a + found.only_b if not sense.isalpha()]
     loose = LOOSE_SIGNS if "-" not in values or _has_minus(a) or _has_minus(b) else LOOSE_SIGNS | {"-"}
     firm_a, firm_b = (
-        [_trim(sense) for sense in only if sense in values and sense not in loose]
+        [trim_number(sense) for sense in only if sense in values and sense not in loose]
         for only in (found.only_a, found.only_b)
     )
     for only in (found.only_a, found.only_b):
@@ -114,11 +114,6 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
 
 def _is_one_negated(found: Difference, lexicon: Lexicon) -> bool:
     return sum(map(lexicon.is_negation, found.only_a)) != sum(map(lexicon.is_negation, found.only_b))
-
-
-def _trim(value: str) -> str:
-    """2.50 and 2.5 are one value, but two questions about significant figures."""
-    return (value.rstrip("0").rstrip(".") if "." in value else value).lstrip("0")
 
 
 def _has_minus(tokens: Tokens) -> bool:

@@ -61,3 +61,10 @@ def _add_up_numbers(senses: list[str], written: frozenset[str]) -> list[str]:
                 continue
         added.append(sense)
     return added
+
+
+def trim_number(token: str) -> str:
+    """02.50 and 2.5 are one value, though they make two questions about significant figures."""
+    if not token[-1].isdigit():
+        return token
+    return (token.rstrip("0").rstrip(".") if "." in token else token).lstrip("0") or "0"

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Lexicon, Memo, load_lexicon
-from normalization.matching.reading import Reading, read_text
+from normalization.matching.reading import Reading, read_text, trim_number
 from normalization.matching.spelling import Gap, have_other_vowels
 from normalization.options import names_other_options
 from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
@@ -131,8 +131,11 @@ class OptionMatcher:
         if not reading.senses:
             # In a grammar question, a filler is the whole option.
             reading = read_text(text, self.lexicon, keep_fillers=True)
-        gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(reading.senses) or text
-        numbers = [] if reading.key.isalpha() else list(filter(str.isdigit, reading.tokens))
+        senses, numbers = reading.senses, []
+        if not reading.key.isalpha():
+            senses = list(map(trim_number, senses))
+            numbers = [trim_number(token) for token in reading.tokens if token[-1].isdigit()]
+        gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(senses) or text
         return Option(text, reading, reading.key.lower() or text, gist, numbers)
 
     def _rate(self, x: Option, y: Option) -> float:

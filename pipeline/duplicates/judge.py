@@ -110,7 +110,9 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
         return REVIEW if seen.subject >= 2 and seen.common >= 2 else APART
     if not seen.extra:
         return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
-    if seen.common >= 2 and 2 * seen.extra <= min(MOST_EXTRA * 2, seen.subject + (-2 if seen.counting else not seen.changed)):
+    if seen.common >= 2 and 2 * seen.extra <= min(
+        MOST_EXTRA * 2, seen.subject + (-2 if seen.counting else not seen.changed)
+    ):
         return SAME
     return REVIEW if seen.common >= 2 or 2 * seen.extra <= seen.subject else APART
 
