@@ -1,16 +1,56 @@
-"""Repair characters without changing what a text says."""
+"""Repair characters without changing what a text says: NFC and targeted folding, never NFKC, which turns 10⁶ into 106.
 
+The order matters. Mojibake and broken LaTeX are read first, since the later rules would destroy their evidence.
+"""
+
+import re
 import unicodedata
 from functools import partial
 
-from normalization.rules import Rule, make_swap
+from normalization.arabic import PRESENTATION_FORMS, TATWEEL, make_letter_rule
+from normalization.escapes import ENTITIES, LATEX_ESCAPES, SPREADSHEET_ESCAPES
+from normalization.lookalikes import make_lookalike_rules
+from normalization.mojibake import make_mojibake_rules
+from normalization.rules import Rule, make_deletion
+from normalization.whitespace import WHITESPACE
 from schemas.text import TextRules
+
+BIDI = make_deletion(
+    "bidi_controls",
+    "[\N{ARABIC LETTER MARK}\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}"
+    "\N{LEFT-TO-RIGHT EMBEDDING}-\N{RIGHT-TO-LEFT OVERRIDE}\N{LEFT-TO-RIGHT ISOLATE}-\N{NOMINAL DIGIT SHAPES}]",
+)
+INVISIBLE = make_deletion(
+    "invisible", "[\x00\x7f\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{ZERO WIDTH NO-BREAK SPACE}]"
+)
+
+_NON_JOINER = "\N{ZERO WIDTH NON-JOINER}"
+# Beside a space or another non-joiner, it has nothing to keep apart.
+_IDLE_NON_JOINER = re.compile(rf"(?<![^\s{_NON_JOINER}]){_NON_JOINER}|{_NON_JOINER}(?!\S)")
+NON_JOINER = Rule("idle_non_joiner", _NON_JOINER, partial(_IDLE_NON_JOINER.sub, ""))
+
+COMPOSITION = Rule(
+    "composition",
+    # Every block that has a combining mark or a character that NFC replaces.
+    r"[\u0300-\u0387\u0483-\u0489\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0700-\u2001"
+    r"\u20d0-\u20ff\u2126-\u212b\u2329\u232a\u2adc-\U0010ffff]",
+    partial(unicodedata.normalize, "NFC"),
+)
 
 
 def list_character_rules(text: TextRules) -> list[Rule]:
     return [
-        make_swap("invisible", "[\u00ad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]", ""),
-        Rule("composition", r"\p{M}", partial(unicodedata.normalize, "NFC")),
-        make_swap("spaces", "[ \t\u00a0]{2,}|[\t\u00a0]", " "),
-        Rule("trim", r"^\s|\s$", str.strip),
+        BIDI,
+        *make_mojibake_rules(text),
+        LATEX_ESCAPES,
+        SPREADSHEET_ESCAPES,
+        ENTITIES,
+        INVISIBLE,
+        NON_JOINER,
+        PRESENTATION_FORMS,
+        TATWEEL,
+        COMPOSITION,
+        WHITESPACE,
+        *([make_letter_rule(text)] if text.arabic_letters else []),
+        *(make_lookalike_rules(text) if text.lookalikes else []),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from normalization.rules import MAX_ROUNDS, Rule
+from normalization.rules import MAX_ROUNDS, Rule, any_pattern
 
 STEPS = pl.Schema({"at": pl.UInt32, "rule": pl.String, "before": pl.String, "after": pl.String})
 
@@ -17,32 +17,36 @@ def apply_to_column(
     `first` replaces `rules` in the first round, for text that the others are known to leave alone.
     """
     steps = [STEPS.to_frame()]
-    open_ = texts.to_frame("text").with_row_index("at")
-    texts = texts.clone()
-    for round_ in range(MAX_ROUNDS):
-        active = rules if round_ or first is None else first
-        open_ = open_.filter(pl.col("text").str.contains("|".join(f"(?:{rule.sign})" for rule in active)))
-        if open_.is_empty():
+    places, active = pl.int_range(texts.len(), dtype=pl.UInt32, eager=True), first or rules
+    if active[0].deletes:
+        # Most strings with bidi marks have no other fault, and so need not meet the other rules.
+        texts = _apply_rule(texts, places, active[0], steps)
+    texts = open_ = texts.clone()
+    for _ in range(MAX_ROUNDS):
+        suspects = open_.str.contains(any_pattern(rule.sign for rule in active)).arg_true()
+        if suspects.is_empty():
             break
-        places, start, current = open_["at"], open_["text"], open_["text"].clone()
+        places, start = places.gather(suspects), open_.gather(suspects)
+        open_ = start
         for rule in active:
-            hits = current.str.contains(rule.sign).arg_true()
-            if hits.len():
-                before = current.gather(hits)
-                after = _fix(before, rule)
-                step = pl.DataFrame({"at": places.gather(hits), "before": before, "after": after})
-                steps.append(
-                    step.filter(before != after).select("at", pl.lit(rule.name).alias("rule"), "before", "after")
-                )
-                current = current.scatter(hits, after)
-        open_ = pl.DataFrame({"at": places, "text": current}).filter(current != start)
-        texts = texts.scatter(open_["at"], open_["text"])
+            open_ = _apply_rule(open_, places, rule, steps)
+        changed = open_ != start
+        places, open_, active = places.filter(changed), open_.filter(changed), rules
+        texts = texts.scatter(places, open_)
     return texts, pl.concat(steps)
 
 
-def _fix(texts: pl.Series, rule: Rule) -> pl.Series:
-    if rule.replacement is not None:
-        return texts.str.replace_all(rule.sign, rule.replacement.replace("\\", "$"))
-    listed = texts.to_list()
-    fixed = {text: rule.fix(text) for text in set(listed)}
-    return pl.Series([fixed[text] for text in listed], dtype=pl.String)
+def _apply_rule(texts: pl.Series, places: pl.Series, rule: Rule, steps: list[pl.DataFrame]) -> pl.Series:
+    hits = texts.str.contains(rule.sign).arg_true()
+    if hits.is_empty():
+        return texts
+    before = texts.gather(hits)
+    if rule.deletes:
+        after = before.str.replace_all(rule.sign, "")
+    else:
+        listed = before.to_list()
+        fixed = {text: rule.fix(text) for text in set(listed)}
+        after = pl.Series([fixed[text] for text in listed], dtype=pl.String)
+    step = pl.DataFrame({"at": places.gather(hits), "before": before, "after": after}).filter(before != after)
+    steps.append(step.with_columns(rule=pl.lit(rule.name)).select(STEPS.names()))
+    return texts.clone().scatter(hits, after)

@@ -1,13 +1,14 @@
 """A rule is a named repair of one string. Rules run in order, and again until none of them changes anything."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 # Only text that is nested on purpose, such as "&#38;#38;#38;...", needs more.
 MAX_ROUNDS = 20
+NOTHING = r"[^\s\S]"
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,8 @@ class Rule:
     # Matches every string that `fix` would change, so that a column can skip the others. In Polars' syntax.
     sign: str
     fix: Callable[[str], str]
-    # Set when `fix` merely replaces each match of `sign` with this, which Polars can do by itself.
-    replacement: str | None = None
+    # True when `fix` merely deletes each match of `sign`, which Polars can do by itself.
+    deletes: bool = False
 
 
 class Change(NamedTuple):
@@ -26,16 +27,23 @@ class Change(NamedTuple):
     after: str
 
 
-def make_swap(name: str, pattern: str, replacement: str) -> Rule:
-    """A rule that replaces a pattern, which must mean the same to Python and to Polars."""
-    return Rule(name, pattern, partial(re.compile(pattern).sub, replacement), replacement)
+def make_deletion(name: str, characters: str) -> Rule:
+    """A rule that deletes the characters of a class."""
+    return Rule(name, characters, partial(re.compile(characters).sub, ""), deletes=True)
 
 
-def any_of(characters: str) -> str:
-    """A character class for both Python and Polars. With no characters, it matches nothing."""
-    if not characters:
-        return r"[^\s\S]"
-    return "[" + "".join(f"\\{char}" if char in r"\[]^-&~|" else char for char in characters) + "]"
+def any_pattern(patterns: Iterable[str]) -> str:
+    return "(?:" + ("|".join(patterns) or NOTHING) + ")"
+
+
+def any_letter(letters: str) -> str:
+    """The class of a profile's `letters`, which may hold ranges."""
+    return f"[{letters}]" if letters else NOTHING
+
+
+def any_of(characters: Iterable[str]) -> str:
+    """A character class for both Python and Polars."""
+    return any_letter("".join(f"\\{char}" if char in r"\[]^-&~|" else char for char in characters))
 
 
 def apply_rules(text: str, rules: Sequence[Rule]) -> Iterator[Change]:

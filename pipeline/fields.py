@@ -1,6 +1,7 @@
 """Treat every question and option of a table as one column of text, and say which rule changed which field."""
 
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 import polars as pl
 
@@ -10,9 +11,13 @@ from pipeline.result import Result
 from schemas.tables import CHANGES
 
 
+def list_options(items: pl.DataFrame) -> pl.Series:
+    return items["options"].explode(empty_as_null=False, keep_nulls=False)
+
+
 def list_fields(items: pl.DataFrame) -> pl.Series:
     """All questions, then all options."""
-    return pl.concat([items["question"], items["options"].explode(empty_as_null=False, keep_nulls=False)], rechunk=True)
+    return pl.concat([items["question"], list_options(items)], rechunk=True)
 
 
 def locate_fields(items: pl.DataFrame) -> pl.DataFrame:
@@ -35,12 +40,18 @@ def put_fields(items: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
     return items.with_columns(question=texts.head(items.height), options=options)
 
 
+def name_field(place: int) -> str:
+    return "question" if place < 0 else ascii_uppercase[place : place + 1] or str(place + 1)
+
+
 def describe_changes(items: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
     """`steps`, whose `at` points into `list_fields`, as a CHANGES table in the order of rows and fields."""
     located = steps.hstack(locate_fields(items)[steps["at"]]).sort("row", "place", maintain_order=True)
-    names = {-1: "question"} | {place: chr(ord("A") + place) for place in range(26)}
-    field = pl.col("place").replace_strict(names, default=(pl.col("place") + 1).cast(pl.String))
-    return located.with_columns(id=items["id"].gather(located["row"]), field=field).select(CHANGES.names())
+    names = {place: name_field(place) for place in located["place"].unique()}
+    field = pl.col("place").replace_strict(names, return_dtype=pl.String)
+    return (
+        located.with_columns(id=items["id"].gather(located["row"]), field=field).select(CHANGES.names()).cast(CHANGES)
+    )
 
 
 def clean_fields(

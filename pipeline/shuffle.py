@@ -1,24 +1,66 @@
-"""Shuffle options by the seed and the item's id alone, without changing what any option means."""
+"""Shuffle options by the seed and the item's id alone, without changing what any option means.
+
+"None of these" and "all of these" go last. An item keeps its order if an option names others ("A and B", "both"),
+if its question names one, or if "all of the above" covers only some of them.
+"""
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from normalization.options import is_catch_all, names_other_options
+from normalization.options import is_catch_all, lists_statements, names_an_option, names_other_options, points_upward
+from pipeline.fields import list_options
 from pipeline.seeded import draw_lots
 from schemas.profile import Profile
 
 
 def shuffle_options(items: pl.DataFrame, profile: Profile, seed: int) -> pl.DataFrame:
+    """`items` with `options` reordered, and `answer` following the right one."""
+    if items.is_empty():
+        return items
+    sizes = items["options"].list.len().to_numpy().astype(np.int64)
+    places = np.arange(sizes.max())
+    # One row for each item and one column for each place.
+    present = places < sizes[:, None]
+    last, frozen = _find_limits(items, profile, present)
+
+    ranks = _draw_ranks(draw_lots(items["item_id"], seed, "shuffle").to_numpy(), len(places))
+    ranks = np.where(last | frozen[:, None] | ~present, 2**62 + places, ranks)
+    order = ranks.argsort(axis=1, kind="stable")
+
     options = pl.col("options")
-    frozen = items.select(options.list.eval(names_other_options(pl.element(), profile)).list.any()).to_series()
-    pinned = items.select(options.list.eval(is_catch_all(pl.element(), profile))).to_series()
-    orders = []
-    for lot, stays, pins in zip(draw_lots(items["item_id"], seed, "shuffle"), frozen, pinned.to_list(), strict=True):
-        free = [place for place, pin in enumerate(pins) if not pin]
-        order = [*np.random.default_rng(lot).permutation(free).tolist(), *(p for p, pin in enumerate(pins) if pin)]
-        orders.append(list(range(len(pins))) if stays else order)
-    answers = [None if key is None else order.index(key) for key, order in zip(items["answer"], orders, strict=True)]
-    return items.with_columns(
-        options=options.list.gather(pl.Series(orders, dtype=pl.List(pl.Int64))),
-        answer=pl.Series(answers, dtype=pl.Int32),
-    )
+    moved = pl.lit(pl.Series(order)).arr.to_list().list.head(options.list.len())
+    answer = pl.lit(pl.Series(order.argsort(axis=1))).arr.to_list().list.get(pl.col("answer"), null_on_oob=True)
+    return items.with_columns(options=options.list.gather(moved), answer=answer.cast(pl.Int32))
+
+
+def _find_limits(
+    items: pl.DataFrame, profile: Profile, present: NDArray[np.bool_]
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which options go last, and which items keep their order."""
+    options = list_options(items).to_frame()
+    last, naming, upward = np.zeros((3, *present.shape), dtype=bool)
+    for grid, test in ((last, is_catch_all), (naming, names_other_options), (upward, points_upward)):
+        grid[present] = _ask(options, test(pl.col("options"), profile))
+
+    plain = present & ~last & ~naming
+    named = naming.any(axis=1)
+    # With no plain option to name, "1 and 2" speaks of the question's own statements, if it has any.
+    doubtful = named & ~plain.any(axis=1)
+    named[doubtful] = ~_ask(items.filter(doubtful), lists_statements(pl.col("question"), profile))
+    # With fewer than two options above it, "all of the above" comes from a bank that lists the right answer first.
+    above = plain.cumsum(axis=1)
+    partial = (last & upward & (above >= 2) & (above < above[:, -1:])).any(axis=1)
+    return last, named | partial | _ask(items, names_an_option(pl.col("question"), profile))
+
+
+def _ask(rows: pl.DataFrame, test: pl.Expr) -> NDArray[np.bool_]:
+    return rows.select(test.fill_null(False)).to_series().to_numpy()
+
+
+def _draw_ranks(lots: NDArray[np.uint64], count: int) -> NDArray[np.int64]:
+    """SplitMix64 from each lot, under 2**62. A library's generator may change between its versions."""
+    mixed = lots[:, None] + np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        mixed = (mixed ^ (mixed >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray((mixed ^ (mixed >> np.uint64(31))) >> np.uint64(2), dtype=np.int64)

@@ -1,31 +1,132 @@
-"""Drop questions that cannot be asked as written."""
+"""Strip question numbers and option labels, then drop or hold the questions that cannot be asked as written."""
+
+from collections.abc import Callable
 
 import polars as pl
 
-from pipeline.result import Result, drop_where
+from normalization import trace
+from normalization.defects import Defects
+from normalization.numbering import Numbering
+from normalization.rules import Change
+from pipeline.fields import name_field
+from pipeline.result import Result, choose_first, make_verdicts
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.tables import CHANGES
 
+QUESTION, OPTIONS, MARKED = pl.col("question"), pl.col("options"), pl.col("marked")
+
 
 def check_structure(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
-    result = find_defects(strip_labels(items, profile), profile)
-    return Result(result.kept, result.verdicts, {"changes": CHANGES.to_frame()} if record else {})
+    stripped, changes = _strip(items, profile)
+    result = find_defects(stripped, profile)
+    return Result(result.kept, result.verdicts, {"changes": changes} if record else {})
 
 
 def strip_labels(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
-    return items
+    return _strip(items, profile)[0]
+
+
+def _strip(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame]:
+    numbering = Numbering(profile)
+    numbered = QUESTION.str.contains(numbering.number_sign)
+    labelled = OPTIONS.list.first().str.contains(numbering.label_sign) & OPTIONS.list.last().str.contains(
+        numbering.last_sign
+    )
+    rows = items.select("id", QUESTION, OPTIONS, numbered=numbered, labelled=labelled).with_row_index()
+    changes: list[tuple[str, ...]] = []
+
+    def settle(id_: str, texts: list[str], first: int, rule: str, strip: Callable[[list[str]], list[str]]) -> list[str]:
+        # What is left is cleaned and stripped again, so that a second run finds nothing to do.
+        while (stripped := strip(texts)) != texts:
+            for at, (before, after) in enumerate(zip(texts, stripped, strict=True)):
+                steps = [Change(rule, before, after), *trace(after, profile)]
+                changes.extend((id_, name_field(first + at), *step) for step in steps)
+                texts[at] = steps[-1].after
+        return texts
+
+    places, questions, options = [], [], []
+    for at, id_, question, choices, has_number, has_labels in rows.filter(
+        pl.any_horizontal("numbered", "labelled")
+    ).rows():
+        count = len(changes)
+        if has_number:
+            [question] = settle(id_, [question], -1, "question_number", lambda one: [numbering.strip_number(one[0])])
+        if has_labels and None not in choices:
+            choices = settle(id_, choices, 0, "option_label", numbering.strip_labels)
+        if len(changes) > count:
+            places.append(at)
+            questions.append(question)
+            options.append(choices)
+    if places:
+        new = pl.DataFrame({"question": questions, "options": options}, schema=items.select(QUESTION, OPTIONS).schema)
+        picks = pl.int_range(items.height, eager=True).scatter(places, range(items.height, items.height + new.height))
+        items = items.with_columns(pl.concat([items.select(QUESTION, OPTIONS), new])[picks])
+    return items, pl.DataFrame(changes, schema=CHANGES, orient="row")
 
 
 def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
-    options, marked = pl.col("options"), pl.col("marked")
-    defects = {
-        Reason.EMPTY_QUESTION: pl.col("question").fill_null("") == "",
-        Reason.OPTION_COUNT: ~options.list.len().fill_null(0).is_in(profile.option_counts),
-        Reason.EMPTY_OPTION: options.list.contains(""),
-        Reason.REPEATED_OPTION: options.list.n_unique() < options.list.len(),
-        Reason.KEY_NOT_AN_OPTION: (marked.list.min() < 0) | (marked.list.max() >= options.list.len()),
-        Reason.SEVERAL_KEYS: marked.list.n_unique() > 1,
-        Reason.NEEDS_FIGURE: pl.col("needs_figure"),
+    """The first defect that a row has gives its reason. The detail says where the row is and what was seen."""
+    count, counts = OPTIONS.list.len().fill_null(0), " or ".join(map(str, profile.option_counts))
+    marks = MARKED.list.eval((pl.element() + 1).cast(pl.String)).list.join(", ")
+    wordless = QUESTION.fill_null("").str.contains(r"^[\s_.:?؟۔…-]*$")
+    stray_key = (MARKED.list.min() < 0) | (MARKED.list.max() >= count) | (pl.col("answer") >= count)
+
+    def found(reason: Reason, name: str, cause: str) -> tuple[Reason, pl.Expr, pl.Expr]:
+        return reason, pl.col(name).is_not_null(), pl.format(cause, name)
+
+    cases = [
+        (Reason.EMPTY_QUESTION, wordless, pl.lit("the question has no words")),
+        (
+            Reason.OPTION_COUNT,
+            ~count.is_in(profile.option_counts),
+            pl.format(f"it has {{}} options, not {counts}", count),
+        ),
+        (Reason.EMPTY_OPTION, OPTIONS.list.contains("") | OPTIONS.list.contains(None), pl.lit("an option has no text")),
+        found(Reason.REPEATED_OPTION, "_repeat", '"{}" is there twice'),
+        (Reason.KEY_NOT_AN_OPTION, stray_key, pl.format("the key is none of its {} options", count)),
+        (Reason.SEVERAL_KEYS, MARKED.list.min() < MARKED.list.max(), pl.format("options {} are marked", marks)),
+        (Reason.NEEDS_FIGURE, pl.col("needs_figure"), pl.lit("the source has a picture here")),
+        found(Reason.NEEDS_FIGURE, "_figure", 'it says "{}"'),
+        found(Reason.NEEDS_PASSAGE, "_passage", 'it says "{}"'),
+        found(Reason.FOREIGN_PROSE, "_foreign", 'it begins "{}"'),
+        found(Reason.DAMAGED_TEXT, "_damage", 'characters are missing in "{}"'),
+        found(Reason.DAMAGED_TEXT, "_shifted", 'its labels start at the second option, "{}", so its key is in doubt'),
+    ]
+    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    failed = judged.select(pl.any_horizontal(test.fill_null(False) for _, test, _ in cases)).to_series()
+    reason = choose_first((test, reason) for reason, test, _ in cases)
+    cause = choose_first((test, cause) for _, test, cause in cases)
+    detail = pl.concat_str(pl.col("location"), cause, separator=": ", ignore_nulls=True)
+    return Result(items.filter(~failed), make_verdicts(judged.filter(failed), reason, detail))
+
+
+def _examine(texts: pl.DataFrame, profile: Profile) -> list[pl.Series]:
+    """For each defect that takes reading, the words that show it. Only rows that a quick test suspects are read."""
+    rules, numbering, defects, option = profile.text, Numbering(profile), Defects(profile.text), pl.element()
+    damaged = OPTIONS.list.eval(option.str.contains(defects.damage_sign)).list.any()
+    readers: dict[str, tuple[pl.Expr, Callable[[str, list[str]], str | None]]] = {
+        "_repeat": (
+            OPTIONS.list.eval(option.str.strip_suffix(rules.full_stop)).list.n_unique() < OPTIONS.list.len(),
+            lambda _, options: defects.find_repeat(options),
+        ),
+        "_figure": (QUESTION.str.contains(defects.figure_sign), lambda question, _: defects.find_figure_cue(question)),
+        "_passage": (
+            QUESTION.str.contains(defects.passage_sign),
+            lambda question, _: defects.find_passage_cue(question),
+        ),
+        "_foreign": (QUESTION.str.contains(defects.foreign_sign), defects.find_foreign_prose),
+        "_damage": (QUESTION.str.contains(defects.damage_sign) | damaged, defects.find_damage),
+        "_shifted": (
+            OPTIONS.list.get(1, null_on_oob=True).str.contains(numbering.label_sign),
+            lambda _, options: numbering.find_shifted_label(options),
+        ),
     }
-    return drop_where(items, defects, pl.col("location"))
+    columns = []
+    for name, (suspect, read) in readers.items():
+        places = texts.select(suspect).to_series().arg_true()
+        rows = texts[places].rows()
+        seen = [read(question or "", [text or "" for text in options or ()]) for question, options in rows]
+        blank = pl.Series(name, dtype=pl.String).extend_constant(None, texts.height)
+        columns.append(blank.scatter(places, pl.Series(seen, dtype=pl.String)))
+    return columns

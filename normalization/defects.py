@@ -1,0 +1,103 @@
+"""Find the words that show that a question cannot be asked as written. In doubt, a question is sound.
+
+Each `..._sign` is a quick pattern that matches whatever its finder could find.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from normalization.formulas import mask_notation
+from normalization.rules import NOTHING, any_letter, any_pattern
+from schemas.text import TextRules
+
+_EDGE = r"""[\s.,;:!?()"'«»،۔؟-]"""
+_FIGURE_CUES = (
+    "(figure|diagram|picture|graph) (given |shown )?(below|above)",
+    "shown in (the )?(figure|diagram|picture)",
+)
+_PICTURE_MARKUP = r"!\[[^\[\]]*\]\([^()]+\)|\[(?i:image|img|figure|picture)\]|\\includegraphics"
+_PASSAGE_CUES = ("according to the (passage|paragraph)",)
+# A longer question has room for the passage that it speaks of.
+MAX_WORDS_WITHOUT_PASSAGE = 16
+# A quotation, another line, words after the question's end, or a second sentence of some length.
+_PASSAGE = re.compile(r"""["“”«»’‘\n]| [—–/] |[:?؟۔] *[^\s:?؟۔_]|[.!](?: \S+){7}|^(?:\S+ ){4,}\S+[.!] \S""")
+
+_ASIDE = re.compile(r"\([^()]*\)")
+_WORD = re.compile(r"(?<![\w\\])[A-Za-z][a-z]+(?![\w(])")
+_MATHS = re.compile(
+    "(?i)(?:arc)?(?:sin|cos|tan|cot|sec|csc|cosec|c?tg)h?|(?:anti)?log|l[ng]|lim|exp|det|adj|mod|sqrt|d[xyt]"
+)
+_NOTATION = re.compile(r"[{}=+^×÷√→⇌]|;\s*$|\w\((?!s\))|</?\w+>")
+_ASKING = re.compile(r"(?i)\b(?:what|which|find the|of the|is the|value of)\b")
+
+# The replacement character, controls, and the private codes of symbol fonts.
+_UNREADABLE = r"[\ufffd\x01-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff]"
+_SHOWN = 40
+
+
+def _describe_cues(cues: Iterable[str]) -> str:
+    return f"(?i:(?:^|{_EDGE})({any_pattern(cues)})(?:{_EDGE}|$))"
+
+
+class Defects:
+    def __init__(self, rules: TextRules) -> None:
+        self.rules = rules
+        letter = any_letter(rules.letters)
+        self.letter = re.compile(letter)
+        self.figure_sign = f"{_describe_cues((*rules.figure_cues, *_FIGURE_CUES))}|{_PICTURE_MARKUP}"
+        self.passage_sign = _describe_cues((*rules.passage_cues, *_PASSAGE_CUES))
+        self.damage_sign = f"{_UNREADABLE}|\\?{{3}} \\?{{3}}|\\?{letter}{{2}}"
+        # Script tells English from a language only if that language has another.
+        outside = f"(?:[^({rules.letters}]|\\([^()]*\\)|\\()*"
+        self.foreign_sign = (
+            f"^{outside}[A-Za-z][a-z]{outside}$" if rules.letters and not self.letter.match("e") else NOTHING
+        )
+
+    def find_repeat(self, options: Sequence[str]) -> str | None:
+        """Case matters, since "Co" is cobalt and "CO" is carbon monoxide. A full stop after a word does not."""
+        tests_punctuation = any(
+            text.endswith(("?", "!", ",", self.rules.question_mark, self.rules.comma)) for text in options
+        )
+        if not tests_punctuation:
+            options = [text.removesuffix(self.rules.full_stop) if text[-3:-1].isalpha() else text for text in options]
+        return next((text for text, count in Counter(options).items() if count > 1), None)
+
+    def find_figure_cue(self, question: str) -> str | None:
+        cue = re.search(self.figure_sign, question)
+        return (cue[1] or cue[0]) if cue else None
+
+    def find_passage_cue(self, question: str) -> str | None:
+        if len(question.split()) > MAX_WORDS_WITHOUT_PASSAGE or _PASSAGE.search(question):
+            return None
+        cue = re.search(self.passage_sign, question)
+        return cue[1] if cue else None
+
+    def find_damage(self, question: str, options: Sequence[str]) -> str | None:
+        for text in (question, *options):
+            for found in re.finditer(self.damage_sign, text):
+                # A code page that lacks a letter writes "?" for it: "?аза?стан". "Что?Где?" only lacks spaces.
+                if not self.letter.match(found[0], 1) or found[0][1].islower():
+                    shown = text[max(found.start() - _SHOWN // 2, 0) : found.end() + _SHOWN // 2]
+                    return re.sub(_UNREADABLE, "\N{REPLACEMENT CHARACTER}", shown)
+        return None
+
+    def find_foreign_prose(self, question: str, options: Sequence[str]) -> str | None:
+        """Its start, if it is asked and answered in Latin script. Formulas, code and translations are not prose."""
+        if self._is_own(question) or 2 * sum(map(self._is_own, options)) >= max(len(options), 1):
+            return None
+        if _NOTATION.search(question):
+            foreign = bool(_ASKING.search(mask_notation(question)))
+        else:
+            words = _count_words(question)
+            foreign = words >= 3 or (words > 0 and sum(map(_count_words, options)) >= len(options))
+        return question[:_SHOWN] if foreign else None
+
+    def _is_own(self, text: str) -> bool:
+        # "Hazrat Ali (رضی اللہ عنہ)" is still English.
+        bare = _ASIDE.sub("", text)
+        return bool(self.letter.search(bare if _WORD.search(bare) else text))
+
+
+def _count_words(text: str) -> int:
+    return sum(not _MATHS.fullmatch(word) for word in _WORD.findall(mask_notation(text)))

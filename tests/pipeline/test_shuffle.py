@@ -1,0 +1,74 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipeline.shuffle import shuffle_options
+from tests.helpers import KAZAKH, URDU, make_items
+
+
+def shuffle(rows, profile=URDU, seed=1):
+    return shuffle_options(make_items(*rows).with_columns(item_id="id"), profile, seed)
+
+
+option_lists = st.lists(
+    st.sampled_from([*"uvwxyz", "یہ تمام", "کوئی نہیں", "A اور B"]), min_size=2, max_size=5, unique=True
+)
+
+
+@given(st.lists(st.tuples(option_lists, st.none() | st.integers(0, 4)), min_size=1, max_size=6), st.integers(0, 99))
+def test_the_right_answer_s_text_survives(drawn, seed):
+    rows = [{"options": options, "answer": key and key % len(options)} for options, key in drawn]
+
+    for row, (options, key) in zip(rows, shuffle(rows, seed=seed).select("options", "answer").rows(), strict=True):
+        assert sorted(options) == sorted(row["options"])
+        assert key is None if row["answer"] is None else options[key] == row["options"][row["answer"]]
+
+
+def test_keys_are_balanced():
+    counts = shuffle([{"answer": 0}] * 4000)["answer"].value_counts()["count"]
+
+    assert counts.len() == 4
+    assert counts.is_between(900, 1100).all()
+
+
+def test_an_order_depends_on_the_seed_and_the_id_alone():
+    row = {"source_id": "kept", "options": list("wxyz")}
+    beside_a_wider_item = shuffle([{"options": list("vwxyz")}, row])["options"][1]
+
+    # Released benchmarks depend on this exact order.
+    assert shuffle([row])["options"][0].to_list() == beside_a_wider_item.to_list() == list("xwzy")
+    assert len({tuple(shuffle([row], seed=seed)["options"][0]) for seed in range(8)}) > 1
+
+
+# The question, the options, and those that must end the list. If that is all of them, the order is kept.
+CASES = {
+    "none_stays_last": (URDU, "", "x|y|z|ان میں سے کوئی نہیں", [3]),
+    "two_catch_alls_keep_their_order": (KAZAKH, "", "x|y|z|Барлығы дұрыс|Ешқайсысы", [3, 4]),
+    "all_of_these_moves_last": (URDU, "", "x|y|یہ سب|z", [2]),
+    "right_answer_listed_first": (KAZAKH, "", "все вышеперечисленное|x|y|z", [0]),
+    "above_covers_only_some": (KAZAKH, "", "x|y|все вышеперечисленное|z", [0, 1, 2, 3]),
+    "letters": (URDU, "", "x|y|a, b دونوں|کوئی نہیں", [0, 1, 2, 3]),
+    "bare_both": (KAZAKH, "", "x|y|Екеуі де|z", [0, 1, 2, 3]),
+    "both_of_the_above": (URDU, "", "x|y|Both of the above|z", [0, 1, 2, 3]),
+    "letters_after_points": (URDU, "", "(1, 2)|(2, 1)|A اور B|کوئی نہیں", [0, 1, 2, 3]),
+    "question_names_an_option": (KAZAKH, "Чем заменить вариант Б?", "w|x|y|z", [0, 1, 2, 3]),
+    "preposition_is_no_label": (KAZAKH, "Дайте ответ в метрах.", "w|x|y|z", []),
+    "numbered_statements": (KAZAKH, "Что верно: 1) да; 2) нет; 3) да; 4) нет", "1, 2|1 и 3|2, 4|1, 2, 3", []),
+}
+
+
+@pytest.mark.parametrize(("profile", "question", "options", "tail"), CASES.values(), ids=CASES.keys())
+def test_options_keep_their_meaning(profile, question, options, tail):
+    options = options.split("|")
+    free = len(options) - len(tail)
+    orders = shuffle([{"question": question, "options": options}] * 60, profile)["options"].to_list()
+
+    assert {tuple(order[free:]) for order in orders} == {tuple(options[place] for place in tail)}
+    assert len({order[0] for order in orders}) == max(free, 1)
+
+
+def test_no_items():
+    items = make_items().with_columns(item_id=pl.col("id"))
+
+    assert shuffle_options(items, URDU, 1).equals(items)
