@@ -1,5 +1,6 @@
 """`imtihan clean`: clean and deduplicate one table, with no project."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,15 @@ def clean(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .jsonl, .parquet, .csv or .xlsx file to write.")],
 ) -> None:
     """Clean one table's text and find its duplicates."""
+    # Imports and matching make many small objects and no cycles; looking for cycles would take a fifth of the time.
+    gc.disable()
+    try:
+        _clean_file(file, language, output)
+    finally:
+        gc.enable()
+
+
+def _clean_file(file: Path, language: str, output: Path) -> None:
     from normalization.profiles import load_profile
     from pipeline.clean import KEPT, clean_rows
     from pipeline.cleaned_file import check_target, write_cleaned

@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from normalization.matching.lexicon import Lexicon
+from normalization.options import is_catch_all
 from pipeline.duplicates.sketches import ODD, THREADS, Hashes, Rows, Sketches, sketch_rows
+from schemas.profile import Profile
 from schemas.tables import LETTERS
 
 WINDOW = 6
@@ -32,22 +33,25 @@ SAME_OPTION_TEXT = 0.58
 BATCH = 50_000
 
 
-def propose_pairs(items: pl.DataFrame, lexicon: Lexicon) -> tuple[Rows, Rows]:
+def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
     """Positions of the earlier and of the later rows, ordered by the later."""
     if items.height < 2:
         return np.zeros(0, np.intp), np.zeros(0, np.intp)
-    sketches = sketch_rows(items, lexicon)
-    whole = sketches.options.sum(axis=0)
+    sketches = sketch_rows(items, profile)
+    whole = sketches.options.sum(axis=0) | np.uint64(1)
     a, b = _meet_in_buckets(sketches, whole)
     likeness, common = _rate_stems(sketches, a, b), _count_common(sketches.options, a, b)
     needed = LIKE_ENOUGH[np.minimum(common, len(LIKE_ENOUGH) - 1)]
-    unsure = np.flatnonzero((likeness < needed) & (whole[a] == whole[b]))
+    has_same_options = whole[a] == whole[b]
+    # With no subject in the stems, the options are the question.
+    likeness *= has_same_options | (common > 2) | ((sketches.words[a] != 0) & (sketches.words[b] != 0))
+    unsure = np.flatnonzero((likeness < needed) & has_same_options)
     likeness[unsure] = _compare_texts(items, pl.col("question"), a[unsure], b[unsure], SAME_STEM_TEXT)
 
     answers = items["answer"].fill_null(-1).to_numpy()
     keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)] * (answers >= 0)
     unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ((keys[a] != keys[b]) | (keys[a] == 0)))
-    options = pl.col("options").list.sort().list.join("")
+    options = pl.col("options").list.filter(~is_catch_all(pl.element(), profile)).list.sort().list.join("")
     likeness[unsure] *= _compare_texts(items, options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
 
     likely = np.flatnonzero(likeness >= needed)
@@ -109,10 +113,10 @@ def _list_bucketings(sketches: Sketches, whole: Hashes) -> list[Callable[[], tup
     stem, least, options = sketches.stem, sketches.least, list(sketches.options)
 
     def by(*keys: tuple[Hashes, ...]) -> Callable[[], tuple[Hashes, Rows]]:
-        """A row's buckets are each key's sum, unless the key ends in an option that the row lacks."""
+        """A row's buckets are each key's sum, unless the key has an option that the row lacks."""
 
         def make() -> tuple[Hashes, Rows]:
-            rows = [np.flatnonzero(key[-1]) for key in keys]
+            rows = [np.flatnonzero(reduce(np.minimum, key)) for key in keys]
             sums = [reduce(np.add, key).take(given) for key, given in zip(keys, rows, strict=True)]
             return np.concatenate(sums), np.concatenate(rows)
 

@@ -37,7 +37,7 @@ def group_fuzzy(
     rows = np.flatnonzero(heads == everyone)
     judge = Judge(profile)
     columns = items.select("question", "options", "answer")
-    earlier, later = (rows[side] for side in propose_pairs(columns[rows], judge.lexicon))
+    earlier, later = (rows[side] for side in propose_pairs(columns[rows], profile))
     # Each keyless head's first exact copy that has a key.
     is_keyed = items["answer"].is_not_null().to_numpy()
     keyed = np.flatnonzero(is_keyed & ~is_keyed[heads])[::-1]

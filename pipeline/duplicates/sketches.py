@@ -14,7 +14,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from normalization.matching.lexicon import Lexicon, Memo
+from normalization.matching.lexicon import Memo, load_lexicon
+from normalization.options import is_catch_all
+from schemas.profile import Profile
 from schemas.tables import LETTERS
 
 Hashes = NDArray[np.uint64]
@@ -38,12 +40,12 @@ class Sketches(NamedTuple):
     grams: Hashes
     # MinHashes over those words.
     least: Hashes
-    # One for each position; zero where a row has fewer options.
+    # One for each position; zero for a catch-all, and where a row has fewer options.
     options: Hashes
 
 
-def sketch_rows(items: pl.DataFrame, lexicon: Lexicon) -> Sketches:
-    hasher = Hasher(lexicon)
+def sketch_rows(items: pl.DataFrame, profile: Profile) -> Sketches:
+    hasher = Hasher(profile)
     sizes = items["question"].str.len_bytes().fill_null(0).to_numpy().cumsum(dtype=np.int64)
     cuts = [0, *(np.flatnonzero(np.diff(sizes // CHUNK_BYTES)) + 1).tolist(), items.height]
 
@@ -72,8 +74,9 @@ class Hasher:
     A word's sum of letters finds it in the lexicon, which may give it the sound of its sense instead.
     """
 
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, profile: Profile) -> None:
+        self._lexicon = lexicon = load_lexicon(profile.matching)
+        self._is_catch_all = is_catch_all(pl.first(), profile)
         self._weigh = Memo(self._weigh_character)
         self._weights = np.zeros(0x110000, np.uint64)
         self._ranks = np.zeros(0x110000, np.uint8)
@@ -144,9 +147,11 @@ class Hasher:
         counts = options.list.len().fill_null(0).to_numpy()
         hashes = np.zeros((len(options), len(LETTERS)), np.uint64)
         if counts.any():
-            codes, words, firsts = self._read(options.explode(empty_as_null=False, keep_nulls=False))
+            texts = options.explode(empty_as_null=False, keep_nulls=False)
+            is_plain = ~texts.to_frame().select(self._is_catch_all.fill_null(False)).to_series().to_numpy()
+            codes, words, firsts = self._read(texts)
             sums = np.add.reduceat(self._hash_words(codes, words)[1], firsts, dtype=np.uint32)
-            hashes[np.arange(len(LETTERS)) < counts[:, None]] = mix(sums)
+            hashes[np.arange(len(LETTERS)) < counts[:, None]] = mix(sums) * is_plain
         return hashes.T
 
 
