@@ -46,13 +46,13 @@ def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
     # With no subject in the stems, the options are the question.
     likeness *= has_same_options | (common > 2) | ((sketches.words[a] != 0) & (sketches.words[b] != 0))
     unsure = np.flatnonzero((likeness < needed) & has_same_options)
-    likeness[unsure] = _compare_texts(items, pl.col("question"), a[unsure], b[unsure], SAME_STEM_TEXT)
+    likeness[unsure] = _compare_texts(items.select("question"), pl.first(), a[unsure], b[unsure], SAME_STEM_TEXT)
 
     answers = items["answer"].fill_null(-1).to_numpy()
     keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)] * (answers >= 0)
     unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ((keys[a] != keys[b]) | (keys[a] == 0)))
     options = pl.col("options").list.filter(~is_catch_all(pl.element(), profile)).list.sort().list.join("")
-    likeness[unsure] *= _compare_texts(items, options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
+    likeness[unsure] *= _compare_texts(items.select("options"), options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
 
     likely = np.flatnonzero(likeness >= needed)
     # The last key sorts first: by row, and then likeliest first.
@@ -65,10 +65,9 @@ def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
 def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff: float) -> NDArray[np.float32]:
     """The share of each pair's text that is the same, or zero if that is under `cutoff`."""
     shares = [np.zeros(0, np.float32)]
-    columns = items.select(text.meta.root_names())
     for start in range(0, len(a), BATCH):
         sides = (
-            columns[side[start : start + BATCH]].select(text.fill_null("")).to_series().to_list() for side in (a, b)
+            items[side[start : start + BATCH]].select(text.fill_null("")).to_series().to_list() for side in (a, b)
         )
         shares.append(process.cpdist(*sides, scorer=Indel.normalized_similarity, score_cutoff=cutoff))
     return np.concatenate(shares)

@@ -114,23 +114,25 @@ class Placer:
         """Join the first of the `others`' survivors that the row matches, or else offer it beside the doubtful ones."""
         stem = self._judge.name_stem(self._copies[row])
         uses = self._stem_uses.get(stem, 0)
-        scores: dict[int, float] = {}
+        judged: dict[int, tuple[Verdict, float]] = {}
+        has_joined = False
         for other in others:
             survivor = self._groups.find(other)
-            if survivor in scores or self._groups.are_settled(survivor, row):
+            if survivor in judged or self._groups.are_settled(survivor, row):
                 continue
-            verdict, score = self._compare(survivor, row, uses)
-            if verdict == SAME:
+            judged[survivor] = self._compare(survivor, row, uses)
+            if judged[survivor][0] == SAME and not has_joined:
                 self._groups.join(survivor, row, Reason.FUZZY_DUPLICATE)
-                return
-            if verdict == APART and other != survivor:
+                has_joined = True
+                del judged[survivor]
+            elif judged[survivor][0] == APART and other != survivor:
                 # A twin of a member is no twin of the survivor, but it must not go unnoticed.
-                verdict, score = self._compare(other, row, uses)
-                verdict = Verdict.REVIEW if verdict == SAME else APART
-            scores[survivor] = score if verdict else 0
-        self._stem_uses[stem] = uses + 1
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_OFFERS]
-        self._offers += [(survivor, row, scores[survivor]) for survivor in best if scores[survivor]]
+                judged[survivor] = max(judged[survivor], self._compare(other, row, uses))
+        self._stem_uses[stem] = uses + (not has_joined)
+        # A row that matches two groups joins one, and shows that they may be the same.
+        least = SAME if has_joined else Verdict.REVIEW
+        offers = sorted(((score, survivor) for survivor, (verdict, score) in judged.items() if verdict >= least))
+        self._offers += [(survivor, row, score) for score, survivor in offers[-MOST_OFFERS:]]
 
     def _compare(self, a: int, b: int, uses: int) -> tuple[Verdict, float]:
         # Only a key that comes before row b may count, or appending a keyed copy could regroup b.

@@ -119,7 +119,7 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
 
 def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
     if seen.gap == Gap.ODD_VALUE:
-        return REVIEW if not seen.changed and seen.extra <= 1 else APART
+        return REVIEW if not seen.changed and seen.extra + seen.reworded <= 1 else APART
     if not seen.subject:
         return _judge_generic(seen, most_changed=0)
     is_sure = seen.gap <= Gap.SPELLING
@@ -129,7 +129,7 @@ def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
         # One more word may narrow a short stem to another question: "the slope of an (exceptional) demand curve".
         if seen.extra == 1 and not seen.changed and seen.subject > SPECIFIC and is_sure and not seen.reworded:
             return SAME
-        return REVIEW if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC) else APART
+        return REVIEW if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC and is_sure) else APART
     room = min(2, 2 * seen.subject - 2) - bool(seen.vague) - seen.reworded
     if is_sure and seen.changed <= min(most_changed, max(room, -seen.reworded)) and seen.common >= 2:
         return SAME
