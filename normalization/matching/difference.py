@@ -119,7 +119,8 @@ def _is_one_negated(found: Difference, lexicon: Lexicon) -> bool:
 def _has_minus(tokens: Tokens) -> bool:
     """A dash before a formula, after a number, or at the end of one (Cl-) is a sign; in prose it is punctuation."""
     return tokens == ("-",) or any(
-        (x == "-" and y.isascii()) or (y == "-" and (x[-1].isdigit() or "".join(tokens).isascii()))
+        (x == "-" and y.isascii() and not (y.isalpha() and len(y) > 3))
+        or (y == "-" and (x[-1].isdigit() or "".join(tokens).isascii()))
         for x, y in pairwise(tokens)
     )
 

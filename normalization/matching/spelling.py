@@ -17,7 +17,7 @@ class Gap(IntEnum):
     NONE = 0  # spacing, notation, fillers, synonyms, inflections
     SPELLING = 1  # a long word is spelt otherwise
     DOUBT = 2  # a short word is spelt otherwise; case, brackets or word order differ
-    ODD_VALUE = 3  # one text has a number or a sign where the other has none
+    ODD_VALUE = 3  # a number or a sign that the other text lacks; a slip that makes the opposite word
     CLASH = 4  # another number or sign, a negation, or an opposite
 
 
@@ -33,7 +33,7 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
     if edits > 1 + size // 3:
         return None
     if lexicon.have_opposite_parts(a, b):
-        return Gap.CLASH
+        return Gap.ODD_VALUE
     if a.isascii():
         # Among Latin letters in a question, one more or less is another variable, unit or formula.
         return Gap.DOUBT if edits == 1 and size >= LONG_WORD else None

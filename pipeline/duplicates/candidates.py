@@ -24,8 +24,8 @@ from schemas.tables import LETTERS
 WINDOW = 6
 MOST_PAIRS = 5
 ROW_BITS = np.uint64(24)
-# How alike two stems must be, when the rows share no option, one, two, or more.
-LIKE_ENOUGH = np.array([0.75, 0.64, 0.5, 0.42], np.float32)
+# How alike two stems must be, by the number of options that the rows share. The same answer counts as one more.
+LIKE_ENOUGH = np.array([0.72, 0.64, 0.55, 0.45, 0.4, 0.25], np.float32)
 # A slip can hide a short stem's subject from the sketch. With the same options, this much of the same text will do.
 SAME_STEM_TEXT = 0.86
 # Rows that share neither two options nor an answer may yet spell them all otherwise.
@@ -41,16 +41,18 @@ def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
     whole = sketches.options.sum(axis=0) | np.uint64(1)
     a, b = _meet_in_buckets(sketches, whole)
     likeness, common = _rate_stems(sketches, a, b), _count_common(sketches.options, a, b)
-    needed = LIKE_ENOUGH[np.minimum(common, len(LIKE_ENOUGH) - 1)]
+    answers = items["answer"].fill_null(-1).to_numpy()
+    keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)]
+    is_keyed = (answers[a] >= 0) & (answers[b] >= 0)
+    agree = is_keyed & (keys[a] == keys[b])
+    needed = LIKE_ENOUGH[np.minimum(common + agree, len(LIKE_ENOUGH) - 1)]
     has_same_options = whole[a] == whole[b]
     # With no subject in the stems, the options are the question.
     likeness *= has_same_options | (common > 2) | ((sketches.words[a] != 0) & (sketches.words[b] != 0))
     unsure = np.flatnonzero((likeness < needed) & has_same_options)
     likeness[unsure] = _compare_texts(items.select("question"), pl.first(), a[unsure], b[unsure], SAME_STEM_TEXT)
 
-    answers = items["answer"].fill_null(-1).to_numpy()
-    keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)] * (answers >= 0)
-    unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ((keys[a] != keys[b]) | (keys[a] == 0)))
+    unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ~agree & ~(is_keyed & (likeness >= LIKE_ENOUGH[0])))
     options = pl.col("options").list.filter(~is_catch_all(pl.element(), profile)).list.sort().list.join("")
     likeness[unsure] *= _compare_texts(items.select("options"), options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
 
@@ -66,9 +68,7 @@ def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff:
     """The share of each pair's text that is the same, or zero if that is under `cutoff`."""
     shares = [np.zeros(0, np.float32)]
     for start in range(0, len(a), BATCH):
-        sides = (
-            items[side[start : start + BATCH]].select(text.fill_null("")).to_series().to_list() for side in (a, b)
-        )
+        sides = (items[side[start : start + BATCH]].select(text.fill_null("")).to_series().to_list() for side in (a, b))
         shares.append(process.cpdist(*sides, scorer=Indel.normalized_similarity, score_cutoff=cutoff))
     return np.concatenate(shares)
 
@@ -77,7 +77,7 @@ def _meet_in_buckets(sketches: Sketches, whole: Hashes) -> tuple[Rows, Rows]:
     def meet(bucketing: Callable[[], tuple[Hashes, Rows]]) -> list[Rows]:
         found = []
         for a, b in _pair_neighbours(*bucketing()):
-            possible = (_rate_stems(sketches, a, b) >= LIKE_ENOUGH[-1]) | (whole.take(a) == whole.take(b))
+            possible = (_rate_stems(sketches, a, b) >= LIKE_ENOUGH[-2]) | (whole.take(a) == whole.take(b))
             found.append(b[possible] << 32 | a[possible])
         return found
 

@@ -127,7 +127,9 @@ class Placer:
                 del judged[survivor]
             elif judged[survivor][0] == APART and other != survivor:
                 # A twin of a member is no twin of the survivor, but it must not go unnoticed.
-                judged[survivor] = max(judged[survivor], self._compare(other, row, uses))
+                verdict, score = self._compare(other, row, uses)
+                if verdict == SAME or self._copies[row].answer is not None:
+                    judged[survivor] = verdict, score
         self._stem_uses[stem] = uses + (not has_joined)
         # A row that matches two groups joins one, and shows that they may be the same.
         least = SAME if has_joined else Verdict.REVIEW

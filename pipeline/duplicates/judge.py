@@ -58,7 +58,7 @@ class Judge:
     def compare(self, a: Copy, b: Copy, *, crowded: bool = False) -> tuple[Verdict, float]:
         """The verdict, and a score from 0 to 1 by which to order pairs. A `crowded` stem has headed many questions."""
         seen = self._compare_stems(a.question, b.question)
-        if seen.gap == Gap.CLASH or seen.extra > seen.subject + (not seen.swapped):
+        if seen.gap == Gap.CLASH or seen.extra > seen.subject + 2:
             return APART, 0
         if crowded:
             seen.subject = 0
@@ -103,11 +103,13 @@ class Judge:
 
 def _judge_same_answer(seen: Evidence) -> Verdict:
     if seen.gap == Gap.ODD_VALUE:
-        return REVIEW if seen.changed <= 1 and seen.extra <= 2 and not seen.swapped else APART
+        return REVIEW if seen.common >= (4 if seen.swapped else 2) and seen.extra <= 3 else APART
+    if seen.swapped:
+        # Templates reuse a few options; all four and the answer are seldom chance.
+        is_close = seen.common >= 2 and seen.subject >= max(2, seen.extra - 1)
+        return REVIEW if is_close or (seen.common >= 4 and seen.subject) else APART
     if not seen.subject:
         return _judge_generic(seen, most_changed=1)
-    if seen.swapped:
-        return REVIEW if seen.subject >= 2 and seen.common >= 2 else APART
     if not seen.extra:
         return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
     if seen.common >= 2 and 2 * seen.extra <= min(
@@ -124,16 +126,22 @@ def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
         return _judge_generic(seen, most_changed=0)
     is_sure = seen.gap <= Gap.SPELLING
     if seen.swapped:
-        return REVIEW if not seen.changed and seen.extra == 2 else APART
+        return REVIEW if not seen.changed and seen.extra == 2 <= seen.subject else APART
     if seen.extra:
         # One more word may narrow a short stem to another question: "the slope of an (exceptional) demand curve".
         if seen.extra == 1 and not seen.changed and seen.subject > SPECIFIC and is_sure and not seen.reworded:
             return SAME
-        return REVIEW if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC and is_sure) else APART
+        if seen.extra > seen.subject:
+            return APART
+        return (
+            REVIEW
+            if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC and is_sure)
+            else APART
+        )
     room = min(2, 2 * seen.subject - 2) - bool(seen.vague) - seen.reworded
     if is_sure and seen.changed <= min(most_changed, max(room, -seen.reworded)) and seen.common >= 2:
         return SAME
-    return REVIEW if seen.changed <= 1 or (seen.common >= 2 and is_sure and not seen.vague) else APART
+    return REVIEW if seen.changed + bool(seen.vague) + (not is_sure) <= 2 and seen.common >= 2 else APART
 
 
 def _judge_other_answer(seen: Evidence, contradict: bool) -> Verdict:

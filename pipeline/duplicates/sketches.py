@@ -81,15 +81,18 @@ class Hasher:
         self._weights = np.zeros(0x110000, np.uint64)
         self._ranks = np.zeros(0x110000, np.uint8)
         self._seen = np.zeros(0x110000, bool)
-        senses = {word: word for word in lexicon.frame} | lexicon.senses
-        senses |= {name: letter for name, letter in lexicon.letter_names.items() if name not in senses}
-        letters = np.array([self._add_up(word) % 2**32 for word in senses], np.uint32)
+        fillers = {word: word for words, sense in lexicon.phrases.items() if not sense for word in words}
+        senses = fillers | {word: word for word in lexicon.frame} | lexicon.senses
+        senses |= {name: letter for name, letter in lexicon.letter_names.items() if name not in lexicon.senses}
+        letters = np.array([(self._add_up(word) + self._weigh[word[0]]) % 2**32 for word in senses], np.uint32)
         slots = letters % SLOTS
         self._letters, self._senses = np.zeros(SLOTS, np.uint32), np.zeros(SLOTS, np.uint32)
         self._is_frame = np.zeros(SLOTS, bool)
         self._letters[slots] = letters
         self._senses[slots] = [(self._add_up(sense) >> 32) % 2**32 for sense in senses.values()]
-        self._is_frame[slots] = [not sense or sense in lexicon.frame for sense in senses.values()]
+        self._is_frame[slots] = [
+            word in fillers or not sense or sense in lexicon.frame for word, sense in senses.items()
+        ]
 
     def _add_up(self, word: str) -> int:
         return sum(map(self._weigh.__getitem__, word))
@@ -118,8 +121,10 @@ class Hasher:
 
     def _hash_words(self, codes: NDArray[np.uint32], words: Rows) -> tuple[Sums, Sums, NDArray[np.bool_]]:
         """Each word's sound, the sound of its sense, and whether it only frames the question."""
-        sums = np.add.reduceat(self._weights.take(codes), words)
+        weights = self._weights.take(codes)
+        sums = np.add.reduceat(weights, words)
         sounds, letters = (sums >> np.uint64(32)).astype(np.uint32), sums.astype(np.uint32)
+        letters += weights.take(words).astype(np.uint32)  # the first letter twice, which tells most anagrams apart
         slots = letters % SLOTS
         known = self._letters.take(slots) == letters
         senses = np.where(known, self._senses.take(slots), sounds)
