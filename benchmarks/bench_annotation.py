@@ -3,69 +3,78 @@
 import csv
 import json
 import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import httpx
 
 from benchmarks.harness import COMMAND, ROOT, Bench, Timing, time_call, time_command
-from pipeline.annotation.store import open_store
-from pipeline.project import open_project
 from tests.pipeline.annotation.team import run_server
 
-VOTES, LOOKS = 200, 5
+VOTES, LOOKS = 200, 7
 PAGES = ("", "agreement", "queue", "case", "duplicates")
 
 
 def run(bench: Bench) -> None:
-    sample = ROOT / "data" / "sample"
-    real = bench.find("urdummlu")
-    name = "real corpus" if real else "sample"
-    folders = {"sample": _copy(sample, bench), name: _copy(real or sample, bench)}
-    folders[f"{name} x10"] = _multiply(_copy(real or sample, bench), 10)
-    baselines: dict[str, Timing] = {}
-    for size, folder in folders.items():
+    sample, real = ROOT / "data" / "sample", bench.find("urdummlu")
+    folders = {"sample": _copy(sample, bench)} | ({"real corpus": _copy(real, bench)} if real else {})
+    folders["real corpus x10" if real else "sample x10"] = _multiply(_copy(real or sample, bench), 10)
+    for folder in folders.values():
         time_command(COMMAND, "build", folder, "--direct")
-        with open_store(open_project(folder)) as store:
-            [[votes]] = store.execute("SELECT count(*) FROM votes")
-        with run_server(folder) as (_, links), httpx.Client(trust_env=False, timeout=120) as client:
-            for what, timing in _measure(client, links).items():
-                baseline = baselines.setdefault(what, timing)
-                bench.record(f"{what}: {size}, {votes:,} votes", timing, "the sample", baseline)
+    measure(bench, folders)
 
 
-def _measure(client: httpx.Client, links: dict[str, str]) -> dict[str, Timing]:
-    desk, link = links.pop("coordinator"), next(iter(links.values()))
+def measure(bench: Bench, folders: dict[str, Path]) -> None:
+    """The projects take turns, so that a busy moment on the machine costs them alike."""
+    with ExitStack() as stack:
+        client = stack.enter_context(httpx.Client(trust_env=False, timeout=120))
+        users = {name: User(client, stack.enter_context(run_server(folder))[1]) for name, folder in folders.items()}
+        tasks: dict[str, tuple[int, Callable[[User], Timing]]] = {
+            "a vote": (VOTES, lambda user: time_call(user.vote)),
+            "a vote and the next question's whole batch": (VOTES, lambda user: time_call(user.vote_and_load)),
+            "an annotator's list of batches": (LOOKS, lambda user: time_call(user.list_batches)),
+        }
+        for page in PAGES:
+            tasks[f"{page or 'progress'} page after a new vote"] = LOOKS, partial(User.time_page, page=page)
+        for what, (rounds, task) in tasks.items():
+            turns = [[task(user).seconds for user in users.values()] for _ in range(rounds)]
+            baseline, *others = (Timing(median(seconds)) for seconds in zip(*turns, strict=True))
+            for name, timing in zip(list(users)[1:], others, strict=True):
+                bench.record(f"{what}: {name}", timing, "the sample", baseline)
 
-    def get(address: str, **params: str) -> httpx.Response:
-        return client.get(address, params=params or None).raise_for_status()
 
-    batch = max(get(link + "batches").json(), key=lambda batch: batch["size"])
-    questions = cycle(get(link + "batch", name=batch["name"]).json()["questions"])
+class User:
+    """Works as the first annotator, on their largest batch, and as the coordinator."""
 
-    def vote() -> None:
-        body = {"ticket": next(questions)["ticket"], "revision": 1, "choice": "A"}
-        client.post(link + "vote", json=body).raise_for_status()
+    def __init__(self, client: httpx.Client, links: dict[str, str]) -> None:
+        self.client, self.desk, self.link = client, links.pop("coordinator"), next(iter(links.values()))
+        self.batch = max(self.list_batches(), key=lambda batch: batch["size"])["name"]
+        self.questions = cycle(self.load_batch().json()["questions"])
+        client.get(self.desk).raise_for_status()
 
-    def vote_and_load() -> None:
+    def list_batches(self) -> list[dict[str, Any]]:
+        return self.client.get(self.link + "batches").raise_for_status().json()
+
+    def load_batch(self) -> httpx.Response:
+        return self.client.get(self.link + "batch", params={"name": self.batch}).raise_for_status()
+
+    def vote(self) -> None:
+        body = {"ticket": next(self.questions)["ticket"], "revision": 1, "choice": "A"}
+        self.client.post(self.link + "vote", json=body).raise_for_status()
+
+    def vote_and_load(self) -> None:
         # The page loads a batch once for all its questions. Here each vote pays for the whole of it.
-        vote()
-        get(link + "batch", name=batch["name"])
+        self.vote()
+        self.load_batch()
 
-    def look_after_vote(page: str) -> Timing:
-        vote()
-        return time_call(lambda: get(desk + page))
-
-    timings = {
-        "a vote": [time_call(vote) for _ in range(VOTES)],
-        "a vote and the next question's batch": [time_call(vote_and_load) for _ in range(VOTES)],
-        "an annotator's list of batches": [time_call(lambda: get(link + "batches")) for _ in range(LOOKS)],
-        "the coordinator's first page": [time_call(lambda: get(desk))],
-    }
-    for page in PAGES:
-        timings[f"{page or 'progress'} page, after a new vote"] = [look_after_vote(page) for _ in range(LOOKS)]
-    return {what: Timing(median(timing.seconds for timing in times)) for what, times in timings.items()}
+    def time_page(self, page: str) -> Timing:
+        self.vote()
+        return time_call(lambda: self.client.get(self.desk + page).raise_for_status())
 
 
 def _copy(project: Path, bench: Bench) -> Path:
