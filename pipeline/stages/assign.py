@@ -13,9 +13,12 @@ from pipeline.annotation.checks import add_checks
 from pipeline.annotation.imports import sync_assignments
 from pipeline.annotation.pairing import Roster
 from pipeline.annotation.store import NEW_TICKET, open_store, read_frame
+from pipeline.execution import ROW_ID
 from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among
 from pipeline.project import Project
+from pipeline.receipts import scan_table
 from pipeline.result import Result
+from pipeline.runner import read_receipts
 from pipeline.shuffle import shuffle_options
 
 SHOWN = ("digest", "question", "options", "positions", "disguise", "subdomain", "language", "url", "document", "page")
@@ -31,7 +34,9 @@ def assign(items: pl.DataFrame, project: Project) -> Result:
     with open_store(project, write=True) as store:
         roster = Roster(project, store)
         assigned = read_frame(store, "assignments", copy=pl.String, digest=pl.String)
-        imported = items.filter(is_among("id", assigned.filter(pl.col("digest").is_null())["copy"]))
+        unmet = assigned.filter(pl.col("digest").is_null())
+        imported = items.filter(is_among("id", unmet["copy"]))
+        notes += _report_strays(unmet.filter(~is_among("copy", imported["id"])), project)
         _record_shown(store, _blind(imported, project).with_columns(positions=None, disguise="order"))
 
         waiting = items.filter(~any_copy(HAS_TRUSTED_KEY | is_among("id", assigned["copy"])))
@@ -48,6 +53,16 @@ def assign(items: pl.DataFrame, project: Project) -> Result:
         if short := add_checks(store, items, project):
             notes.append(f"{short:,} batches lack check items: too few items of their subdomain have a source's key.")
     return Result(items, notes=tuple(notes))
+
+
+def _report_strays(absent: pl.DataFrame, project: Project) -> list[str]:
+    """An assignment that names no row of any source has a mistyped id, and its votes would vanish unseen."""
+    for receipt in read_receipts(project) if absent.height else ():
+        removed = scan_table(project, receipt.count.stage, "verdicts").select(ROW_ID).collect()
+        absent = absent.filter(~is_among("copy", removed["id"]))
+    if absent.is_empty():
+        return []
+    return [f"{absent.height:,} assignments name no row of any source, such as {absent['copy'][0]}; check their ids."]
 
 
 def _add_batches(store: sqlite3.Connection, copies: pl.DataFrame, roster: Roster) -> None:

@@ -69,6 +69,17 @@ def test_batches_have_one_subdomain_and_are_only_added(tmp_path):
     assert all(row in after for row in before)
 
 
+def test_an_assignment_with_a_mistyped_id_is_reported(tmp_path):
+    seats = "batch,source,source_id,first,second\n" + "".join(f"b,exam,{n},ali,sara\n" for n in ("1", "2", "3.0"))
+    (tmp_path / "seats.csv").write_text(seats)
+    exam = [make_sum(1), make_sum(2, options=["dropped"]), make_sum(3)]
+    rebuild(write_project(tmp_path, {"exam": exam}, FOUR + 'assignments = "seats.csv"'))
+
+    assert read_receipt(open_project(tmp_path), "assign").notes == [
+        "1 assignments name no row of any source, such as exam:3.0; check their ids."
+    ]
+
+
 def test_check_items_pass_for_questions_and_settle_nothing(tmp_path):
     exam = [make_sum(number, url="https://example.org/a") for number in range(4)]
     site = [make_sum(number, "A", url="https://example.org/key") for number in (10, 11, 12)]

@@ -89,6 +89,8 @@ export function drawBatches(batches, open) {
 
 // `source` is null when there is nothing to show, and a sentence in place of one that was asked for.
 export function drawSource(source, ticket) {
+  // The page stays where it was scrolled to while its questions go by.
+  if (source?.ticket && $("#source img")?.src.endsWith(source.ticket) && $("#source img").naturalWidth) return;
   const parts = typeof source === "string" ? [make("p", { className: "hint" }, source)] : [];
   const link = (href, ...content) => make("a", { href, target: "_blank", rel: "noreferrer noopener" }, ...content);
   if (source?.url) parts.push(make("p", {}, "Source: ", link(source.url, source.url)));
@@ -99,5 +101,6 @@ export function drawSource(source, ticket) {
   }
   $("#source").replaceChildren(...parts);
   $("#source").hidden = !parts.length;
+  $("#source").scrollTop = 0;
   $("#work").classList.toggle("scanned", Boolean(source?.page));
 }
