@@ -122,6 +122,7 @@ function saveAndGoOn() {
   pausing = true;
   setTimeout(() => {
     pausing = false;
+    if ($("#work").hidden) return;
     const later = batch.questions.findIndex((question, position) => position > at && isOpen(question));
     const next = later < 0 ? batch.questions.findIndex(isOpen) : later;
     if (next < 0) showBatches(`${batch.name} is finished`);

@@ -169,5 +169,15 @@ def test_a_dropped_connection_loses_no_vote(tmp_path, visit):
         context.set_offline(False)
         expect(page.locator("#status")).to_have_text("Saved")
 
+        wait_for_question(page, 4)
+        [last] = query(tmp_path, "SELECT ticket FROM assignments WHERE copy = 'exam:4'")
+        context.request.post(links["ali"] + "vote", data=last | {"revision": 2, "choice": "D"})
+        page.keyboard.press("a")
+        expect(page.locator("#alert")).to_contain_text("A vote was not saved. You have since answered")
+
     assert printed == {}
-    assert [row["choice"] for row in query(tmp_path, "SELECT choice FROM votes ORDER BY copy")] == ["B", "C", "unsure"]
+    assert [row["choice"] for row in query(tmp_path, "SELECT choice FROM votes ORDER BY copy")] == [
+        *"BC",
+        "unsure",
+        "D",
+    ]
