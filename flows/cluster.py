@@ -1,7 +1,7 @@
 """Run page work on the Dask cluster that `[ocr] cluster` names.
 
 Workers draw pages and make calls. The process that builds keeps the pace, the cap and state/, so they hold overall.
-Units go out as plain functions, not as Prefect tasks: workers then need no Prefect server, and get none of its settings.
+Units go out as plain functions, not as Prefect tasks, so workers need no Prefect server and get none of its settings.
 """
 
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ def use_cluster(project: Project) -> Iterator[None]:
 def _connect(address: str, project: Project) -> Iterator[Executor]:
     try:
         from distributed import KilledWorker
-        from prefect_dask import DaskTaskRunner
+        from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise UserError("[ocr] cluster needs the dask extra; run `make install EXTRAS=dask`.") from None
     from pipeline.pages.images import describe_worker
@@ -51,11 +51,6 @@ def _connect(address: str, project: Project) -> Iterator[Executor]:
                 )
         try:
             # Dask would otherwise take a second attempt at a page for the first, and hand back its result.
-            with client.get_executor(pure=False) as executor:
-                try:
-                    yield executor
-                except BaseException:
-                    executor.shutdown(wait=False)
-                    raise
+            yield client.get_executor(pure=False)
         except (KilledWorker, CancelledError):
             raise UserError(f"The cluster at {address} lost its work; the replies so far are stored.") from None

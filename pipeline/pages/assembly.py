@@ -14,6 +14,8 @@ from pipeline.pages.printed import PrintedQuestion
 from schemas.ledger import Reason
 from schemas.replies import Classification, Option, Question, Section, Transcript
 
+# Whether a text names a subject, or a level, that the project knows.
+Names = Callable[[str | None], bool]
 ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
@@ -60,8 +62,8 @@ def read_number(printed: str | None) -> int | None:
 
 
 class Assembler:
-    def __init__(self, labels: Labels, names_subject: Callable[[str | None], bool]) -> None:
-        self._labels, self._names_subject = labels, names_subject
+    def __init__(self, labels: Labels, names_subject: Names, names_level: Names) -> None:
+        self._labels, self._names_subject, self._names_level = labels, names_subject, names_level
         self._drafts: list[Draft] = []
         # The last question, while the next page may still add to it.
         self._open: Draft | None = None
@@ -87,6 +89,7 @@ class Assembler:
                 self._read_page(page, transcripts[page.page])
             elif kind and kind.kind != "questions":
                 self._close(f"page {page.page} was not taken for a page of questions")
+                self._passage = None
                 self._take_header(kind.subject, kind.level)
             elif page.reason == Reason.ENGLISH_ONLY:
                 self._close(f"page {page.page} is in English")
@@ -151,7 +154,7 @@ class Assembler:
         # "Section B" or "Objective" is no new subject.
         if subject and subject != self._subject and (self._names_subject(subject) or not self._subject):
             self._subject, self._after_unread = subject, False
-        self._level = level or self._level
+        self._level = next(filter(self._names_level, (level, subject)), self._level)
 
     def _take_passage(self, section: Section) -> str | None:
         """The passage that all of the section's questions share."""

@@ -17,7 +17,7 @@ from threading import Lock
 from typing import Any
 
 import anthropic
-from anthropic.types import Message, TextBlock
+from anthropic.types import Message
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 from pydantic import ValidationError
 
@@ -142,7 +142,7 @@ def judge_message(task: Task, message: Message) -> Answer | Failure:
         fault: str | None = STOPS.get(str(message.stop_reason), f"it stopped with {message.stop_reason}")
     else:
         try:
-            text = "".join(block.text for block in message.content if isinstance(block, TextBlock))
+            text = "".join(getattr(block, "text", "") for block in message.content)
             reply = SCHEMAS[task].model_validate_json(text)
             fault = "it loops" if isinstance(reply, Transcript) and _loops(reply) else None
         except ValidationError:

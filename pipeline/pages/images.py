@@ -10,6 +10,7 @@ from pipeline.pages.store import Store
 from pipeline.pages.workers import PdfError, call_isolated
 from pipeline.project import Project
 from pipeline.receipts import locate_table
+from pipeline.sources import scripts
 from schemas.replies import Classification, Edge
 
 DEGREES_ANTICLOCKWISE = {"top": 0, "right": 90, "bottom": 180, "left": 270}
@@ -17,7 +18,7 @@ DEGREES_ANTICLOCKWISE = {"top": 0, "right": 90, "bottom": 180, "left": 270}
 
 @cache
 def digest_code() -> str:
-    code = sorted(Path(__file__).parent.glob("*.py"))
+    code = [*sorted(Path(__file__).parent.glob("*.py")), Path(scripts.__file__)]
     return digest_value([*map(digest_path, code), version("pymupdf"), version("pillow")])[:16]
 
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
+from pipeline.sources.scripts import join_runs
+
 FIGURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 DAMAGE = "\N{REPLACEMENT CHARACTER}"
 
@@ -20,9 +22,11 @@ MAX_LATIN_1 = 0.4
 MAX_PICTURE_AREA = 0.5
 # More curves than this are probably letters drawn as outlines, which the layer lacks.
 MAX_CURVES = 150
+# Ten times a dense page.
+MAX_CHARACTERS = 50_000
 SCRIPTS = ("LATIN", "CYRILLIC", "GREEK", "MATHEMATICAL", "MODIFIER")
-RAISED = dict(zip("0123456789+-−–=()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿ", strict=True)) | {mark: mark for mark in "°®™′'*"}
-LOWERED = dict(zip("0123456789+-−–=()nx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎ₙₓ", strict=True))
+# Signs that mean the same whether they are raised or not.
+ALWAYS_RAISED = set("®™′'*")
 
 
 class Box(NamedTuple):
@@ -71,12 +75,12 @@ def make_layer(page: Box, spans: list[Span], pictures: list[Box], curves: list[B
     for character, count in characters.items():
         kinds[_sort_character(character)] += count
     if (
-        not characters
+        not 0 < characters.total() <= MAX_CHARACTERS
         or kinds["other script"]
         or kinds["junk"] >= MAX_JUNK * characters.total()
         or kinds["latin-1"] > MAX_LATIN_1 * (kinds["latin-1"] + kinds["letter"])
         or sum(map(_measure_area, pictures)) > MAX_PICTURE_AREA * _measure_area(page)
-        or len(curves) > MAX_CURVES
+        or len(curves) + len(pictures) > MAX_CURVES
     ):
         return None
     junk = {ord(character): DAMAGE for character in characters if _sort_character(character) == "junk"}
@@ -137,22 +141,17 @@ def _split_rows(spans: list[Span]) -> list[list[Span]]:
 def _join_spans(row: list[Span]) -> Line:
     inked = [span for span in row if span.text.strip()]
     main = max(inked, key=lambda span: span.size)
-    text, end = "", row[0].box.left
+    runs: list[tuple[str, str | None]] = []
+    end = row[0].box.left
     for span in row:
         gap, end = span.box.left - end, span.box.right
-        text += "\t" if gap > 1.5 * main.size else " " if gap > 0.2 * main.size else ""
+        if gap > 0.2 * main.size:
+            runs.append(("\t" if gap > 1.5 * main.size else " ", None))
+        # A layer has "x2" for x², and only the size and place of the 2 tell them apart.
         rise = (main.baseline - span.baseline) / (main.size or 1)
-        shifted = abs(rise) > (0.04 if span.size < 0.85 * main.size else 0.2)
-        text += _shift(span.text, up=rise > 0) if shifted else span.text
-    text = re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 3 else " ", text.strip())
+        shifted = abs(rise) > (0.04 if span.size < 0.85 * main.size else 0.2) and span.text.strip() not in ALWAYS_RAISED
+        runs.append((span.text, ("superscript" if rise > 0 else "subscript") if shifted else None))
+    text = re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 3 else " ", join_runs(runs).strip())
     place = inked[0].box.left, main.box.top, inked[-1].box.right, main.box.bottom, main.size
     left, top, right, bottom, size = (round(value, 1) for value in place)
     return Line(text, left, top, right, bottom, size, all(span.bold for span in inked))
-
-
-def _shift(text: str, *, up: bool) -> str:
-    """A layer has "x2" for x², and only the size and place of the 2 tell them apart."""
-    small, core = RAISED if up else LOWERED, text.strip()
-    if all(character in small for character in core):
-        return text.replace(core, "".join(small[character] for character in core))
-    return text.replace(core, f"{'^' if up else '_'}{{{core}}}")

@@ -14,7 +14,8 @@ from pipeline.pages.layer import FIGURE, Box, Layer, Line
 
 # Shares of the page's height and width.
 MARGIN = 0.12
-NARROWEST_COLUMN = 0.42
+SECOND_COLUMN = 0.45
+NEAREST_EDGE = 0.8
 # Bullets and radio buttons are smaller than this many points.
 SMALLEST_FIGURE = 16
 # Ends a line that the next one merely continues.
@@ -40,13 +41,7 @@ class Row(NamedTuple):
 def lay_out(layers: Mapping[int, Layer]) -> list[Row]:
     pages = _strip_furniture(layers)
     logos = _find_recurring([set(map(_locate_figure, layer.figures)) for layer in layers.values()], fewest=3)
-    edges: dict[bool, float] = {}
-    for number, lines in pages.items():
-        width = layers[number].width
-        for line in lines:
-            column = line.left > width / 2
-            edges[column] = max(edges.get(column, width * NARROWEST_COLUMN), line.right)
-
+    edges = _find_edges(pages, layers)
     rows, last = [], None
     for number, lines in pages.items():
         layer = layers[number]
@@ -55,7 +50,7 @@ def lay_out(layers: Mapping[int, Layer]) -> list[Row]:
         if -1 in below:
             rows.append(Row(FIGURE, number, Link.NEW_LINE))
         for index, line in enumerate(lines):
-            link = _link(last, line, edges.get(last.left > layer.width / 2, 0), index == 0) if last else Link.APART
+            link = _link(last, line, edges[last.left > SECOND_COLUMN * layer.width], index == 0) if last else Link.APART
             rows.append(Row(line.text + FIGURE * (index in inside), number, link))
             if index in below:
                 rows.append(Row(FIGURE, number, Link.NEW_LINE))
@@ -68,6 +63,17 @@ def write_rows(rows: Iterable[Row]) -> str:
     return "".join(
         (f"{WRAPS}\n" if row.link is Link.WRAPPED else "\n") * bool(index) + row.text for index, row in enumerate(rows)
     )
+
+
+def _find_edges(pages: Mapping[int, list[Line]], layers: Mapping[int, Layer]) -> dict[bool, float]:
+    """Where lines wrap, in the first column and in a second. The longest of a few short lines is no sign of it."""
+    ends: dict[bool, list[float]] = {False: [], True: []}
+    for number, lines in pages.items():
+        for line in lines:
+            ends[line.left > SECOND_COLUMN * layers[number].width].append(line.right)
+    width = min((layer.width for layer in layers.values()), default=0)
+    first = NEAREST_EDGE * width / (2 if len(ends[True]) > len(ends[False]) / 10 else 1)
+    return {False: max([first, *ends[False]]), True: max([NEAREST_EDGE * width, *ends[True]])}
 
 
 def _link(last: Line, line: Line, edge: float, new_page: bool) -> Link:

@@ -21,6 +21,7 @@ LOOK_ALIKES = str.maketrans(
 # Longer than any profile allows, so that a sixth option is seen, and not glued to the fifth.
 COMMON_LABELS = (*map(tuple, ("ABCDEFGH", "АБВГДЕЖЗ", "12345678")), ("i", "ii", "iii", "iv", "v", "vi"))
 MARK = re.compile(r"(?P<tick>[+*] ?)?(?P<open>\()?(?P<label>[^\W_])(?P<close>\)|\.(?![\d.])| \))")
+HAS_TEXT = re.compile(r"[ \t.,;]*[^\s.,;]")
 OPENS_CELL, SPACED, GLUED = range(3)
 # No question has more, and trying each would be slow.
 MAX_MARKS = 100
@@ -83,17 +84,19 @@ class Labels:
         found = [first]
         for label in run[1:]:
             short = len(found) < self.fewest
-            inline = any(mark.rank == SPACED for mark in found)
+            # "Г. Д. Менделеев" has no fifth option, unless the others share lines too.
+            inline = first.style != "." or len(found) == 1 or any(mark.rank == SPACED for mark in found)
             choices = [
                 mark
                 for mark in later
                 if mark.label == label
-                and (mark.style == first.style or (mark.rank == OPENS_CELL and first.rank == OPENS_CELL))
-                # "Г. Д. Менделеев" has no fifth option, and nor has "D) both (A) and (E)" or "4) f(5)".
-                and (mark.rank == OPENS_CELL or (mark.rank == SPACED and inline) or (short and mark.style != "."))
+                and (
+                    (mark.rank == OPENS_CELL and (mark.style == first.style or first.rank == OPENS_CELL))
+                    or (mark.style == first.style and mark.rank == GLUED and short)
+                    # Nor has "(D) both (A) and (E)".
+                    or (mark.style == first.style and mark.rank == SPACED and inline and HAS_TEXT.match(text, mark.end))
+                )
             ]
-            if not choices and len(found) == 1 and first.style == ".":
-                choices = [mark for mark in later if (mark.label, mark.style, mark.rank) == (label, ".", SPACED)]
             if not choices and short and len(found) + sum(mark.label in run for mark in later) > 2:
                 choices = list(_scan_bare(text, label, found[-1].end))
             if not choices:

@@ -71,7 +71,6 @@ class Parser:
                 continue
             assert block.number is not None
             page, preface = block.rows[0].page, self._join(write_rows(between)).replace(FIGURE, "")
-            yield from self._report_stray(between)
             if self._passage.search(preface):
                 span = NUMBER_RANGE.search(preface)
                 if span and int(span[1]) == block.number and not {FIGURE, DAMAGE} & set(write_rows(between)):
@@ -83,9 +82,11 @@ class Parser:
             if page == unsure_on:
                 question.doubt = question.doubt or "it may depend on a passage above it"
             opens = bool(preface) and (block.number == 1 or (first and rows[0].page == 1))
-            yield page, _make_section([question], preface if opens else None, passage)
+            # Numbered instructions may stand between a header and the first question.
             if question.options:
+                yield from self._report_stray(between)
                 between, first = after, False
+            yield page, _make_section([question], preface if opens else None, passage)
         yield from self._report_stray(between)
 
     def _report_stray(self, rows: list[Row]) -> Iterator[tuple[int, Section]]:
@@ -134,7 +135,7 @@ class Parser:
             cue, bare = self._answer.search(row.text), self._bare_answer.fullmatch(row.text)
             if not cue and not bare:
                 continue
-            before = [*rows[:index], row._replace(text=row.text[: cue.start()])] if cue else rows[:index]
+            before = rows[:index] + ([row._replace(text=row.text[: cue.start()])] if cue and cue.start() else [])
             # "Choose the correct answer:" belongs to the question.
             if not self._splitter.has_options(before):
                 continue

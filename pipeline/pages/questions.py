@@ -6,7 +6,8 @@ question in doubt, the model's reading replaces that question alone. The model's
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby, pairwise
 from pathlib import PurePath
 
@@ -66,9 +67,10 @@ class _Reader:
         local = self._parser.parse(load_layers(pages))
         model = {page.page: reply for page in pages if (reply := self._store.find(Transcript, page.read_as))}
         kinds = {page.page: kind for page in pages if (kind := self._store.find(Classification, page.read_as))}
-        drafts = Assembler(self._labels, self._names_subject).assemble(pages, model | local, kinds)
+        make_assembler = partial(Assembler, self._labels, self._names_subject, self._names_level)
+        drafts = make_assembler().assemble(pages, model | local, kinds)
         if reread := model.keys() & local.keys():
-            second = Assembler(self._labels, self._names_subject).assemble(pages, local | model, kinds)
+            second = make_assembler().assemble(pages, local | model, kinds)
             drafts = _settle_doubts(drafts, second, reread)
         drafts += _find_gaps(drafts)
 
@@ -125,7 +127,7 @@ class _Reader:
     def _choose_labels(self, page: Page, draft: Draft) -> dict[str, str | None]:
         """The header, else the hint from the file's path or link, else its name: the first that means something."""
         name = PurePath(page.document).stem
-        subjects, levels = (draft.subject, page.subject, name), (draft.level, draft.subject, page.level, name)
+        subjects, levels = (draft.subject, page.subject, name), (draft.level, page.level, name)
         # An unknown subject is reported under a name that a person can map, which a whole title page is not.
         unknown = draft.subject if draft.subject and len(draft.subject) < 80 else page.subject or name
         return {
@@ -141,26 +143,23 @@ def _write_page(page: Page, reason: Reason, cause: str) -> dict[str, object]:
 
 def _settle_doubts(local: list[Draft], model: list[Draft], pages: set[int]) -> list[Draft]:
     """On `pages`, both have been read. The layer is exact, so whatever it gave beyond doubt stands."""
-    readings = {(d.page.page, d.value): d for d in model if d.page.page in pages and d.value and d.text}
+    offered = [draft for draft in model if draft.page.page in pages and draft.text]
+    readings = {(draft.page.page, draft.value): draft for draft in offered if draft.value}
     settled = []
     for draft in local:
         reading = readings.pop((draft.page.page, draft.value or 0), None)
         if draft.page.page not in pages or not (draft.reason or draft.needs_figure):
             settled.append(draft)
         elif reading:
-            reading.keys, reading.subject, reading.level = draft.keys, draft.subject, draft.level
-            settled.append(reading)
+            place = {name: getattr(draft, name) for name in ("stretch", "from_top", "subject", "level", "keys")}
+            settled.append(replace(reading, **place))
         elif draft.options:
-            draft.reason = draft.reason and Reason.UNREADABLE_QUESTION
-            settled.append(draft)
-    unnumbered = [d for d in model if d.page.page in pages and not d.value and d.text and not d.reason]
-    for draft in (found := [*readings.values(), *unnumbered]):
-        before = [other for other in local if other.page.page <= draft.page.page]
-        draft.stretch = before[-1].stretch if before else 0
-    stretches = {(draft.page.page, draft.value): draft.stretch for draft in local}
-    for draft in settled:
-        draft.stretch = stretches[draft.page.page, draft.value]
-    return sorted(settled + found, key=lambda draft: draft.page.page)
+            settled.append(replace(draft, reason=draft.reason and Reason.UNREADABLE_QUESTION))
+    # What the layer missed altogether.
+    stretches = {page: draft.stretch for draft in local for page in range(draft.page.page, draft.last_page + 1)}
+    missed = [*readings.values(), *(draft for draft in offered if not draft.value)]
+    settled += [replace(draft, stretch=stretches.get(draft.page.page, 0)) for draft in missed if not draft.reason]
+    return sorted(settled, key=lambda draft: draft.page.page)
 
 
 def _find_gaps(drafts: Iterable[Draft]) -> list[Draft]:

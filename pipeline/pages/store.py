@@ -6,6 +6,7 @@ or the file's name. Failed attempts are kept too, so that a hopeless page is not
 
 import json
 from pathlib import Path
+from time import time_ns
 from typing import Literal, TypeVar
 from urllib.parse import quote
 
@@ -63,7 +64,12 @@ class Store:
 
     def is_known(self, key: str) -> bool:
         """Whether any model has been paid for this page."""
-        return any((self.folder / key).parent.glob(f"{Path(key).name}.*.json"))
+        return any((self.folder / key).parent.glob(f"{Path(key).name}.*"))
+
+    def set_aside(self, task: Task, key: str) -> bool:
+        """Have the next build ask again. What was paid for stays in the folder, under another name."""
+        path = self.locate(task, key)
+        return path.exists() and bool(path.rename(path.with_suffix(f".{time_ns()}.old")))
 
 
 def is_open(record: Record) -> bool:

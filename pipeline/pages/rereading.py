@@ -1,0 +1,34 @@
+"""Apart from a change of model, the only way to pay for a page twice: asking for it."""
+
+from collections.abc import Collection
+from typing import get_args
+
+import polars as pl
+
+from pipeline.pages.store import Store, Task
+from pipeline.project import Project
+from pipeline.receipts import scan_table
+from pipeline.runner import lock_project
+from schemas.errors import UserError, suggest
+
+
+def reopen_pages(project: Project, document: str | None, numbers: Collection[int]) -> int:
+    """Set aside the replies for a document's pages, or with no document every failure. Gives the number of pages."""
+    if numbers and not document:
+        raise UserError("--page needs --document, to say whose page it is.")
+    with lock_project(project):
+        tables = (scan_table(project, "render", name) for name in ("pages", "skipped"))
+        pages = pl.concat(tables).select("document", "path", "page", "read_as").collect()
+        if document:
+            named = pages.filter((pl.col("document") == document) | (pl.col("path") == document))
+            if named.is_empty():
+                raise UserError(f'The last build had no PDF "{document}"; {suggest(document, pages["document"])}')
+            if len(paths := named["path"].unique().sort()) > 1:
+                raise UserError(f'{len(paths)} files are named "{document}"; give the path of one, such as {paths[0]}.')
+            pages = named.filter(pl.col("page").is_in(list(numbers))) if numbers else named
+        store, reopened = Store(project), set()
+        for key in pages["read_as"].drop_nulls().unique():
+            for task in get_args(Task):
+                if (document or store.read(task, key).reply is None) and store.set_aside(task, key):
+                    reopened.add(key)
+        return len(reopened)

@@ -1,0 +1,150 @@
+"""A loopback stand-in for Claude's Messages and Message Batches endpoints. Its replies are whatever a test makes up.
+
+    with Claude(lambda request: say("B")) as claude:
+        anthropic.Anthropic(api_key=claude.key, base_url=claude.url)
+
+`respond` gets a request's JSON body, and gives `say(...)` or `fail(...)`.
+"""
+
+import json
+import sys
+import threading
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY = "sk-ant-stand-in-7f3a9c51"
+ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
+
+
+@dataclass
+class Response:
+    status: int
+    # JSON, or bytes to send as they are. With None, the connection is closed instead.
+    body: object
+    headers: dict = field(default_factory=dict)
+
+
+def say(reply, stop_reason="end_turn"):
+    text = reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "model": "stand-in", "stop_reason": stop_reason}
+    usage = {"input_tokens": 100, "output_tokens": 10}
+    return Response(200, message | {"content": [{"type": "text", "text": text}], "usage": usage})
+
+
+def fail(status, message="made up", retry_after=None):
+    body = {"type": "error", "error": {"type": ERRORS.get(status, "api_error"), "message": message}}
+    return Response(status, body, {} if retry_after is None else {"retry-after": str(retry_after)})
+
+
+HANG_UP = Response(0, None)
+
+
+class Claude(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def __init__(self, respond):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.respond, self.key = respond, KEY
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
+        self.lock = threading.Lock()
+        self.in_flight = self.most_in_flight = 0
+        # Id -> (when it was made, its results).
+        self.batches = {}
+        self.batches_end = True
+        # Take the next batch, but hang up instead of saying so.
+        self.lose_receipt = False
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, request, address):
+        """Tests kill their clients. Any other error is a fault in `respond`, and is printed."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, address)
+
+    def route(self, path, body):
+        match path.partition("?")[0].strip("/").split("/"), body:
+            case ["v1", "messages"], dict():
+                return self.answer(body)
+            case ["v1", "messages", "batches"], dict():
+                return self.take_batch(body["requests"])
+            case ["v1", "messages", "batches"], None:
+                return Response(200, {"data": [*map(self.describe, reversed(self.batches))], "has_more": False})
+            case ["v1", "messages", "batches", name], None if name in self.batches:
+                return Response(200, self.describe(name))
+            case ["v1", "messages", "batches", name, "results"], None:
+                return Response(200, "\n".join(map(json.dumps, reversed(self.batches[name][1]))).encode())
+        return fail(404)
+
+    def answer(self, request):
+        with self.lock:
+            self.in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        try:
+            return self.respond(request)
+        finally:
+            with self.lock:
+                self.in_flight -= 1
+
+    def take_batch(self, requests):
+        results = []
+        for request in requests:
+            assert len(request["custom_id"]) <= 64
+            response = self.respond(request["params"])
+            result = {"type": "errored", "error": response.body} if response.body else {"type": "expired"}
+            if response.status == 200:
+                result = {"type": "succeeded", "message": response.body}
+            results.append({"custom_id": request["custom_id"], "result": result})
+        name = f"msgbatch_{len(self.batches)}"
+        self.batches[name] = datetime.now(UTC).isoformat(), results
+        lost, self.lose_receipt = self.lose_receipt, False
+        return HANG_UP if lost else Response(200, self.describe(name))
+
+    def describe(self, name):
+        made, results = self.batches[name]
+        counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
+        return {
+            "id": name,
+            "type": "message_batch",
+            "created_at": made,
+            "expires_at": made,
+            "processing_status": "ended" if self.batches_end else "in_progress",
+            "request_counts": counts | {"succeeded" if self.batches_end else "processing": len(results)},
+            "results_url": f"{self.url}/v1/messages/batches/{name}/results" if self.batches_end else None,
+        }
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        offered = self.headers.get("authorization", "").removeprefix("Bearer ") or self.headers.get("x-api-key")
+        if offered == self.server.key:
+            response = self.server.route(self.path, json.loads(body) if body else None)
+        else:
+            response = fail(401, f"invalid key {offered}")
+        if response.body is None:
+            self.close_connection = True
+            return
+        raw = isinstance(response.body, bytes)
+        data = response.body if raw else json.dumps(response.body).encode()
+        self.send_response(response.status)
+        kind = "text/plain" if raw else "application/json"
+        for name, value in {"content-type": kind, "content-length": len(data), **response.headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(data)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
