@@ -124,6 +124,7 @@ class Papers(Trial):
         settings = "".join(f"{name} = {json.dumps(value)}\n" for name, value in ocr.items())
         entry = f'[[sources]]\nname = "papers"\nadapter = "pdf"\npath = "papers"\n{source}\n{more}\n'
         text = f'name = "trial"\nprofile = "{profile}"\n{entry}[ocr]\n{settings}'
+        self.folder.mkdir(exist_ok=True)
         (self.folder / "project.toml").write_text(text, encoding="utf-8")
         return self
 

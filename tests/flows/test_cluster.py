@@ -77,7 +77,9 @@ def test_a_cluster_gives_the_same_release_even_when_a_worker_is_killed(tmp_path,
             reader.calls.clear()
             claude.most_in_flight = 0
             shared = make_project(tmp_path / "shared", cluster=address, max_pages=7, concurrency=2)
-            build(shared)
+            # A release of the first seven would fix their splits.
+            with use_cluster(shared.project):
+                shared.read()
             assert len({scan for _, scan in reader.calls}) == 7
             build(shared)
             assert shared.checksum == alone.checksum and len(shared.items) == 12

@@ -237,8 +237,8 @@ def test_scoring_compares_models_on_the_transcribed_pages_alone(papers, reader, 
     ]
     truth = write_jsonl(papers.folder / "truth.jsonl", rows)
     reader.script["extract", 2] = [
-        # An Arabic kaf is no error, since cleaning mends it.
-        transcript(question(1, texts[0].replace("ک", "\N{ARABIC LETTER KAF}")), question(2, texts[1], options[1])),
+        # A doubled space is no error, since cleaning mends it.
+        transcript(question(1, texts[0].replace(" ", "  ")), question(2, texts[1], options[1])),
         transcript(question(1, texts[0].replace("پ", "ب")), question(2, "Something else", "wxyz")),
     ]
 
