@@ -13,6 +13,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State
 from prefect.states import Completed
 
+from flows.cluster import use_cluster
 from pipeline.plan import Stage, make_plan
 from pipeline.project import Project, Request, open_project
 from pipeline.runner import lock_project, read_receipts, run_stage
@@ -28,7 +29,7 @@ def build_release(
 ) -> None:
     """Build the imtihan project in `folder`, and publish it if `repo` and `version` are given."""
     project = open_project(Path(folder), Request(refresh, repo, version, public))
-    with lock_project(project):
+    with lock_project(project), use_cluster(project):
         previous = None
         for stage in make_plan(project):
             try:

@@ -9,15 +9,16 @@ from typing import Any
 
 from pipeline.project import Project
 from pipeline.receipts import Receipt
+from pipeline.terminal import phrase_count
 from schemas.ledger import Reason
 
-ADJUDICATE = "Settle {count:,} disputed items in the coordinator's pages: imtihan annotate {project}"
+ADJUDICATE = "Settle the disputes over {items} in the coordinator's pages: imtihan annotate {project}"
 # The most pressing first.
 NEXT_STEPS = (
-    ((Reason.PAGE_CAP, Reason.BATCH_PENDING), "Build again to read the {count:,} pages that are waiting."),
-    ((Reason.UNKNOWN_LABEL,), "Map the unknown labels of {count:,} items under [labels] in project.toml."),
-    ((Reason.NEEDS_OCR,), "Set ANTHROPIC_API_KEY and build again to read {count:,} more pages."),
-    ((Reason.AWAITING_VOTES,), "Collect votes for {count:,} items: imtihan annotate {project}"),
+    ((Reason.PAGE_CAP, Reason.BATCH_PENDING), "Build again to go on with {pages}."),
+    ((Reason.UNKNOWN_LABEL,), "Map the unknown labels of {items} under [labels] in project.toml."),
+    ((Reason.NEEDS_OCR,), "Set ANTHROPIC_API_KEY and build again to read {pages}."),
+    ((Reason.AWAITING_VOTES,), "Collect votes for {items}: imtihan annotate {project}"),
     (
         (
             Reason.DISAGREED,
@@ -39,7 +40,7 @@ def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
     done = {receipt.count.stage: receipt.count.kept for receipt in receipts}
     folder = min(relpath(project.folder), str(project.folder), key=len)
     steps = [
-        step.format(count=count, project=shlex.quote(folder))
+        step.format(items=phrase_count(count, "item"), pages=phrase_count(count, "page"), project=shlex.quote(folder))
         for reasons, step in NEXT_STEPS
         if (count := sum(held[reason] for reason in reasons))
     ]
@@ -72,7 +73,7 @@ def format_summary(summary: dict[str, Any]) -> str:
     if not summary["funnel"]:
         lines.clear()
     if summary["released"] is not None:
-        lines += ["", f"Released {summary['released']:,} items to {summary['release']}"]
+        lines += ["", f"Released {phrase_count(summary['released'], 'item')} to {summary['release']}"]
     held = [f"{count:>7,} {reason}: {Reason(reason).meaning}" for reason, count in summary["held"].items()]
     for title, entries in (("Held", held), ("Notes", summary["notes"]), ("Next", summary["next"])):
         if entries:

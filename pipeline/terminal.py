@@ -12,6 +12,10 @@ def say(sentence: str) -> None:
     print(sentence, file=sys.stderr, flush=True)
 
 
+def phrase_count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
+
+
 @contextmanager
 def show_progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield a function that counts finished units: a bar on a terminal, a line now and then in a log."""

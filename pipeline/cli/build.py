@@ -2,14 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from pipeline.cli import JsonFlag, ProjectFolder, app
-
-if TYPE_CHECKING:
-    from pipeline.project import Project
 
 Direct = Annotated[bool, typer.Option("--direct", help="Run the same stages without Prefect.")]
 
@@ -24,19 +21,18 @@ def build(
     public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
 ) -> None:
     """Build a project's release. Only stages whose inputs changed do work."""
+    from pipeline import runner
     from pipeline.project import Request, open_project
+    from pipeline.summary import format_summary, summarize
 
     if bool(repo) != bool(version):
         raise typer.BadParameter("publishing needs both --repo and --version (REPO and VERSION with make).")
-    run_build(open_project(folder, Request(refresh, repo, version, public)), direct)
-
-
-def run_build(project: "Project", direct: bool) -> None:
-    from pipeline import runner
-    from pipeline.summary import format_summary, summarize
-
+    project = open_project(folder, Request(refresh, repo, version, public))
     if direct:
-        runner.build(project)
+        from flows.cluster import use_cluster
+
+        with use_cluster(project):
+            runner.build(project)
     else:
         from flows.launch import build_with_prefect
 
