@@ -4,7 +4,6 @@ A repair needs evidence that a formula cannot give: ftfy alone turns "v=√µg" 
 """
 
 import re
-from functools import partial
 
 from normalization.rules import Rule, any_letter, any_of
 from schemas.text import TextRules
@@ -24,36 +23,35 @@ def _describe_utf8(*encodings: str) -> str:
 
 _WESTERN = _describe_utf8("cp1252", "latin-1")
 _TAIL = _show_bytes(0x80, 0xBF, "cp1252", "latin-1")
-# Two characters in a row, a dash or quote, an accent inside a word, or a power or degree after a number or unit.
-_WESTERN_SIGN = re.compile(f"{_WESTERN}{{2}}|â[€\x80]{_TAIL}|[a-z][ÃÄÅ]{_TAIL}|[0-9a-z]Â[°²³]")
-
-
-def _repair_western(text: str) -> str:
-    if not _WESTERN_SIGN.search(text):
-        return text
-    from ftfy import fix_encoding
-
-    return fix_encoding(text)
+_WESTERN_SIGN = re.compile(
+    # Two characters in a row; a dash, quote or operator; an accent inside a word; a power or degree; a times sign.
+    f"{_WESTERN}{{2}}|â[€†ˆ‰\x80\x86\x88\x89]{_TAIL}|[a-z][ÃÄÅ]{_TAIL}|[0-9a-z)] ?Â[°²³]|[0-9 ]Ã[—\x97][0-9 ]"
+)
+# Dashes, quotes, arrows and operators, which take three bytes and so never appear by chance.
+_SYMBOL = re.compile("[\u2000-\u22ff]")
 
 
 def make_mojibake_rules(text: TextRules) -> list[Rule]:
     letter = re.compile(any_letter(text.letters))
-    rules = [Rule("mojibake", _WESTERN_SIGN.pattern, _repair_western)]
-    rules += [_make_misread_rule(name, letter) for name in text.misread_as]
-    if text.legacy_encoding:
-        rules.append(Rule("legacy_encoding", _LEGACY_WORD, partial(_decode_legacy, text.legacy_encoding, letter)))
-    return rules
+    return [
+        *(_make_misread_rule(name, letter) for name in (*text.misread_as, "cp1252")),
+        Rule("mojibake", _WESTERN_SIGN.pattern, _repair_western),
+        *([_make_legacy_rule(text.legacy_encoding, letter)] if text.legacy_encoding else []),
+    ]
 
 
 def _make_misread_rule(encoding: str, letter: re.Pattern[str]) -> Rule:
-    """UTF-8 read in the language's own code page, where real words can look like it. The whole text must decode."""
+    """The whole text must decode, and the language's letters must come out. That is sure even of one short word."""
     byte_of = {ord(bytes([byte]).decode(encoding, "ignore") or chr(byte)): byte for byte in range(256)}
-    own = (char for char in map(chr, range(0x80, 0x800)) if letter.match(char))
-    leads = sorted({char.encode()[:1].decode(encoding) for char in own})
-    one = any_of(leads) + _show_bytes(0x80, 0xBF, encoding)
-    sign = re.compile(f"^[ -~\\s]*(?:{_describe_utf8(encoding)}[ -~\\s]*)*{one}|{one}{one}")
+    own = letter.findall("".join(map(chr, range(0x80, 0x800))))
+    lead = any_of(sorted({char.encode()[:1].decode(encoding, "ignore") for char in own} - {""}))
+    tail = _show_bytes(0x80, 0xBF, encoding, "latin-1")
+    start = f"{lead}{tail}|{_show_bytes(0xE2, 0xE2, encoding)}{tail}{tail}"
+    sign = re.compile(
+        f"^[\x00-\x7f]*(?:{_describe_utf8(encoding, 'latin-1')}[\x00-\x7f]*)*(?:{start})|(?:{start}){{2}}"
+    )
     # Byte A0 shows as a no-break space, which has often become a plain one since.
-    lost_space = re.compile(f"({any_of(leads)}) ")
+    lost_space = re.compile(f"({lead}) ")
 
     def repair(text: str) -> str:
         if not sign.search(text):
@@ -62,26 +60,43 @@ def _make_misread_rule(encoding: str, letter: re.Pattern[str]) -> Rule:
             repaired = lost_space.sub("\\1\N{NO-BREAK SPACE}", text).translate(byte_of).encode("latin-1").decode()
         except UnicodeError:
             return text
-        odd = any(char.isalpha() and not char.isascii() and not letter.match(char) for char in repaired)
-        # One letter could be chance, unless it is a unit or an abbreviation after a number.
-        needed = 3 if odd else 1 if re.search(r"\d", text) and not text.isupper() else 2
-        return repaired if len(letter.findall(repaired)) >= needed else text
+        letters = [char for char in repaired if char.isalpha() and not char.isascii()]
+        count = sum(bool(letter.match(char)) for char in letters)
+        if count < len(letters):
+            return repaired if count > 2 else text
+        # One letter could be chance, unless it is a unit beside a number. "2Ø²" is not the letter that it decodes to.
+        small = count and (letters[0].islower() or not (letters[0].isupper() or re.search("[²³±°]", text)))
+        unit = small and re.search(r"\d", repaired)
+        return repaired if count > 1 or unit or _SYMBOL.search(repaired) else text
 
     return Rule("mojibake", sign.pattern, repair)
 
 
-_HIGH = "À-ÖØ-öø-ÿ"
-_LEGACY_WORD = f"[{_HIGH}]{{2}}|[0-9] [à-öø-ÿ]\\."
-_LATIN_WORD = re.compile(f"[A-Za-z{_HIGH}]+")
+def _repair_western(text: str) -> str:
+    """Other scripts and symbols, and texts of which only a part is broken."""
+    if not _WESTERN_SIGN.search(text):
+        return text
+    from ftfy import fix_encoding
+
+    return fix_encoding(text)
 
 
-def _decode_legacy(encoding: str, letter: re.Pattern[str], text: str) -> str:
+_ACCENTED = "[À-ÖØ-öø-ÿ]"
+_LATIN_WORD = re.compile(f"(?:[A-Za-z]|{_ACCENTED})+")
+# Two letters, perhaps with a rarer one between them, or a unit after a number.
+_LEGACY_SIGN = re.compile(f"{_ACCENTED}{{2}}|[à-ÿ]{_TAIL}[à-ÿ]|[0-9] [à-öø-ÿ](?:\\.|$)")
+
+
+def _make_legacy_rule(encoding: str, letter: re.Pattern[str]) -> Rule:
     """An old file read as Latin-1. Its words are all accents, as no real language's are."""
-    if not re.search(_LEGACY_WORD, text) or letter.search(text):
-        return text
-    accented = "".join(word for word in _LATIN_WORD.findall(text) if not word.isascii())
-    plain = sum(map(str.isascii, accented))
-    if plain * 3 > len(accented) or (len(accented) < 3 and accented.isupper()):
-        return text
-    raw = b"".join(char.encode("latin-1", "ignore") or char.encode("cp1252", "ignore") for char in text)
-    return raw.decode(encoding, "replace") if len(raw) == len(text) else text
+
+    def repair(text: str) -> str:
+        if not _LEGACY_SIGN.search(text) or letter.search(text):
+            return text
+        accented = "".join(word for word in _LATIN_WORD.findall(text) if not word.isascii())
+        if 3 * sum(map(str.isascii, accented)) > len(accented) or (len(accented) < 3 and accented.isupper()):
+            return text
+        raw = b"".join(char.encode("latin-1", "ignore") or char.encode("cp1252", "ignore") for char in text)
+        return raw.decode(encoding, "replace") if len(raw) == len(text) else text
+
+    return Rule("legacy_encoding", _LEGACY_SIGN.pattern, repair)

@@ -105,7 +105,9 @@ class Numbering:
             plain = re.match(r"[^\W\d_]{2}", rest) or (close == ":" and label.isupper())
             return bool(match["space"] and plain and not (label.isdigit() and close[-1] in "-–:"))
         # "A.D", and initials as in "А.Пушкин".
-        return bool(match["space"] or not rest or (self.letter.match(rest) and not rest[0].isupper()))
+        return bool(
+            match["space"] or not rest or (self.letter.match(rest) and (label.isascii() or not rest[0].isupper()))
+        )
 
     def find_shifted_label(self, options: Sequence[str]) -> str | None:
         """The second option, if the labels start there, as when a parser invented a first one and lost the last."""

@@ -45,12 +45,12 @@ class _Prose:
         self.letter = letter = any_letter(rules.letters and rules.letters + MARKS + "\ufdfa\ufdfb")
         self.word = re.compile(f"{letter}+")
         closing = f"[ {_QUOTES}_!]*"
-        self.ends_own = re.compile(f"{letter}{closing}(?:\\([^()]*\\){closing})?\\)?$")
+        self.ends_own = re.compile(f"{letter}{closing}(?:\\([^()]*\\){closing})?\\)?\\Z")
         # One term or number at the end of a sentence does not make it English.
-        self.ends_term = re.compile(f"{letter}:? [{_QUOTES}]?[A-Za-z0-9][\\w.%-]*{closing}$")
-        self.own_before = re.compile(f"{letter}(?: ?____)? ?$")
+        self.ends_term = re.compile(f"{letter}:? [{_QUOTES}]?[A-Za-z0-9][\\w.%-]*{closing}\\Z")
+        self.own_before = re.compile(f"{letter}(?: ?____)? ?\\Z")
         self.own_after = re.compile(f" ?{letter}")
-        self.quoted_before = re.compile(f"{letter}[{_QUOTES})]+ ?$")
+        self.quoted_before = re.compile(f"{letter}[{_QUOTES})]+ ?\\Z")
         self.quoted_after = re.compile(f" ?[{_QUOTES}]+{letter}")
         self.spaced = re.compile(f" (?={any_of(self.marks)})")
 
