@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from schemas.evaluation import EvaluationRules
 from schemas.labels import Taxonomy
 from schemas.matching import MatchingRules
 from schemas.pages import PageRules
@@ -27,6 +28,7 @@ class Profile(Settings):
     text: TextRules = Field(default_factory=TextRules)
     matching: MatchingRules = Field(default_factory=MatchingRules)
     pages: PageRules = Field(default_factory=PageRules)
+    evaluation: EvaluationRules = Field(default_factory=EvaluationRules)
 
     @property
     def language(self) -> str:
