@@ -57,7 +57,7 @@ class Reason(StrEnum):
     NEEDS_FIGURE = "needs_figure", DROPPED, "It needs a picture that is not there."
     NEEDS_PASSAGE = "needs_passage", DROPPED, "It needs a passage that is not there."
     FOREIGN_PROSE = "foreign_prose", DROPPED, "It is written in another language than the benchmark's."
-    DAMAGED_TEXT = "damaged_text", HELD, "Characters were lost before it reached the pipeline; fix the source."
+    DAMAGED_TEXT = "damaged_text", HELD, "It arrived with lost characters or shifted labels; fix the source."
 
     EXACT_DUPLICATE = "exact_duplicate", MERGED, "It is the same as another copy."
     FUZZY_DUPLICATE = "fuzzy_duplicate", MERGED, "It is a variant of another copy."

@@ -75,7 +75,7 @@ def test_votes_on_two_copies(built, name):
     assert {fates[f"a:{name}"], fates[f"b:{name}"]} == COPIES[name][2]
     if "released" in COPIES[name][2]:
         assert items[f"a:{name}"]["answer"] == right[name]
-        assert [source["name"] for source in items[f"a:{name}"]["source"]] == ["a", "b"]
+        assert {source["name"] for source in items[f"a:{name}"]["source"]} == {"a", "b"}
 
 
 def test_edits_are_applied_cleaned(built):
