@@ -30,7 +30,7 @@ Letters = Annotated[tuple[str, ...], BeforeValidator(_split_letters), Field(min_
 
 class Alphabets:
     def __init__(self, profile: Profile, chosen: Sequence[str] | None = None) -> None:
-        self.chosen = bool(chosen)
+        self.profile = profile
         given = [tuple(letter.casefold() for letter in row) for row in ([chosen] if chosen else profile.option_labels)]
         self.own = [row for row in given if row != LATIN[: len(row)]]
         self.known = {letter for row in (*self.own, LATIN) for letter in row}

@@ -6,12 +6,13 @@ with a `reason` and a `detail` for the ledger.
 """
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 import polars as pl
 
+from normalization import clean
 from pipeline.sources import limits
 from schemas.candidate import Candidate
 from schemas.errors import UserError, suggest
@@ -80,7 +81,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         options=_drop_absent_options(frame["options"]),
         marked=marked.fill_null([]),
     ).with_columns(question=pl.coalesce(pl.col("passage") + "\n\n" + question, question))
-    frame = _refuse_oversized(_give_ids(_mark_answer_texts(frame), digests))
+    frame = _refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests))
     if source.answer == "first":
         frame = frame.with_columns(
             marked=pl.when(marked.list.len() == 0).then([0]).otherwise(marked).cast(FOUND["marked"])
@@ -100,14 +101,21 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
     ).select(*ROWS, *others)
 
 
-def find_option(text: str, options: Sequence[str]) -> int:
-    """The position of the one option that reads as `text`. Case counts where it can: "Co" is not "CO"."""
+def find_option(text: str, options: Sequence[str], profile: Profile | None = None) -> int:
+    """The position of the one option that reads as `text`. Case counts where it can: "Co" is not "CO".
+
+    With a profile, what its cleaning would mend does not count, such as an Arabic kaf in an Urdu word.
+    """
     if text in options:
         return options.index(text)
-    wanted, plain = _simplify(text), [_simplify(option) for option in options]
-    for fold in (str, str.casefold):
-        if matches := [position for position, option in enumerate(plain) if fold(option) == fold(wanted)]:
-            return matches[0] if len(matches) == 1 else NO_OPTION
+    folds: list[Callable[[str], str]] = [_simplify, lambda text: _simplify(text).casefold()]
+    if profile and all(len(text) <= limits.MAX_OPTION_CHARS for text in (text, *options)):
+        folds.append(lambda text: _simplify(clean(text, profile)).casefold())
+    for fold in folds:
+        if wanted := fold(text):
+            matches = [position for position, option in enumerate(options) if fold(option) == wanted]
+            if matches:
+                return matches[0] if len(matches) == 1 else NO_OPTION
     return NO_OPTION
 
 
@@ -142,12 +150,12 @@ def _drop_absent_options(options: pl.Series) -> pl.Series:
     return options
 
 
-def _mark_answer_texts(frame: pl.DataFrame) -> pl.DataFrame:
+def _mark_answer_texts(frame: pl.DataFrame, profile: Profile) -> pl.DataFrame:
     named = (pl.col("answer_text").str.strip_chars() != "").fill_null(False)
     rows = frame.select("answer_text", "options", row=pl.int_range(pl.len())).filter(named)
     if rows.is_empty():
         return frame
-    found = pl.Series([find_option(text, options) for text, options, _ in rows.iter_rows()], dtype=pl.Int32)
+    found = pl.Series([find_option(text, options, profile) for text, options, _ in rows.iter_rows()], dtype=pl.Int32)
     position = pl.lit(pl.repeat(None, frame.height, dtype=pl.Int32, eager=True).scatter(rows["row"], found))
     marked = pl.col("marked")
     # A mark and a text that name different options are two keys, and the ledger will say so.

@@ -210,7 +210,7 @@ def _read_text(key: str, options: Sequence[str], alphabets: Alphabets) -> list[i
 
 def _find_labelled(key: str, options: Sequence[str], alphabets: Alphabets) -> int:
     """The option that `key` spells, perhaps after its letter, as in "B) Lahore". The two must agree."""
-    place = find_option(key, options)
+    place = find_option(key, options, alphabets.profile)
     if place == NO_OPTION and (match := LABELLED.fullmatch(key)):
         letter, place = match[1].casefold(), find_option(match[2], options)
         if not any(row[place : place + 1] == (letter,) for row in (LATIN, *alphabets.own)):

@@ -26,6 +26,7 @@ ANSWER_TEXTS = {
     "spaces_and_case": (" ЕКІ\n", OPTIONS, [1]),
     "decomposed": ("и\N{COMBINING BREVE}", ("и", "й"), [1]),
     "bidi_mark": ("\N{RIGHT-TO-LEFT MARK}دو", ("ایک", "دو"), [1]),
+    "latin_lookalike": ("т\N{LATIN SMALL LETTER O}қсан", ("сексен", "тоқсан"), [1]),
     "case_tells_them_apart": ("CO ", ("Co", "CO"), [1]),
     "case_cannot_tell": ("co", ("Co", "CO"), [-1]),
     "power_is_no_digit": ("22", ("2²", "4"), [-1]),
