@@ -4,12 +4,13 @@ Typed text is cleaned and checked like any other. A correction that cannot be ap
 fault that it was written for would otherwise go out again. One whose item is held just waits.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from normalization.cleaning import clean
 from normalization.labels import Labeller
 from pipeline.annotation.edits import clean_text
 from pipeline.duplicates import means_same
@@ -25,6 +26,7 @@ from pipeline.state import read_state
 from schemas.corrections import Correction, Corrections
 from schemas.errors import UserError, suggest
 from schemas.ledger import Outcome, Reason
+from schemas.profile import Profile
 from schemas.settings import parse, read_toml
 from schemas.vote import KeyBasis
 
@@ -94,31 +96,18 @@ def _check_held(ids: list[str], copies: pl.DataFrame, verdicts: pl.DataFrame, pr
 def _fix_items(items: pl.DataFrame, corrections: Sequence[Correction], project: Project) -> pl.DataFrame:
     labeller = Labeller(project.profile.labels, project.settings.labels)
     rows = items.to_dicts()
-    cleaned = _clean_typed(items, corrections, project)
-    for row, correction, typed in zip(rows, corrections, cleaned, strict=True):
-        _fix_text(row, correction, typed, project)
+    for row, correction in zip(rows, corrections, strict=True):
+        _fix_text(row, correction, project.profile)
         _fix_labels(row, correction, labeller, project)
-    fixed = pl.DataFrame(rows, schema=items.schema)
+    fixed = clean_text(pl.DataFrame(rows, schema=items.schema), project.profile)
     for id_, reason in find_defects(fixed, project.profile).verdicts.select("item_id", "reason").rows():
         raise _refuse(id_, f"the corrected item would be unusable. {Reason(reason).meaning}")
     return fixed
 
 
-def _clean_typed(items: pl.DataFrame, corrections: Sequence[Correction], project: Project) -> Iterator[dict[str, str]]:
-    """For each correction, what was typed -> its cleaned form."""
-    questions = [fix.question or "" for fix in corrections]
-    options = [[*fix.options, *fix.options.values(), *filter(None, [fix.key])] for fix in corrections]
-    typed = items.with_columns(
-        question=pl.Series(questions, dtype=pl.String), options=pl.Series(options, dtype=pl.List(pl.String))
-    )
-    cleaned = clean_text(typed, project.profile).select("question", "options").rows()
-    for question, texts, (clean_question, clean_texts) in zip(questions, options, cleaned, strict=True):
-        yield {question: clean_question} | dict(zip(texts, clean_texts, strict=True))
-
-
-def _fix_text(row: Row, correction: Correction, cleaned: dict[str, str], project: Project) -> None:
+def _fix_text(row: Row, correction: Correction, profile: Profile) -> None:
     def find(text: str, among: list[str]) -> int | None:
-        return next((among.index(form) for form in (text, cleaned.get(text)) if form in among), None)
+        return next((among.index(form) for form in (text, clean(text, profile)) if form in among), None)
 
     def miss(text: str, among: list[str]) -> UserError:
         return _refuse(correction.id, f'"{text}" is not the text of an option; {suggest(text, among)}')
@@ -126,16 +115,16 @@ def _fix_text(row: Row, correction: Correction, cleaned: dict[str, str], project
     before, options = row["options"], list(row["options"])
     for old, new in correction.options.items():
         if (position := find(old, before)) is not None:
-            options[position] = cleaned[new]
+            options[position] = clean(new, profile)
         elif find(new, before) is None:  # Else the source has since made the same fix.
             raise miss(old, before)
     answer = row["answer"] if correction.key is None else find(correction.key, options)
     if answer is None:
         raise miss(correction.key or "", options)
-    if correction.key is not None or not means_same(before[answer], options[answer], project.profile):
+    if correction.key is not None or not means_same(before[answer], options[answer], profile):
         row["key_basis"] = KeyBasis.CORRECTED.value
     if correction.question is not None:
-        row["question"] = cleaned[correction.question]
+        row["question"] = correction.question
     row |= {"options": options, "answer": answer}
 
 

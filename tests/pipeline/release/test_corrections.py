@@ -83,6 +83,12 @@ def test_a_correction_that_cannot_be_applied_stops_the_build(built, id_, fix, me
     assert built.checksum == checksum
 
 
+def test_an_initial_is_not_taken_for_an_options_label(built):
+    correct(built, ("a:0", 'options = { "99" = "A. Khan", "101" = "B. Khan" }'))
+
+    assert {"A. Khan", "B. Khan"} < set(built.items["a:0"]["options"].values())
+
+
 def test_a_correction_follows_its_item_through_renumbering_and_a_hold(tmp_path):
     trial = Trial(tmp_path).write(a=make_sums(2))
     correct(trial, ("a:0", 'key = "101"'))
