@@ -1,6 +1,7 @@
 """A dataset repository on the Hub, through its own client. Each failure becomes a sentence that says what to do."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import TypeVar
 
 from huggingface_hub import HfApi, constants, get_session, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RemoteEntryNotFoundError
-from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+from huggingface_hub.utils import disable_progress_bars, httpx  # type: ignore[attr-defined]
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from pipeline.publishing.diff import Release
@@ -53,6 +54,8 @@ class Hub:
 @contextmanager
 def connect(repo: str) -> Iterator[Hub]:
     constants.HF_HUB_DISABLE_TELEMETRY = True
+    if not sys.stderr.isatty():
+        disable_progress_bars()  # In a log they are several lines for each file.
     # Never the user's cache, from which the client answers when it cannot reach the Hub.
     with TemporaryDirectory(prefix="imtihan-") as downloads:
         yield Hub(HfApi(endpoint=os.environ.get("HF_ENDPOINT", "").rstrip("/") or None), repo, Path(downloads))
