@@ -6,6 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from pipeline.evaluation.tasks import write_tasks
 from pipeline.files import write_json
 from pipeline.project import Project
 from pipeline.release.card import Config, make_card
@@ -28,6 +29,7 @@ def write_release(items: pl.DataFrame, statistics: Statistics, project: Project,
         configs.insert(0, Config(EVERYTHING, RELEASE, {split: found for split, found in paths.items() if found}))
     if project.settings.release.kazmmlu_columns:
         configs += _write_configs(tabulate_kazmmlu(items, project.profile), KAZMMLU, folder / "kazmmlu")
+    write_tasks(items, project, folder)
     write_json(folder / "statistics.json", statistics, durable=False)
     (folder / "README.md").write_bytes(make_card(configs, statistics, project).encode())
     write_manifest(folder, items.height)
