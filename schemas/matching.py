@@ -36,7 +36,7 @@ Groups = Annotated[tuple[Phrases, ...], _split_on("\n")]
 
 
 class MatchingRules(Settings):
-    """A profile's [matching]. With none of it, only variants in spelling, spacing and notation merge."""
+    """A profile's [matching]. With none of it, variants in spelling, spacing and notation are still found."""
 
     # Each word lists letters that are always the same letter.
     same_letters: Words = ()

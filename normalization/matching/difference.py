@@ -134,7 +134,7 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
     for x, words_a, senses_a in runs_a:
         for y, words_b, senses_b in runs_b:
             # The first test is only a quick way past most unrelated words.
-            if (Indel.distance(x, y) <= len(x) + 1 or x.isascii() or y.isascii()) and (senses_a or senses_b):
+            if (2 * Indel.distance(x, y) <= len(x) + len(y) or x.isascii() or y.isascii()) and (senses_a or senses_b):
                 gap = compare_spelling(x, y, words_a, words_b, lexicon)
                 if gap is not None:
                     likest.append((gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b))

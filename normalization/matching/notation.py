@@ -34,7 +34,7 @@ THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?![\d,])")
 SHOWN_MARK = re.compile(r"""[("“«']\s*([.,:;!?\u060c-\u061f\u064b-\u065f\u0670\u06d4])\s*[)"”»']""")
 # Notation that may reach across a space. Any other text can be read a word at a time.
 SPANNING = re.compile(rf"[\\{{]|\d \d{{3}}|{SHOWN_MARK.pattern}")
-LATIN = "A-Za-z\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}"
+LATIN = "A-Za-zÀ-ÖØ-öø-ɏ\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}"
 NATIVE = rf"[^\W\d_{LATIN}]"
 TOKEN = re.compile(
     rf"""

@@ -30,18 +30,21 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
         return Gap.NONE
     if size <= LONG_WORD and a.lower() == b.lower():
         return Gap.DOUBT
-    if edits > 1 + size // 3:
+    is_inflected = len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b)
+    if edits > 1 + size // 3 and not is_inflected:
         return None
     if lexicon.have_opposite_parts(a, b):
         return Gap.ODD_VALUE
+    if is_inflected:
+        return Gap.NONE
     if a.isascii():
         # Among Latin letters in a question, one more or less is another variable, unit or formula.
         return Gap.DOUBT if edits == 1 and size >= LONG_WORD else None
-    if len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b):
-        return Gap.NONE
-    slips = OSA.distance(lexicon.sound_out(a), lexicon.sound_out(b))
+    sounds = lexicon.sound_out(a)
+    slips = OSA.distance(sounds, lexicon.sound_out(b))
     if not slips and edits <= 1 + size // 4:
-        return Gap.SPELLING if size >= 4 else Gap.DOUBT
+        # In a short word, one weak letter more is another name: حسن, حسین.
+        return Gap.SPELLING if size >= (4 if len(sounds) == size else 5) else Gap.DOUBT
     if edits == 1:
         return Gap.SPELLING if size >= LONG_WORD else Gap.DOUBT
     return Gap.DOUBT if not slips or (slips == 1 and edits <= size // 3) else None

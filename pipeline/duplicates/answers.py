@@ -13,7 +13,6 @@ from normalization.options import names_other_options
 from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
 from schemas.profile import Profile
 
-
 DIGITS = frozenset("0123456789")
 
 

@@ -25,12 +25,13 @@ WINDOW = 6
 MOST_PAIRS = 5
 ROW_BITS = np.uint64(24)
 # How alike two stems must be, by the number of options that the rows share. The same answer counts as one more.
-LIKE_ENOUGH = np.array([0.72, 0.64, 0.55, 0.45, 0.4, 0.25], np.float32)
+LIKE_ENOUGH = np.array([0.72, 0.64, 0.55, 0.45, 0.4, 0.05], np.float32)
 # A slip can hide a short stem's subject from the sketch. With the same options, this much of the same text will do.
 SAME_STEM_TEXT = 0.86
 # Rows that share neither two options nor an answer may yet spell them all otherwise.
 SAME_OPTION_TEXT = 0.58
 BATCH = 50_000
+TINY = np.float32(0.01)
 
 
 def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
@@ -90,8 +91,9 @@ def _meet_in_buckets(sketches: Sketches, whole: Hashes) -> tuple[Rows, Rows]:
 def _rate_stems(sketches: Sketches, a: Rows, b: Rows) -> NDArray[np.float32]:
     grams, words = _overlap(sketches.grams, a, b), _overlap(sketches.words, a, b)
     # Respelt and split words spoil the overlap of words far more than that of letters.
-    likeness = (grams + np.maximum(words, grams - np.float32(0.25))) / 2
-    return np.maximum(likeness, sketches.stem.take(a) == sketches.stem.take(b))
+    likeness: NDArray[np.float32] = (grams + np.maximum(words, grams - np.float32(0.25))) / 2
+    likeness[sketches.stem.take(a) == sketches.stem.take(b)] = 1
+    return likeness
 
 
 def _count_common(options: Hashes, a: Rows, b: Rows) -> NDArray[np.uint8]:
@@ -104,7 +106,9 @@ def _count_common(options: Hashes, a: Rows, b: Rows) -> NDArray[np.uint8]:
 
 def _overlap(bits: Hashes, a: Rows, b: Rows) -> NDArray[np.float32]:
     x, y = bits.take(a), bits.take(b)
-    return (np.bitwise_count(x & y) + np.float32(0.01)) / (np.bitwise_count(x | y) + np.float32(0.01))
+    # Two stems with no subject overlap fully.
+    shares: NDArray[np.float32] = (np.bitwise_count(x & y) + TINY) / (np.bitwise_count(x | y) + TINY)
+    return shares
 
 
 def _list_bucketings(sketches: Sketches, whole: Hashes) -> list[Callable[[], tuple[Hashes, Rows]]]:

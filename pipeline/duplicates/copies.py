@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from normalization.language import detect_language
 from normalization.options import is_catch_all, is_none_of_these, names_other_options
 from schemas.profile import Profile
 
@@ -18,6 +19,8 @@ class Copy:
     # For each option: PLAIN, a catch-all, or a POINTER to other options.
     kinds: list[int]
     answer: int | None
+    # The stem's, if the profile has several and the stem shows which.
+    language: str | None
 
 
 def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> dict[int, Copy]:
@@ -33,5 +36,12 @@ def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> d
         .otherwise(PLAIN)
     )
     chosen = items.select(pl.col("question", "options", "answer").gather(pl.Series(wanted, dtype=pl.UInt32)))
-    table = chosen.select("question", "options", pl.col("options").list.eval(kind).alias("kinds"), "answer")
+    question, options, answer = pl.col("question").fill_null(""), pl.col("options").fill_null([]), pl.col("answer")
+    table = chosen.select(
+        question,
+        options,
+        options.list.eval(kind).alias("kinds"),
+        pl.when(answer.is_between(0, options.list.len().cast(pl.Int32), closed="left")).then(answer),
+        language=detect_language(chosen["question"], profile) if len(profile.languages) > 1 else None,
+    )
     return dict(zip(wanted, map(Copy, *(column.to_list() for column in table)), strict=True))

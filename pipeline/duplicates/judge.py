@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import partial
 
+from rapidfuzz.distance import OSA
+
 from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Memo
 from normalization.matching.reading import read_text
@@ -36,11 +38,11 @@ class Evidence:
     gap: Gap
     # Counts of words: those about the subject that both stems have, those that only one has, and vague ones.
     subject: int
-    extra: int
-    vague: int
+    extra: int = 0
+    vague: int = 0
     # Each stem has a word that the other lacks: counting vague words, and not counting them.
-    reworded: bool
-    swapped: bool
+    reworded: bool = False
+    swapped: bool = False
     # Counts of options, catch-alls aside: those that both copies have, and those that were replaced.
     common: int = 0
     changed: int = 0
@@ -57,6 +59,8 @@ class Judge:
 
     def compare(self, a: Copy, b: Copy, *, crowded: bool = False) -> tuple[Verdict, float]:
         """The verdict, and a score from 0 to 1 by which to order pairs. A `crowded` stem has headed many questions."""
+        if a.language != b.language and self._is_translation(a, b):
+            return APART, 0
         seen = self._compare_stems(a.question, b.question)
         if seen.gap == Gap.CLASH or seen.extra > seen.subject + 2:
             return APART, 0
@@ -87,23 +91,30 @@ class Judge:
     def name_stem(self, copy: Copy) -> str:
         return self._stems[copy.question].key
 
+    def _is_translation(self, a: Copy, b: Copy) -> bool:
+        """The fillers of two languages are no rewording. But a few slips can make one language look like another."""
+        sounds = (self.lexicon.sound_out(self.name_stem(copy)) for copy in (a, b))
+        return bool(a.language and b.language) and OSA.distance(*sounds) > 2
+
     def _compare_stems(self, a: str, b: str) -> Evidence:
         found = find_difference(self._stems[a], self._stems[b], self.lexicon)
-        if found.gap < Gap.DOUBT and have_other_vowels(a, b, self.lexicon):
-            found.gap = Gap.DOUBT
         subject = sum(map(self.lexicon.is_subject, found.shared))
-        if not (found.only_a or found.only_b):
-            return Evidence(found.gap, subject, 0, 0, False, False)
-        only_a, only_b = (len(set(only) - self.lexicon.vague) for only in (found.only_a, found.only_b))
-        vague = len(found.only_a) + len(found.only_b) - only_a - only_b
-        return Evidence(
-            found.gap, subject, only_a + only_b, vague, bool(found.only_a and found.only_b), bool(only_a and only_b)
-        )
+        seen = Evidence(found.gap, subject)
+        if found.only_a or found.only_b:
+            only_a, only_b = set(found.only_a) - self.lexicon.vague, set(found.only_b) - self.lexicon.vague
+            seen.extra = len(only_a) + len(only_b)
+            seen.vague = len(found.only_a) + len(found.only_b) - seen.extra
+            seen.reworded, seen.swapped = bool(found.only_a and found.only_b), bool(only_a and only_b)
+            if any(map(str.isascii, only_a | only_b)):  # it may be a variable
+                seen.gap = max(seen.gap, Gap.DOUBT)
+        if seen.gap < Gap.DOUBT and have_other_vowels(a, b, self.lexicon):
+            seen.gap = Gap.DOUBT
+        return seen
 
 
 def _judge_same_answer(seen: Evidence) -> Verdict:
     if seen.gap == Gap.ODD_VALUE:
-        return REVIEW if seen.common >= (4 if seen.swapped else 2) and seen.extra <= 3 else APART
+        return REVIEW if seen.common >= (4 if seen.swapped else 2) and seen.extra <= MOST_EXTRA else APART
     if seen.swapped:
         # Templates reuse a few options; all four and the answer are seldom chance.
         is_close = seen.common >= 2 and seen.subject >= max(2, seen.extra - 1)
@@ -112,11 +123,10 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
         return _judge_generic(seen, most_changed=1)
     if not seen.extra:
         return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
-    if seen.common >= 2 and 2 * seen.extra <= min(
-        MOST_EXTRA * 2, seen.subject + (-2 if seen.counting else not seen.changed)
-    ):
+    support = seen.subject + (-2 if seen.counting else not seen.changed)
+    if seen.common >= 2 and seen.extra <= min(MOST_EXTRA, support // 2):
         return SAME
-    return REVIEW if seen.common >= 2 or 2 * seen.extra <= seen.subject else APART
+    return REVIEW if seen.common >= 2 or seen.extra <= seen.subject // 2 else APART
 
 
 def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
@@ -124,24 +134,21 @@ def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
         return REVIEW if not seen.changed and seen.extra + seen.reworded <= 1 else APART
     if not seen.subject:
         return _judge_generic(seen, most_changed=0)
-    is_sure = seen.gap <= Gap.SPELLING
     if seen.swapped:
         return REVIEW if not seen.changed and seen.extra == 2 <= seen.subject else APART
+    is_sure = seen.gap <= Gap.SPELLING
+    if seen.extra == 1 and is_sure and seen.subject > SPECIFIC:
+        return APART if seen.changed > 1 else REVIEW if seen.changed or seen.reworded else SAME
     if seen.extra:
         # One more word may narrow a short stem to another question: "the slope of an (exceptional) demand curve".
-        if seen.extra == 1 and not seen.changed and seen.subject > SPECIFIC and is_sure and not seen.reworded:
-            return SAME
-        if seen.extra > seen.subject:
-            return APART
-        return (
-            REVIEW
-            if not seen.changed or (seen.changed == seen.extra == 1 and seen.subject > SPECIFIC and is_sure)
-            else APART
-        )
-    room = min(2, 2 * seen.subject - 2) - bool(seen.vague) - seen.reworded
-    if is_sure and seen.changed <= min(most_changed, max(room, -seen.reworded)) and seen.common >= 2:
+        return REVIEW if not seen.changed and seen.extra <= seen.subject else APART
+    if seen.common < 2:
+        return APART
+    # Each liberty that the wording takes leaves less room for changed options.
+    room = (2 if seen.subject > 1 else 0) - bool(seen.vague) - seen.reworded
+    if is_sure and seen.changed <= min(most_changed, max(room, -seen.reworded)):
         return SAME
-    return REVIEW if seen.changed + bool(seen.vague) + (not is_sure) <= 2 and seen.common >= 2 else APART
+    return REVIEW if seen.changed + bool(seen.vague) + (not is_sure) <= 2 else APART
 
 
 def _judge_other_answer(seen: Evidence, contradict: bool) -> Verdict:

@@ -1,0 +1,254 @@
+"""Each case is two copies, as "stem | option | *answer | ...", and what must become of them."""
+
+import pytest
+
+from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
+from tests.helpers import KAZAKH, URDU, make_items
+
+CITIES, YEARS = "لاہور | کراچی | ملتان | کوئٹہ", "1947 | 1956 | 1962 | 1973"
+GASES, SIGNS = "آکسیجن | نائٹروجن | ہیلیم | میتھین", "3 | -3 | 0 | 1"
+ORGANS, RIVERS = "печень | почки | сердце | лёгкие", "Ертіс | Есіл | Жайық | Іле"
+
+# "kept apart" allows review; "apart" does not.
+URDU_CASES = {
+    "ocr_slip": (
+        "merged",
+        f"فضا میں سب سے زیادہ مقدار کس گیس کی ہے؟ | {GASES}",
+        f"فضا میں سب سے زیادہ مقدار کس گیس کی ھے | {GASES}",
+    ),
+    "long_word_respelt": (
+        "merged",
+        f"فوٹوسنتھیسز میں خارج ہونے والی گیس | {GASES}",
+        f"فوٹوسینتھیسز میں خارج ہونے والی گیس | {GASES}",
+    ),
+    "joined_words": ("merged", f"بادشاہی مسجد کس شہر میں ہے؟ | {CITIES}", f"باد شاہی مسجد کس شہرمیں ہے؟ | {CITIES}"),
+    "joined_digits": ("merged", f"کل12سوال کس سال پوچھے گئے | {YEARS}", f"کل 12 سوال کس سال پوچھے گئے | {YEARS}"),
+    "number_words": (
+        "merged",
+        "دو درجن میں کتنے انڈے ہیں؟ | بارہ | *چوبیس | چھتیس | چھ",
+        "2 درجن میں کتنے انڈے ہیں؟ | 6 | 12 | *24 | 36",
+    ),
+    "thousands": (
+        "merged",
+        "پچیس ہزار روپے پر زکوۃ ہے | 250 | *625 | 500 | 125",
+        "25,000 روپے پر زکوٰۃ ہے | 125 | 250 | 500 | *625",
+    ),
+    "reworded": (
+        "merged",
+        f"مندرجہ ذیل میں سے کون سی گیس غباروں میں بھری جاتی ہے؟ | {GASES}",
+        f"____ گیس غباروں میں بھری جاتی ہے۔ | {GASES}",
+    ),
+    "changed_distractor": (
+        "merged",
+        f"مینار پاکستان کہاں واقع ہے؟ | *{CITIES}",
+        "مینارِ پاکستان واقع ہے: | پشاور | کراچی | *لاہور | ملتان",
+    ),
+    "latex": (
+        "merged",
+        "x² ≤ ½ کا حل | √2 | x³ | *1/4 | 30°",
+        r"$x^2 \leq \frac{1}{2}$ کا حل | $\sqrt{2}$ | $x^3$ | *$\frac{1}{4}$ | $30^\circ$",
+    ),
+    "answer_in_another_script": (
+        "merged",
+        "رقم نکالنے کی خودکار مشین | *ATM | CPU | UPS | LCD",
+        "رقم نکالنے کی خودکار مشین | سی پی یو | *اے ٹی ایم | UPS | LCD",
+    ),
+    "same_letter_other_text": (
+        "conflict",
+        f"سب سے بڑی بندرگاہ کہاں ہے؟ | *{CITIES}",
+        "سب سے بڑی بندرگاہ کہاں ہے؟ | *کراچی | لاہور | ملتان | کوئٹہ",
+    ),
+    "conflict_under_a_rewording": (
+        "conflict",
+        f"سٹیل مل کہاں ہے؟ | *{CITIES}",
+        "سٹیل مل ____ میں ہے | لاہور | *کراچی | ملتان | کوئٹہ",
+    ),
+    "pointer_follows_its_options": (
+        "merged",
+        "توانائی کا ذریعہ ہے | سورج | ہوا | ریت | *a, b دونوں",
+        "توانائی کا ذریعہ ہے | ریت | سورج | ہوا | *b, c دونوں",
+    ),
+    "pointer_left_behind": (
+        "conflict",
+        "توانائی کا ذریعہ ہے | سورج | ہوا | ریت | *a, b دونوں",
+        "توانائی کا ذریعہ ہے | ریت | سورج | ہوا | *a, b دونوں",
+    ),
+    "pointer_spelt_out": (
+        "merged",
+        "قابل تجدید توانائی ہے | سورج | پانی | ریت | *الف اور ب دونوں",
+        "قابل تجدید توانائی ہے | سورج | پانی | ریت | *سورج اور پانی",
+    ),
+    "another_name": (
+        "kept apart",
+        f"فیض احمد فیض کا مزار کہاں ہے؟ | *{CITIES}",
+        f"حفیظ جالندھری کا مزار کہاں ہے؟ | *{CITIES}",
+    ),
+    "another_year": ("apart", f"1956ء کا آئین کہاں منظور ہوا؟ | {CITIES}", f"1965ء کا آئین کہاں منظور ہوا؟ | {CITIES}"),
+    "another_ordinal": ("apart", f"پہلا آئین کب نافذ ہوا؟ | {YEARS}", f"دوسرا آئین کب نافذ ہوا؟ | {YEARS}"),
+    "another_sign": ("apart", f"مساوات y + 3 = 0 کا حل | {SIGNS}", f"مساوات y - 3 = 0 کا حل | {SIGNS}"),
+    "lost_minus": ("kept apart", f"عدد -9 کا ایک تہائی | {SIGNS}", f"عدد 9 کا ایک تہائی | {SIGNS}"),
+    "exponent": ("apart", f"10⁶ کا لوگارتھم ہے | {SIGNS}", f"106 کا لوگارتھم ہے | {SIGNS}"),
+    "lost_variable": ("kept apart", f"مساوات 2x + 3y = 6 کا درجہ | {SIGNS}", f"مساوات 2x + 3 = 6 کا درجہ | {SIGNS}"),
+    "mixed_number": ("apart", f"2 1/2 کا معکوس ہے | {SIGNS}", f"21/2 کا معکوس ہے | {SIGNS}"),
+    "operands_exchanged": (
+        "kept apart",
+        f"اگر a = 5 اور b = 2 تو a - b | {SIGNS}",
+        f"اگر a = 5 اور b = 2 تو b - a | {SIGNS}",
+    ),
+    "roles_exchanged": (
+        "kept apart",
+        "ٹھوس سے مائع میں تبدیلی | پگھلنا | جمنا | تبخیر | تصعید",
+        "مائع سے ٹھوس میں تبدیلی | پگھلنا | جمنا | تبخیر | تصعید",
+    ),
+    "negation": (
+        "apart",
+        f"کون سی گیس جلنے میں مدد دیتی ہے؟ | {GASES}",
+        f"کون سی گیس جلنے میں مدد نہیں دیتی ہے؟ | {GASES}",
+    ),
+    "negating_prefix": (
+        "kept apart",
+        f"زمین کی فضا میں پائی جانے والی عامل گیس | {GASES}",
+        f"زمین کی فضا میں پائی جانے والی غیرعامل گیس | {GASES}",
+    ),
+    "birth_and_death": ("apart", f"حالی کی پیدائش کہاں ہوئی؟ | *{CITIES}", f"حالی کی وفات کہاں ہوئی؟ | *{CITIES}"),
+    "one_letter_in_a_short_word": (
+        "kept apart",
+        f"ہاری کس شہر میں لکھا گیا | {CITIES}",
+        f"ناری کس شہر میں لکھا گیا | {CITIES}",
+    ),
+    "chemical_ending": ("kept apart", f"سلفیٹ آئن پر چارج | {SIGNS}", f"سلفائٹ آئن پر چارج | {SIGNS}"),
+    "case_of_a_symbol": ("kept apart", f"Co میں ایٹموں کی تعداد | {SIGNS}", f"CO میں ایٹموں کی تعداد | {SIGNS}"),
+    "vowel_marks": (
+        "kept apart",
+        "لفظ عالِم کے معنی | دنیا | دانا | جھنڈا | غم",
+        "لفظ عالَم کے معنی | دنیا | دانا | جھنڈا | غم",
+    ),
+    "the_mark_is_the_question": (
+        "kept apart",
+        "رموز اوقاف میں (؛) کا نام | سکتہ | وقفہ | رابطہ | ختمہ",
+        "رموز اوقاف میں (:) کا نام | سکتہ | وقفہ | رابطہ | ختمہ",
+    ),
+    "stem_alone": ("apart", f"لیاقت علی خان شہید ہوئے | {YEARS}", f"لیاقت علی خان شہید ہوئے | {CITIES}"),
+    "generic_stem": (
+        "apart",
+        "کون سا لفظ باقیوں سے مختلف ہے؟ | آم | کیلا | سیب | آلو",
+        "کون سا لفظ باقیوں سے مختلف ہے؟ | آم | کیلا | سیب | گاجر",
+    ),
+    "another_right_option": (
+        "review",
+        "کون سی نوبل گیس ہے؟ | *ہیلیم | آکسیجن | کلورین | میتھین",
+        "کون سی نوبل گیس ہے؟ | *نیون | آکسیجن | کلورین | میتھین",
+    ),
+    "unlisted_synonym": (
+        "review",
+        f"پاکستان کی پہلی ریل گاڑی کہاں سے چلی | *{CITIES}",
+        f"پاکستان کی پہلی ریل گاڑی کہاں سے روانہ ہوئی | *{CITIES}",
+    ),
+}
+KAZAKH_CASES = {
+    "ru_reworded": (
+        "merged",
+        f"Какой орган вырабатывает желчь? | *{ORGANS}",
+        "Желчь вырабатывается органом: | сердце | легкие | *Печень | почки",
+    ),
+    "ru_number_word": (
+        "merged",
+        "Сколько камер в сердце двух лягушек? | 4 | *6 | 8 | 2",
+        "Сколько камер в сердце 2 лягушек? | две | четыре | *шесть | восемь",
+    ),
+    "ru_decimal_comma": (
+        "merged",
+        "Масса 0,5 моль воды | *9 г | 18 г | 4,5 г | 36 г",
+        "Масса 0.5 моль воды | 4.5 г | *9 г | 18 г | 36 г",
+    ),
+    "ru_negation": (
+        "apart",
+        f"К органам выделения относятся | {ORGANS}",
+        f"К органам выделения не относятся | {ORGANS}",
+    ),
+    "ru_negating_prefix": (
+        "kept apart",
+        f"Укажите парный внутренний орган человека | {ORGANS}",
+        f"Укажите непарный внутренний орган человека | {ORGANS}",
+    ),
+    "ru_opposite_prefix": ("kept apart", f"При гипертонии страдает | {ORGANS}", f"При гипотонии страдает | {ORGANS}"),
+    "ru_letter_that_is_a_preposition": (
+        "kept apart",
+        f"Витамин С запасает | {ORGANS}",
+        f"Витамин В запасает | {ORGANS}",
+    ),
+    "ru_chemical_ending": (
+        "kept apart",
+        "Общая формула алканов | CnH2n | CnH2n+2 | CnH2n-2 | CnHn",
+        "Общая формула алкенов | CnH2n | CnH2n+2 | CnH2n-2 | CnHn",
+    ),
+    "ru_genotype": (
+        "kept apart",
+        "Расщепление при скрещивании Аа и Аа | 3:1 | 1:1 | 1:2:1 | нет",
+        "Расщепление при скрещивании Аа и аа | 3:1 | 1:1 | 1:2:1 | нет",
+    ),
+    "ru_unkeyed_changed_option": (
+        "review",
+        f"Парный внутренний орган человека | {ORGANS}",
+        "Парный внутренний орган человека | печень | яичник | сердце | лёгкие",
+    ),
+    "kk_russian_keyboard": (
+        "merged",
+        f"Астана қаласы қай өзеннің жағасында? | {RIVERS}",
+        f"Астана каласы қай озеннің жагасында? | {RIVERS}",
+    ),
+    "kk_reworded": (
+        "merged",
+        "Абай қай жылы туған? | *1845 | 1835 | 1841 | 1904",
+        "Абайдың дүниеге келген жылы: | 1835 | 1841 | *1845 | 1904",
+    ),
+    "kk_birth_and_death": (
+        "apart",
+        "Абай қай жылы туған? | 1845 | 1835 | 1841 | 1904",
+        "Абай қай жылы қайтыс болған? | 1845 | 1835 | 1841 | 1904",
+    ),
+    "kk_negating_suffix": (
+        "kept apart",
+        f"Каспий теңізі алабына құятын өзен | {RIVERS}",
+        f"Каспий теңізі алабына құймайтын өзен | {RIVERS}",
+    ),
+    "kk_negated_vague_word": ("kept apart", f"Балқаш алабына жатады | {RIVERS}", f"Балқаш алабына жатпайды | {RIVERS}"),
+    "kk_conflict": (
+        "conflict",
+        f"Балқашқа құятын өзен | *{RIVERS}",
+        "Балқашқа құятын өзен: | *Іле | Есіл | Жайық | Ертіс",
+    ),
+    "translated_fillers": (
+        "apart",
+        "2x + 5 = 11, x табыңыз | *3 | 4 | 5 | 6",
+        "2x + 5 = 11, найдите, чему равен x | *3 | 4 | 5 | 6",
+    ),
+    "translation": (
+        "apart",
+        "Абай қай жылы туған? | *1845 | 1835 | 1841 | 1904",
+        "В каком году родился Абай? | *1845 | 1835 | 1841 | 1904",
+    ),
+}
+CASES = {name: (URDU, *case) for name, case in URDU_CASES.items()} | {
+    name: (KAZAKH, *case) for name, case in KAZAKH_CASES.items()
+}
+
+
+def read_copy(line):
+    question, *options = line.split(" | ")
+    answer = next((at for at, option in enumerate(options) if option.startswith("*")), None)
+    return {"question": question, "options": [option.lstrip("*") for option in options], "answer": answer}
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["forward", "backward"])
+@pytest.mark.parametrize(("profile", "expected", "first", "second"), CASES.values(), ids=CASES.keys())
+def test_pair(profile, expected, first, second, order):
+    items = make_items(*map(read_copy, (first, second)[::order]))
+
+    grouped, review = group_fuzzy(group_exact(items, profile), profile)
+
+    if grouped["item_id"].n_unique() == 1:
+        found = "conflict" if len(find_conflicts(grouped, profile)) else "merged"
+    else:
+        found = "review" if review.height else "apart"
+    assert found in (("review", "apart") if expected == "kept apart" else (expected,))
