@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store import open_store, read_rows
 from pipeline.execution import ROW_ID
 from pipeline.project import Project
 from pipeline.receipts import scan_table
@@ -73,13 +73,9 @@ def _find_item(ledger: pl.LazyFrame, wanted: str) -> str:
 
 
 def _read_annotation(project: Project, copy: str) -> dict[str, list[Row]]:
-    found = {}
     with open_store(project) as store:
-        for table in ("assignments", "votes", "rulings"):
-            cursor = store.execute(f"SELECT * FROM {table} WHERE copy = ?", (copy,))
-            names = [column[0] for column in cursor.description]
-            found[table] = [dict(zip(names, row, strict=True)) for row in cursor]
-    return found
+        tables = ("assignments", "votes", "rulings")
+        return {table: read_rows(store, f"SELECT * FROM {table} WHERE copy = ?", (copy,)) for table in tables}
 
 
 def format_story(story: Row) -> str:

@@ -10,28 +10,15 @@ from typing import Any
 from pipeline.project import Project
 from pipeline.receipts import Receipt
 from pipeline.terminal import phrase_count
-from schemas.ledger import Reason
+from schemas.ledger import DISPUTES, Reason
 
-ADJUDICATE = "Settle the disputes over {items} in the coordinator's pages: imtihan annotate {project}"
 # The most pressing first.
 NEXT_STEPS = (
     ((Reason.PAGE_CAP, Reason.BATCH_PENDING), "Build again to go on with {pages}."),
     ((Reason.UNKNOWN_LABEL,), "Map the unknown labels of {items} under [labels] in project.toml."),
     ((Reason.NEEDS_OCR,), "Set ANTHROPIC_API_KEY and build again to read {pages}."),
     ((Reason.AWAITING_VOTES,), "Collect votes for {items}: imtihan annotate {project}"),
-    (
-        (
-            Reason.DISAGREED,
-            Reason.FLAGGED,
-            Reason.UNSURE,
-            Reason.INVALID_VOTE,
-            Reason.ANSWER_CONFLICT,
-            Reason.KEY_DISPUTED,
-            Reason.EDIT_CONFLICT,
-            Reason.SOURCE_CHANGED,
-        ),
-        ADJUDICATE,
-    ),
+    (DISPUTES, "Settle the disputes over {items} in the coordinator's pages: imtihan annotate {project}"),
 )
 
 

@@ -78,3 +78,16 @@ class Reason(StrEnum):
 
     DEV_TWIN = "dev_twin", HELD, "It was a dev item, and a test item may be its twin; decide the pair."
     WITHDRAWN = "withdrawn", DROPPED, "A maintainer's correction withdrew it."
+
+
+# The holds that an adjudicator can settle.
+DISPUTES = (
+    Reason.DISAGREED,
+    Reason.FLAGGED,
+    Reason.UNSURE,
+    Reason.INVALID_VOTE,
+    Reason.ANSWER_CONFLICT,
+    Reason.KEY_DISPUTED,
+    Reason.EDIT_CONFLICT,
+    Reason.SOURCE_CHANGED,
+)

@@ -6,12 +6,26 @@ import polars as pl
 
 from pipeline.annotation.store import read_frame
 from pipeline.result import choose_first
+from schemas.ledger import Reason
 from schemas.tables import LETTERS
-from schemas.vote import UNSURE
+from schemas.vote import FLAGS_ON_THE_COPY, UNSURE
 
 SEATS = ("first", "second")
 VERDICTS = ("single", "flagged", "unsure", "invalid", "disagreed", "agreed")
 VOTE_COLUMNS = ("choice", "flagged", "flag", "edits")
+VERDICT = pl.col("verdict")
+# Why an item is held when a copy has this verdict and none has a key, the gravest first.
+UNSETTLED = {
+    "disagreed": Reason.DISAGREED,
+    "flagged": Reason.FLAGGED,
+    "unsure": Reason.UNSURE,
+    "invalid": Reason.INVALID_VOTE,
+}
+# A flag that disputes the answer, or gives no category.
+HAS_OBJECTION = pl.any_horizontal(
+    pl.col(f"{seat}_flagged") & ~pl.col(f"{seat}_flag").is_in(list(map(str, FLAGS_ON_THE_COPY))).fill_null(False)
+    for seat in SEATS
+)
 
 
 def either(name: str) -> pl.Expr:
@@ -21,6 +35,12 @@ def either(name: str) -> pl.Expr:
 
 def find_position(letter: pl.Expr) -> pl.Expr:
     return letter.replace_strict(list(LETTERS), range(len(LETTERS)), default=None, return_dtype=pl.Int32)
+
+
+def find_voted() -> pl.Expr:
+    """The position in the source of the option that both annotators chose, if they agreed."""
+    shown = pl.when(VERDICT == "agreed").then(find_position(pl.col("first_choice")))
+    return pl.coalesce(pl.col("positions").list.get(shown, null_on_oob=True), shown)
 
 
 def read_ballots(store: sqlite3.Connection) -> pl.DataFrame:

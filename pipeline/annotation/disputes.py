@@ -7,32 +7,17 @@ import sqlite3
 
 import polars as pl
 
-from pipeline.annotation.ballots import SEATS, find_position
+from pipeline.annotation.ballots import HAS_OBJECTION, UNSETTLED, VERDICT, find_voted
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.store import read_frame
 from pipeline.groups import HAS_TRUSTED_KEY, is_among
 from pipeline.result import choose_first
 from schemas.ledger import Reason
-from schemas.vote import FLAGS_ON_THE_COPY
-
-VERDICT = pl.col("verdict")
-BY_VERDICT = {
-    "disagreed": Reason.DISAGREED,
-    "flagged": Reason.FLAGGED,
-    "unsure": Reason.UNSURE,
-    "invalid": Reason.INVALID_VOTE,
-}
 
 
 def find_disputes(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
     """A `reason` for each disputed `case`, decided or not, with the `id` of the copy that is its cause."""
-    on_the_copy = [flag.value for flag in FLAGS_ON_THE_COPY]
-    objects = pl.any_horizontal(
-        pl.col(f"{seat}_flagged") & ~pl.col(f"{seat}_flag").is_in(on_the_copy).fill_null(False) for seat in SEATS
-    )
-    shown = pl.when(VERDICT == "agreed").then(find_position(pl.col("first_choice")))
-    voted = pl.coalesce(pl.col("positions").list.get(shown, null_on_oob=True), shown)
-    votes = ballots.lazy().select(VERDICT, id="copy", objects=objects, voted=voted)
+    votes = ballots.lazy().select(VERDICT, id="copy", objects=HAS_OBJECTION, voted=find_voted())
     judged = (
         copies.lazy()
         .select("id", "item_id", "case", "held", "answer", trusted=HAS_TRUSTED_KEY)
@@ -40,14 +25,14 @@ def find_disputes(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
         .collect()
     )
     keyed = pl.col("trusted") | pl.col("voted").is_not_null()
-    doubtful = judged.filter(~keyed, VERDICT.is_in(list(BY_VERDICT)))["item_id"]
+    doubtful = judged.filter(~keyed, VERDICT.is_in(list(UNSETTLED)))["item_id"]
     unkeyed = ~is_among("item_id", judged.filter(keyed, is_among("item_id", doubtful))["item_id"])
     troubles: list[tuple[pl.Expr, str | pl.Expr]] = [
         # What the build said about votes may be out of date, so that part is judged afresh.
-        (~pl.col("held").is_in([reason.value for reason in BY_VERDICT.values()]), pl.col("held")),
+        (~pl.col("held").is_in([reason.value for reason in UNSETTLED.values()]), pl.col("held")),
         (pl.col("answer") != pl.col("voted"), Reason.KEY_DISPUTED),
         (pl.col("objects"), Reason.FLAGGED),
-        *((unkeyed & (verdict == VERDICT), reason) for verdict, reason in BY_VERDICT.items()),
+        *((unkeyed & (verdict == VERDICT), reason) for verdict, reason in UNSETTLED.items()),
     ]
     gravity = pl.coalesce(pl.when(test).then(rank) for rank, (test, _) in enumerate(troubles))
     found = judged.lazy().select("case", "id", reason=choose_first(troubles), gravity=gravity).drop_nulls().collect()

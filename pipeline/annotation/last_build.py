@@ -7,11 +7,9 @@ import polars as pl
 from pipeline.groups import is_among
 from pipeline.project import Project
 from pipeline.receipts import locate_table, read_receipt, scan_table
-from pipeline.summary import ADJUDICATE, NEXT_STEPS
 from schemas.errors import UserError
-from schemas.ledger import Reason
+from schemas.ledger import DISPUTES, Reason
 
-DISPUTES = next([reason.value for reason in reasons] for reasons, step in NEXT_STEPS if step == ADJUDICATE)
 TEXT = ("digest", "question", "options", "answer", "verify", "subdomain", "language", "url", "document", "page")
 
 
@@ -48,7 +46,7 @@ def load_build(project: Project) -> LastBuild | None:
     except (UserError, OSError, pl.exceptions.PolarsError):
         return None
 
-    disputed = ledger.filter(pl.col("reason").is_in(DISPUTES)).select(
+    disputed = ledger.filter(pl.col("reason").is_in(list(map(str, DISPUTES)))).select(
         "id", "detail", held="reason", case=pl.col("id").first().over("item_id"), stage="stage"
     )
     copies = copies.join(disputed, on="id", how="left", maintain_order="left")

@@ -10,7 +10,16 @@ from dataclasses import replace
 import polars as pl
 
 from pipeline.annotation.agreement import measure_agreement
-from pipeline.annotation.ballots import SEATS, either, find_position, read_ballots
+from pipeline.annotation.ballots import (
+    HAS_OBJECTION,
+    SEATS,
+    UNSETTLED,
+    VERDICT,
+    either,
+    find_position,
+    find_voted,
+    read_ballots,
+)
 from pipeline.annotation.edits import apply_edits
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.store import open_store, read_frame
@@ -18,18 +27,12 @@ from pipeline.duplicates import find_conflicts
 from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among, remove_items
 from pipeline.project import Project
 from pipeline.result import Result, choose_first
+from pipeline.terminal import phrase_count
 from schemas.ledger import Reason
 from schemas.profile import Profile
-from schemas.vote import FLAGS_ON_THE_COPY, KeyBasis
+from schemas.vote import KeyBasis
 
-ANSWER, VOTED, VERDICT = pl.col("answer"), pl.col("voted"), pl.col("verdict")
-UNSETTLED = {
-    "changed": Reason.SOURCE_CHANGED,
-    "disagreed": Reason.DISAGREED,
-    "flagged": Reason.FLAGGED,
-    "unsure": Reason.UNSURE,
-    "invalid": Reason.INVALID_VOTE,
-}
+ANSWER, VOTED = pl.col("answer"), pl.col("voted")
 
 
 def find_consensus(items: pl.DataFrame, project: Project) -> Result:
@@ -46,9 +49,11 @@ def find_consensus(items: pl.DataFrame, project: Project) -> Result:
 
     notes = []
     if unmatched:
-        lines = ", ".join(map(str, unmatched[:5]))
+        lines = ", ".join(map(str, unmatched[:5])) + ", …" * (len(unmatched) > 5)
         file = project.settings.annotation.votes
-        notes.append(f"{len(unmatched):,} votes in {file} match no assignment and do not count (lines {lines}, …).")
+        notes.append(
+            f"No assignment matches {phrase_count(len(unmatched), 'vote')} in {file} (line {lines}); they do not count."
+        )
     kept = result.kept.select(*items.columns, "key_basis")
     agreement = pl.DataFrame([measure_agreement(ballots)])
     return replace(result, kept=kept, notes=tuple(notes), tables={"agreement": agreement})
@@ -67,8 +72,7 @@ def _attach_ballots(items: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
     )
     changed = (pl.col("digest") != pl.col("digest_shown")) & ~same_text
     copies = copies.with_columns(verdict=pl.when(changed).then(pl.lit("changed")).otherwise(VERDICT))
-    shown = pl.when(VERDICT == "agreed").then(find_position(pl.col("first_choice")))
-    return copies.with_columns(voted=pl.coalesce(pl.col("positions").list.get(shown, null_on_oob=True), shown))
+    return copies.with_columns(voted=find_voted())
 
 
 def _attach_rulings(copies: pl.DataFrame, rulings: pl.DataFrame) -> pl.DataFrame:
@@ -77,6 +81,9 @@ def _attach_rulings(copies: pl.DataFrame, rulings: pl.DataFrame) -> pl.DataFrame
         "digest", id="copy", turn="number", ruling=find_position(pl.col("choice")), ruled_edits="edits"
     )
     copies = copies.join(rulings, on=["id", "digest"], how="left", maintain_order="left")
+    # An imported ruling may name a letter past the options. It then settles nothing.
+    is_possible = (pl.col("ruling") < pl.col("options").list.len()).fill_null(True)
+    copies = copies.with_columns(turn=pl.when(is_possible).then("turn"))
     latest = pl.col("turn").max().over("item_id")
     return copies.with_columns(ruled=(pl.col("turn") == latest).fill_null(False), settled=latest.is_not_null())
 
@@ -125,14 +132,13 @@ def _judge(copies: pl.DataFrame) -> pl.DataFrame:
     """Add `reason` and `detail` on the copies that are the cause of an item's gravest trouble."""
     open_ = ~pl.col("settled")
     unkeyed = ~any_copy(ANSWER.is_not_null())
-    on_the_copy = [flag.value for flag in FLAGS_ON_THE_COPY]
-    objections = [pl.col(f"{s}_flagged") & ~pl.col(f"{s}_flag").is_in(on_the_copy).fill_null(False) for s in SEATS]
     troubles = [
         (pl.col("ruled") & ANSWER.is_null(), Reason.REJECTED),
         (pl.col("conflict"), Reason.ANSWER_CONFLICT),
         (open_ & pl.col("disputed"), Reason.KEY_DISPUTED),
-        (open_ & pl.any_horizontal(objections) & (VERDICT != "changed"), Reason.FLAGGED),
+        (open_ & HAS_OBJECTION & (VERDICT != "changed"), Reason.FLAGGED),
         (pl.col("edit_fault").is_not_null(), Reason.EDIT_CONFLICT),
+        (unkeyed & (VERDICT == "changed"), Reason.SOURCE_CHANGED),
         *((unkeyed & (verdict == VERDICT), reason) for verdict, reason in UNSETTLED.items()),
         (unkeyed, Reason.AWAITING_VOTES),
     ]

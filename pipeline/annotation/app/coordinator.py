@@ -13,12 +13,12 @@ from pipeline.annotation.app.site import Coordinator, Visit
 from pipeline.annotation.cases import find_row, read_case, read_copy
 from pipeline.annotation.checks import score_checks
 from pipeline.annotation.disputes import list_open_cases, list_open_pairs
-from pipeline.annotation.last_build import DISPUTES, LastBuild
+from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.reassign import reassign
 from pipeline.annotation.store import Row, open_store, read_rows
 from pipeline.groups import is_among
 from schemas.errors import UserError
-from schemas.ledger import Reason
+from schemas.ledger import DISPUTES, Reason
 from schemas.vote import MAX_TEXT, PairDecision, Ruling
 
 router = APIRouter()

@@ -129,6 +129,10 @@ def test_rulings_settle_disputes_and_lapse_when_the_source_changes(trial):
     trial.write(VOTES, s=rows).vote({"s:0": ("A", "B"), "s:1": (flag(), "B")}).build()
     assert list(trial.fates.values()) == ["disagreed", "flagged", "answer_conflict", "answer_conflict"]
 
+    trial.rule("s:0", "E")
+    trial.build()
+    assert trial.fates["s:0"] == "disagreed"
+
     trial.rule("s:0", "B", {"options": {"B": "سو"}})
     trial.rule("s:1", None)
     trial.rule("s:3", "B")

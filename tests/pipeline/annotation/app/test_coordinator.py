@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pipeline.annotation.agreement import report_agreement
 from pipeline.annotation.app.markup import mark_differences
-from pipeline.annotation.last_build import DISPUTES
+from schemas.ledger import DISPUTES
 from tests.helpers import KAZAKH, URDU, write_jsonl
 from tests.pipeline.annotation.team import Team, make_sum, read_reasons, rebuild, write_project
 
