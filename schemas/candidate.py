@@ -1,5 +1,7 @@
 """What an adapter reports: a document, and the questions in it as the source has them."""
 
+from collections.abc import Callable
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -13,6 +15,10 @@ class Snapshot(BaseModel):
     body: bytes
     # From the Content-Type header, where there was one.
     encoding: str | None = None
+
+
+# What an adapter's `discover` is given: it takes a web address, or a path in the project.
+Fetch = Callable[[str], Snapshot]
 
 
 class Candidate(BaseModel):

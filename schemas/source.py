@@ -1,4 +1,4 @@
-"""The settings that every source has. An adapter subclasses `Source` to add its own."""
+"""The settings that every source has. An adapter subclasses `Source` or `WebSource` to add its own."""
 
 from typing import Annotated, Literal
 
@@ -28,12 +28,12 @@ class SourceEntry(Source):
     model_config = ConfigDict(extra="allow")
 
 
-def _as_tuple(value: object) -> object:
+def listify(value: object) -> object:
     return (value,) if isinstance(value, str) else value
 
 
 # One string, or a list of them.
-Several = Annotated[tuple[str, ...], BeforeValidator(_as_tuple)]
+Several = Annotated[tuple[str, ...], BeforeValidator(listify)]
 
 
 class WebSource(Source):
@@ -52,6 +52,10 @@ class WebSource(Source):
     max_megabytes: float = Field(default=20, gt=0, le=2000)
     # An email or web address for the site's owner, sent in the User-Agent header.
     contact: str | None = Field(default=None, pattern=r"^[!-~]+$", max_length=200)
+
+    @property
+    def max_bytes(self) -> int:
+        return int(self.max_megabytes * 1e6)
 
     @property
     def starts(self) -> tuple[str, ...]:

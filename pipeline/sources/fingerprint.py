@@ -64,8 +64,8 @@ def _digest_adapter(entry: SourceEntry, project: Project) -> object:
         code: object = digest_path(place)
     else:
         package = find_spec(place.module.partition(".")[0])
-        roots = package and (package.submodule_search_locations or [package.origin])
-        files = [file for root in roots or () if root for file in list_files(Path(root), project.folder)]
+        roots = (package.submodule_search_locations or [str(package.origin)]) if package else []
+        files = [file for root in roots for file in list_files(Path(root), project.folder)]
         code = place.value, place.dist and place.dist.version, _stamp(files)
     # Someone else's code may open any file of the project, so each counts, except those that we know to be ours.
     annotation = project.settings.annotation

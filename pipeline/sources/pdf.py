@@ -1,32 +1,138 @@
-"""Find exam PDFs in a file or folder. The page stages read them."""
+"""Find exam PDFs, in a folder or by following a site's links. The page stages read them.
+
+A paper's subject and level come from the links that led to it, its folders, its file name and its own link's text.
+Words that disagree name nothing: "Physics/Urdu" may be a medium or a subject.
+"""
 
 import os
-from collections.abc import Iterator
-from pathlib import Path
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
 
+from pydantic import Field
+
+from normalization.labels import Labeller
 from pipeline.files import digest_path
-from pipeline.project import Project
-from pipeline.sources.fingerprint import list_files
-from schemas.errors import UserError
-from schemas.source import WebSource
+from pipeline.sources.rows import Rejected
+from pipeline.web.errors import FetchError
+from pipeline.web.fetcher import HTML, Fetcher
+from pipeline.web.links import Link, LinkedSource, LinkRules, Selector, find_links, matches, walk
+from pipeline.web.scope import name_host, parse_url
+from schemas.ledger import Reason
+
+Document = dict[str, str | None]
+# With the words that it shares with the source's other papers, and those that are its own.
+Paper = tuple[Document, Sequence[str], Sequence[str]]
+ANY_LINK = "a[href], iframe[src], embed[src], object[data]"
+# Endings of addresses that are no web page. A dot alone does not tell: "/papers/class-9.2024" is one.
+FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|zip|rar|7z|jpe?g|png|gif|webp|svg|mp[34]|css|js|xml|apk)$", re.IGNORECASE)
 
 
-class Settings(WebSource):
-    path: str
+class PaperLinks(LinkRules):
+    # By default, any link to a page under the address that the project names.
+    follow: Selector = "a[href]"
+    # By default, any link whose address ends in .pdf.
+    documents: Selector | None = None
+    # Only the papers whose address or link text matches.
+    include: re.Pattern[str] | None = None
 
 
-def find_documents(source: Settings, project: Project) -> Iterator[dict[str, str | None]]:
-    root = project.folder / source.path
-    if not root.exists():
-        raise UserError(f'Source "{source.name}": there is no {root}.')
-    for file in list_files(root, project.folder):
-        if file == root or file.suffix.lower() == ".pdf":
-            hint = " / ".join(Path(os.path.relpath(file, root.parent)).with_suffix("").parts)
-            yield {
-                "source": source.name,
-                "sha256": digest_path(file),
-                "path": Path(os.path.relpath(file, project.folder)).as_posix(),
-                "document": file.name,
-                "subject": source.subject or hint,
-                "level": source.level or hint,
-            }
+class Settings(LinkedSource):
+    links: PaperLinks = Field(default_factory=PaperLinks)
+    max_megabytes: float = Field(default=200, gt=0, le=2000)
+
+
+def find_documents(source: Settings, fetch: Fetcher) -> Iterator[Document | Rejected]:
+    labeller = Labeller(fetch.project.profile.labels, fetch.project.settings.labels)
+    for found in (_crawl if source.url else _list_saved)(source, fetch):
+        if isinstance(found, Rejected):
+            yield found
+            continue
+        document, context, own = found
+        subject, level = choose_labels(context, own, labeller)
+        yield document | {"source": source.name, "subject": source.subject or subject, "level": source.level or level}
+
+
+def choose_labels(context: Sequence[str], own: Sequence[str], labeller: Labeller) -> tuple[str, str | None]:
+    """Where the words name no subject, they all stand as one, for a person to map."""
+    # Together first, since "Urdu / Grammar" and "SSC / Part 1" each say what neither part does alone.
+    readings = [" / ".join(dict.fromkeys(filter(None, words))) for words in ([*context, *own], own)]
+    whole = readings[0]
+    subject = next((text for text in readings if labeller.find_subdomain(text) or labeller.is_excluded(text)), whole)
+    return subject, next((text for text in readings if labeller.find_level(text)), None)
+
+
+def _list_saved(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
+    root = Path(os.path.normpath(fetch.project.folder / (source.path or "")))
+    for file in fetch.list_saved((".pdf",)):
+        path = fetch.name_file(file)
+        try:
+            digest = digest_path(file)
+        except OSError:
+            digest = None
+        if digest:
+            words = Path(os.path.relpath(file, root.parent)).with_suffix("").parts
+            shared = int(file != root)
+            yield {"sha256": digest, "path": path, "document": file.name}, words[:shared], words[shared:]
+        else:
+            yield Rejected(path, "the file cannot be read.", Reason.UNREADABLE_FILE)
+
+
+def _crawl(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
+    rules, seen = source.links, set[str]()
+    for start in filter(_is_pdf, fetch.starts):
+        yield from _download(Link(start), start, fetch, seen)
+    pages = [start for start in fetch.starts if not _is_pdf(start)]
+    is_page = partial(_is_page, () if "follow" in rules.model_fields_set else pages)
+    for visit in walk(pages, rules, fetch, fetch, is_page):
+        if b"%PDF-" in visit.page.body[:1024]:
+            yield from _download(visit.link, visit.page.url, fetch, seen)
+            continue
+        links = find_links(visit.page, visit.tree, rules.documents or ANY_LINK, visit.link.trail, rules.exclude)
+        links = [link for link in links if rules.documents or _is_pdf(link.address)]
+        visit.found += [link.address for link in links]
+        if not links and not visit.onward:
+            yield Rejected(visit.page.url, "it has no link to a paper.", Reason.NO_QUESTIONS)
+        for link in links:
+            if not rules.include or matches(link, rules.include):
+                yield from _download(link, visit.page.url, fetch, seen)
+
+
+def _download(link: Link, page: str, fetch: Fetcher, seen: set[str]) -> Iterator[Paper]:
+    if link.address in seen:
+        return
+    seen.add(link.address)
+    try:
+        record = fetch.fetch_document(link.address)
+    except FetchError:
+        return  # The fetcher has it for the ledger.
+    path = PurePosixPath(parse_url(link.address if _is_pdf(link.address) else record.url).path)
+    document: Document = {
+        "sha256": record.sha256,
+        "path": fetch.name_file(fetch.store.locate_body(record)),
+        "document": path.name or link.address,
+        "url": link.address,
+    }
+    words = [*path.parent.parts[1:], path.stem]
+    above = {part for start in fetch.starts for part in parse_url(start).path.split("/")}
+    shared = len(list(takewhile(above.__contains__, words[:-1])))
+    context = [*PurePosixPath(parse_url(page).path).parts[1:], *link.trail[:-1]]
+    yield document, [*context, *words[:shared]], [*words[shared:], *link.trail[-1:]]
+
+
+def _is_pdf(address: str) -> bool:
+    return parse_url(address).path.lower().endswith(".pdf")
+
+
+def _is_page(roots: Sequence[str], link: Link) -> bool:
+    """Whether `link` is a web page, under one of `roots` if there are any."""
+    url = parse_url(link.address)
+    if _is_pdf(link.address) or FILE.search(url.path):
+        return False
+    for root in map(parse_url, roots):
+        folder = root.path.rpartition("/")[0] if root.path.endswith((*HTML, ".php", ".aspx")) else root.path.rstrip("/")
+        if name_host(url) == name_host(root) and f"{url.path}/".startswith(f"{folder}/"):
+            return True
+    return not roots

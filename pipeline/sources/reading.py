@@ -1,6 +1,7 @@
 """Run adapters, whichever way they report, and give what each source held in one shape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -23,12 +24,27 @@ class Reading:
 
 
 def read_sources(sources: Sequence[Opened], project: Project) -> list[Reading]:
-    return [
-        Reading(opened.adapter.read(opened.source, project).select(ROWS.names()))
-        if hasattr(opened.adapter, "read")
-        else Reading(documents=pl.DataFrame(list(opened.adapter.find_documents(opened.source, project)), DOCUMENTS))
-        for opened in sources
-    ]
+    """In the order given. Tables come first, so that a missing file is not found after an hour's crawl."""
+    tables = {opened.source.name: _read_table(opened, project) for opened in sources if opened.way == "read"}
+    if paged := [opened for opened in sources if opened.source.name not in tables]:
+        from pipeline.sources.crawler import crawl_sources  # Loads httpx.
+
+        tables |= crawl_sources(paged, project)
+    return [tables[opened.source.name] for opened in sources]
+
+
+def _read_table(opened: Opened, project: Project) -> Reading:
+    with naming_source(opened):
+        return Reading(opened.adapter.read(opened.source, project).select(ROWS.names()))
+
+
+@contextmanager
+def naming_source(opened: Opened) -> Iterator[None]:
+    name = f'Source "{opened.source.name}"'
+    try:
+        yield
+    except UserError as error:
+        raise UserError(str(error) if str(error).startswith(name) else f"{name}: {error}") from None
 
 
 def count_questions(rows: pl.DataFrame) -> int:
@@ -40,7 +56,7 @@ def count_questions(rows: pl.DataFrame) -> int:
 def check_yield(opened: Opened, reading: Reading) -> None:
     """Refuse a source that is empty or under its `min_items`. Extract counts the questions in PDFs."""
     source = opened.source
-    if hasattr(opened.adapter, "find_documents"):
+    if opened.way == "find_documents":
         if reading.documents.height or not source.min_items:
             return
         fault = "has no PDF files"

@@ -25,7 +25,8 @@ from schemas.source import Source, WebSource
 
 SHIPPED = ("bank", "hub", "pdf", "site", "table")
 ENTRY_POINTS = "imtihan.adapters"
-WAYS = ({"discover", "parse"}, {"crawl"}, {"read"}, {"find_documents"})
+# In this order, so that a user's helper which happens to be named `read` is not taken for the adapter's way.
+WAYS = (("discover", "parse"), ("crawl",), ("find_documents",), ("read",))
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Opened:
 
     source: Source
     adapter: ModuleType
+    # The first function of its way to report.
+    way: str
 
 
 def locate_adapter(source: Source, project: Project) -> str | Path | EntryPoint:
@@ -54,19 +57,23 @@ def locate_adapter(source: Source, project: Project) -> str | Path | EntryPoint:
 def open_source(entry: Source, project: Project) -> Opened:
     where = f'Source "{entry.name}"'
     adapter = _import_adapter(locate_adapter(entry, project), where)
-    if not any(way <= set(dir(adapter)) for way in WAYS):
+    way = next((names[0] for names in WAYS if all(hasattr(adapter, name) for name in names)), None)
+    if way is None:
         raise UserError(f"{where}: {entry.adapter} must define discover(source, fetch) and parse(page).")
     model = getattr(adapter, "Settings", WebSource)
-    base = Source if hasattr(adapter, "read") else WebSource
-    if not (isinstance(model, type) and issubclass(model, base)):
-        raise UserError(f"{where}: the Settings of {entry.adapter} must subclass schemas.source.{base.__name__}.")
+    if not (isinstance(model, type) and issubclass(model, Source)):
+        raise UserError(f"{where}: the Settings of {entry.adapter} must subclass schemas.source.WebSource.")
+    if way != "read" and not issubclass(model, WebSource):
+        model = type("Settings", (model, WebSource), {}) if model is not Source else WebSource
     source = parse(model, entry.model_dump(exclude_unset=True), where)
     languages = project.profile.languages
     if source.language is not None and source.language not in languages:
         raise UserError(
             f'{where}: the profile has no language "{source.language}"; {suggest(source.language, languages)}'
         )
-    return Opened(source, adapter)
+    if isinstance(source, WebSource):
+        _check_addresses(source, where)
+    return Opened(source, adapter, way)
 
 
 def find_source(name: str, project: Project) -> Source:
@@ -81,6 +88,18 @@ def describe_crash(error: Exception, file: str | None) -> str:
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
     place = f" at {Path(file).name}, line {lines[-1]}" if file and lines else ""
     return f"{type(error).__name__}{place}: {' '.join(str(error).split())[:300]}"
+
+
+def _check_addresses(source: WebSource, where: str) -> None:
+    from pipeline.web.errors import FetchError
+    from pipeline.web.scope import parse_host, parse_url
+
+    for setting, read, names in (("url", parse_url, source.starts), ("hosts", parse_host, source.hosts)):
+        for name in names:
+            try:
+                read(name)
+            except FetchError as error:
+                raise UserError(f"{where}: {setting}: {error}.") from None
 
 
 def _import_adapter(place: str | Path | EntryPoint, where: str) -> ModuleType:

@@ -1,7 +1,10 @@
 """Show a maintainer what one source yields, and what the build would reject, without building."""
 
+import re
 import sys
-from pkgutil import resolve_name
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import orjson
 import polars as pl
@@ -11,49 +14,77 @@ from pipeline.result import make_verdicts
 from pipeline.sources.reading import check_yield, read_sources
 from pipeline.sources.registry import find_source, open_source
 from pipeline.sources.rows import ROWS
+from pipeline.stages.characters import clean_characters
+from pipeline.stages.labels import label_items
+from pipeline.stages.punctuation import clean_punctuation
+from pipeline.stages.structure import check_structure
 from pipeline.terminal import say
-from schemas.tables import ITEMS, LETTERS
+from schemas.source import WebSource
+from schemas.tables import ITEMS
 
 SHOWN_QUESTIONS = 5
 SHOWN_PER_REASON = 10
-# The stages that judge a question by itself.
-STAGES = ("characters:clean_characters", "punctuation:clean_punctuation", "structure:check_structure")
+# A page's text must not be able to give the terminal orders.
+CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
-def try_source(project: Project, name: str, *, as_json: bool) -> None:
+def try_source(project: Project, name: str, *, as_json: bool, pages: int | None) -> None:
     opened = open_source(find_source(name, project), project)
+    if pages and isinstance(opened.source, WebSource):
+        sample = {"max_pages": pages, "min_items": min(opened.source.min_items, 1)}
+        opened = replace(opened, source=opened.source.model_copy(update=sample))
     (reading,) = read_sources([opened], project)
     rows = reading.rows
     if reading.documents.height:
-        previewed = resolve_name("pipeline.pages.preview:preview_documents")(reading.documents, project)
-        rows = pl.concat([rows, previewed.select(ROWS.names())])
+        from pipeline.pages.preview import preview_documents
+
+        _say_some("papers", reading.documents.select(pl.format("{}: {}", "document", "subject")).to_series())
+        rows = pl.concat([rows, preview_documents(reading.documents, project).select(ROWS.names())])
     rejected = pl.col("reason").is_not_null()
     items = rows.filter(~rejected).select(ITEMS.names())
     (_print_json if as_json else _print_sample)(items)
-    verdicts = make_verdicts(rows.filter(rejected), pl.col("reason"), pl.col("detail"))
-    _say_verdicts(verdicts)
-    say(f"{name}: {items.height:,} questions; {verdicts.height:,} rejected.")
+    sys.stdout.flush()
+
+    unread = make_verdicts(rows.filter(rejected), pl.col("reason"), pl.col("detail"))
+    cleaned = clean_punctuation(clean_characters(items, project.profile).kept, project.profile).kept
+    sound, labelled = check_structure(cleaned, project.profile), label_items(items, project)
+    verdicts = pl.concat([unread, sound.verdicts])
+    for (reason,), group in verdicts.group_by("reason", maintain_order=True):
+        _say_some(str(reason), group.select(pl.coalesce("detail", "source_id")).to_series())
+    for warning in (*reading.warnings, *labelled.notes):
+        say(_make_printable(f"Warning: {warning}"))
+    counts = f"{items.height:,} questions, {items['answer'].count():,} with a key"
+    say(f"{name}: {counts}, {sound.verdicts.height:,} to be rejected; {unread.height:,} rows or pages gave none.")
     check_yield(opened, reading)
 
 
-def _name_option(position: int | None) -> str | None:
-    return None if position is None else chr(ord(LETTERS[0]) + position)
+def describe_candidates(items: pl.DataFrame) -> Iterator[dict[str, Any]]:
+    for row in items.select("source_id", "question", "options", "answer").iter_rows(named=True):
+        yield row | {"answer": None if row["answer"] is None else _name_option(row["answer"])}
+
+
+def _name_option(position: int) -> str:
+    return chr(ord("A") + position)
 
 
 def _print_json(items: pl.DataFrame) -> None:
-    for row in items.select("source_id", "question", "options", "answer").iter_rows(named=True):
-        sys.stdout.write(orjson.dumps(row | {"answer": _name_option(row["answer"])}).decode() + "\n")
+    sys.stdout.buffer.writelines(orjson.dumps(row) + b"\n" for row in describe_candidates(items))
 
 
 def _print_sample(items: pl.DataFrame) -> None:
     for row in items.head(SHOWN_QUESTIONS).iter_rows(named=True):
-        print(f"{row['source_id']}  ({row['location']})\n  {row['question']}")
+        facts = "; ".join(filter(None, (row["subject"], row["level"], row["location"])))
+        lines = [f"{row['id']} ({facts})", row["question"]]
         for position, option in enumerate(row["options"]):
-            print(f"  {'*' if position in row['marked'] else ' '} {_name_option(position)}. {option}")
+            lines.append(f"{'*' if position in row['marked'] else ' '} {_name_option(position)}. {option}")
+        print(_make_printable("\n".join(lines)).replace("\n", "\n  "), end="\n\n")
 
 
-def _say_verdicts(verdicts: pl.DataFrame) -> None:
-    for (reason,), group in verdicts.group_by("reason", maintain_order=True):
-        say(f"{reason}: {group.height:,}")
-        for detail in group["detail"].head(SHOWN_PER_REASON):
-            say(f"  {detail}")
+def _say_some(heading: str, lines: pl.Series) -> None:
+    say(f"{heading}: {len(lines):,}" + (f", the first {SHOWN_PER_REASON}" if len(lines) > SHOWN_PER_REASON else ""))
+    for line in lines.head(SHOWN_PER_REASON):
+        say(_make_printable(f"  {line}"))
+
+
+def _make_printable(text: str) -> str:
+    return CONTROLS.sub(" ", text)

@@ -1,0 +1,64 @@
+"""Run the sources that go page by page. Each has a thread, so that one host's pauses hold up no other."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+
+import polars as pl
+
+from pipeline.project import Project
+from pipeline.sources.crawling import keeping_rows, list_failures, read_pages, run_own_adapter
+from pipeline.sources.reading import Reading, naming_source
+from pipeline.sources.registry import Opened
+from pipeline.sources.rows import Rejected, tabulate
+from pipeline.terminal import show_progress
+from pipeline.web.client import Client
+from pipeline.web.fetcher import Fetcher
+from pipeline.web.store import PageStore
+from schemas.candidate import Candidate
+from schemas.source import WebSource
+from schemas.tables import DOCUMENTS
+
+MAX_THREADS = 16
+
+
+def crawl_sources(sources: Sequence[Opened], project: Project) -> dict[str, Reading]:
+    client = Client()
+    with show_progress("pages") as advance, ThreadPoolExecutor(MAX_THREADS) as pool:
+        try:
+            crawls = {opened.source.name: pool.submit(_crawl, opened, project, client, advance) for opened in sources}
+            running = set(crawls.values())
+            while running:
+                # In short waits: once polars has set its signal handler, Ctrl-C does not end a long one.
+                done, running = wait(running, timeout=0.2, return_when=FIRST_EXCEPTION)
+                for finished in done:
+                    finished.result()
+        finally:
+            # After an error or Ctrl-C the others stop too. What they fetched is stored.
+            client.stop()
+    return {name: finished.result() for name, finished in crawls.items()}
+
+
+def _crawl(opened: Opened, project: Project, client: Client, advance: Callable[[int], None]) -> Reading:
+    source, adapter = opened.source, opened.adapter
+    assert isinstance(source, WebSource)
+    if project.request.refresh:
+        PageStore(project.state).begin_refresh(source.name)
+    fetch = Fetcher(source, project, client, advance)
+    found: list[Candidate | Rejected] = []
+    documents = []
+    with naming_source(opened):
+        if opened.way == "find_documents":
+            with keeping_rows(fetch):
+                for entry in adapter.find_documents(source, fetch):
+                    if isinstance(entry, Rejected):
+                        found.append(entry)
+                    else:
+                        documents.append(entry)
+        else:
+            pages = adapter.crawl(source, fetch) if opened.way == "crawl" else run_own_adapter(adapter, fetch)
+            found = read_pages(pages, fetch)
+        rows = tabulate([*list_failures(fetch), *found], source, project.profile)
+    if not fetch.is_capped:
+        fetch.store.end_refresh(source.name)
+    final = not any(error.curable for error in fetch.failures.values())
+    return Reading(rows, pl.DataFrame(documents, DOCUMENTS), tuple(fetch.warnings), final)

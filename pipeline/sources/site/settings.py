@@ -1,0 +1,88 @@
+"""Where a site keeps each part of a question. A preset is a file of these settings; the project's overrule it."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from pipeline.sources.letters import Letters
+from pipeline.web.browser import BrowserRules
+from pipeline.web.links import LinkedSource, Selector, check_selector
+from schemas.errors import suggest
+from schemas.settings import Settings, read_toml
+from schemas.source import listify
+
+PRESETS = Path(__file__).with_name("presets")
+
+
+def split_attribute(selector: str) -> tuple[str, str | None]:
+    """`a@href` reads an attribute instead of the text. `@id` alone reads the item's own."""
+    match = re.fullmatch(r"(.*)@([\w:-]+)", selector, re.DOTALL)
+    return (match[1].strip(), match[2]) if match else (selector, None)
+
+
+def _check_value_selector(selector: str) -> str:
+    check_selector(split_attribute(selector)[0])
+    return selector
+
+
+ValueSelector = Annotated[str, AfterValidator(_check_value_selector)]
+
+
+class Selectors(Settings):
+    question: Selector
+    # One element for each option, or one that holds them all as lines.
+    options: Selector
+    # The block around one question. Without it, what follows a question belongs to it, up to the next.
+    item: Selector = ""
+    # What marks the right option. Of several selectors, the first that tells the options apart decides.
+    correct: Annotated[tuple[Selector, ...], BeforeValidator(listify)] = ()
+    # Where the key is written out: as a letter, a number or the option's text; or known to be a letter; or text.
+    answer: ValueSelector = ""
+    answer_letter: ValueSelector = ""
+    answer_text: ValueSelector = ""
+    id: ValueSelector = ""
+    link: Selector = ""
+    subject: ValueSelector = ""
+    level: ValueSelector = ""
+    passage: Selector = ""
+    remove: Selector = ""
+
+    @model_validator(mode="after")
+    def refuse_unusable(self) -> Self:
+        if not (self.question and self.options):
+            raise ValueError("question and options must not be empty")
+        if not self.item and (self.passage or any(isinstance(css, str) and css[:1] == "@" for _, css in self)):
+            raise ValueError('passage, and an attribute alone such as "@id", need item')
+        if sum(map(bool, (self.answer, self.answer_letter, self.answer_text))) > 1:
+            raise ValueError("set only one of answer, answer_letter and answer_text")
+        return self
+
+
+class SiteSource(LinkedSource):
+    preset: str | None = None
+    selectors: Selectors
+    browser: BrowserRules | None = None
+    letters: Letters | None = None
+    first_number: Literal[0, 1] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def apply_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+        if misplaced := given.keys() & {"question", "options", "item", "correct", "next", "follow"}:
+            name = min(misplaced)
+            raise ValueError(
+                f'"{name}" belongs under [sources.{"links" if name in ("next", "follow") else "selectors"}]'
+            )
+        if (name := given.get("preset", "")) and str(name) not in presets:
+            raise ValueError(f'there is no preset "{name}"; {suggest(str(name), presets)}')
+        if not name and "selectors" not in given and given.keys() <= cls.model_fields.keys():
+            raise ValueError(f"set selectors, or one of the presets: {', '.join(presets)}")
+        preset = read_toml(presets[name]) if name else {}
+        if isinstance(switch := given.get("browser"), bool):
+            given = given | {"browser": {} if switch else None}
+        return preset | {
+            key: preset.get(key, {}) | value if isinstance(value, dict) else value for key, value in given.items()
+        }

@@ -1,0 +1,1 @@
+"""Fetch pages politely, from the hosts that a project names, and keep them."""

@@ -1,0 +1,3 @@
+from tests.sites import serve
+
+__all__ = ["serve"]
