@@ -21,7 +21,8 @@ name = "sites"
 profile = "urdu"
 sources = [{ name = "saved", adapter = "site", preset = "pakmcqs", path = "pages" }]
 """
-POST = """<article class="l-post"><div><h2 class="post-title"><a href="https://quiz.example/{0}">سوال {0} کیا ہے؟</a></h2>
+POST = """<article class="l-post"><div>
+<h2 class="post-title"><a href="https://quiz.example/{0}">سوال {0} کیا ہے؟</a></h2>
 <div class="excerpt"><p>A. ایک<br><strong>B. دو</strong><br>C. تین<br>D. چار</p>
 <p>Submitted by: <strong>Someone</strong></p></div></div></article>"""
 
@@ -34,7 +35,9 @@ def run(bench: Bench) -> None:
     keys = collect(open_project(small)).kept["answer"].to_list()
     assert len(keys) == PAGES and keys == read_with_soup(small, "html.parser")
 
-    tenth, ours = (time_call(lambda folder=folder: collect(open_project(folder)), rounds=2) for folder in (small, large))
+    tenth, ours = (
+        time_call(lambda folder=folder: collect(open_project(folder)), rounds=2) for folder in (small, large)
+    )
     for parser in ("html.parser", *(["lxml"] if find_spec("lxml") else [])):
         theirs = time_call(lambda parser=parser: read_with_soup(large, parser))
         bench.record(f"{PAGES:,} saved pages ({kind})", ours, f"BeautifulSoup, {parser}", theirs)
@@ -43,7 +46,9 @@ def run(bench: Bench) -> None:
 
 def make_page() -> str:
     """Ten questions among the menus of a WordPress theme."""
-    menu = "".join(f'<li class="menu-item menu-item-{n}"><a href="/category/{n}">Category {n}</a></li>' for n in range(300))
+    menu = "".join(
+        f'<li class="menu-item menu-item-{n}"><a href="/category/{n}">Category {n}</a></li>' for n in range(300)
+    )
     return f"<!doctype html><meta charset=utf-8><ul>{menu}</ul>{''.join(map(POST.format, range(10)))}"
 
 

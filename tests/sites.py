@@ -26,8 +26,10 @@ class Hit:
 class Site(ThreadingHTTPServer):
     """`pages` maps a path to HTML, bytes, (status, headers, body), a list of those to give in turn, or a function."""
 
-    def __init__(self, pages):
+    def __init__(self, pages, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages, self.hits = pages, []
         self.host = f"127.0.0.1:{self.server_port}"
         self.url = f"http://{self.host}"
@@ -85,8 +87,8 @@ def serve(monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", connect_to_ours)
     monkeypatch.setattr(socket, "getaddrinfo", look_up_ours)
 
-    def start(pages):
-        sites.append(Site(pages))
+    def start(pages, tls=None):
+        sites.append(Site(pages, tls))
         return sites[-1]
 
     yield start

@@ -65,7 +65,7 @@ def open_source(entry: Source, project: Project) -> Opened:
         raise UserError(f"{where}: the Settings of {entry.adapter} must subclass schemas.source.WebSource.")
     if way != "read" and not issubclass(model, WebSource):
         model = type("Settings", (model, WebSource), {}) if model is not Source else WebSource
-    source = parse(model, entry.model_dump(exclude_unset=True), where)
+    source: Source = parse(model, entry.model_dump(exclude_unset=True), where)
     languages = project.profile.languages
     if source.language is not None and source.language not in languages:
         raise UserError(

@@ -27,8 +27,8 @@ def is_web_address(text: str) -> bool:
 def parse_url(text: str, base: str = "") -> httpx.URL:
     """One spelling for each address, so that a page is stored and visited once."""
     try:
-        url = httpx.URL(urljoin(base, text.strip()))
-        url = url.copy_with(fragment=None, raw_path=url.raw_path)
+        url = httpx.URL(urljoin(base, text.strip().partition("#")[0]))
+        url = url.copy_with(raw_path=url.raw_path) if url.path == "/" else url
         if url.scheme not in ("http", "https") or not url.host or not 0 < (url.port or 80) < 65536:
             raise FetchError("it is not an http or https address")
     except (ValueError, httpx.InvalidURL):

@@ -1,6 +1,8 @@
 """The resolver is a stand-in throughout, and nothing here opens a connection except to the test's own site."""
 
 import socket
+import ssl
+import subprocess
 
 import pytest
 
@@ -66,9 +68,8 @@ def test_localhost_names_the_loopback_address(monkeypatch):
     assert Scope(["localhost:8000"]).resolve(parse_url("http://localhost:8000/")) == ["::1", "127.0.0.1"]
 
 
-@pytest.mark.parametrize("named", [False, True])
-def test_the_checked_address_is_the_one_connected_to(serve, monkeypatch, tmp_path, named):
-    site = serve({"/": make_listing(1)})
+@pytest.fixture
+def names_are_loopback(serve, monkeypatch):
     look_up = socket.getaddrinfo
 
     def resolve_once(host, port, *arguments, **options):
@@ -76,9 +77,30 @@ def test_the_checked_address_is_the_one_connected_to(serve, monkeypatch, tmp_pat
         return look_up("127.0.0.1" if port is None else host, port, *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", resolve_once)
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_the_checked_address_is_the_one_connected_to(serve, names_are_loopback, tmp_path, named):
+    site = serve({"/": make_listing(1)})
     host = f"quiz.example:{site.server_port}"
 
     result = run_collect(tmp_path, make_source(f"http://{host}/", hosts=[site.host] * named, min_items=0))
 
     assert list_ids(result) == ["q1"] * named
     assert [hit.headers["host"] for hit in site.hits] == [host, host] * named
+
+
+@pytest.mark.system
+@pytest.mark.parametrize(("name", "ids"), [("quiz.example", ["q1"]), ("other.example", [])])
+def test_a_certificate_is_checked_against_the_name(serve, names_are_loopback, monkeypatch, tmp_path, name, ids):
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=quiz.example"
+    subprocess.run([*command.split(), "-addext", "subjectAltName=DNS:quiz.example"], cwd=tmp_path, check=True)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "cert"))
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(tmp_path / "cert", tmp_path / "key")
+    site = serve({"/": make_listing(1)}, tls)
+
+    result = run_collect(tmp_path, make_source(f"https://{name}:{site.server_port}", hosts=[site.host], min_items=0))
+
+    assert list_ids(result) == ids
+    assert ["CERTIFICATE" in detail for detail in result.verdicts["detail"]] == ([] if ids else [True])
