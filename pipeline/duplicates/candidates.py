@@ -41,19 +41,21 @@ def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
     sketches = sketch_rows(items, profile)
     whole = sketches.options.sum(axis=0) | np.uint64(1)
     a, b = _meet_in_buckets(sketches, whole)
-    likeness, common = _rate_stems(sketches, a, b), _count_common(sketches.options, a, b)
     answers = items["answer"].fill_null(-1).to_numpy()
     keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)]
     is_keyed = (answers[a] >= 0) & (answers[b] >= 0)
     agree = is_keyed & (keys[a] == keys[b])
+    common, has_same_options = _count_common(sketches.options, a, b), whole[a] == whole[b]
     needed = LIKE_ENOUGH[np.minimum(common + agree, len(LIKE_ENOUGH) - 1)]
-    has_same_options = whole[a] == whole[b]
-    # With no subject in the stems, the options are the question.
-    likeness *= has_same_options | (common > 2) | ((sketches.words[a] != 0) & (sketches.words[b] != 0))
+    # The fewer words the stems have about a subject, the more options must be shared.
+    subject = np.minimum(np.bitwise_count(sketches.words[a]), np.bitwise_count(sketches.words[b]))
+    likeness = _rate_stems(sketches, a, b) * (has_same_options | (subject + np.maximum(common, 1) >= 3))
+
     unsure = np.flatnonzero((likeness < needed) & has_same_options)
     likeness[unsure] = _compare_texts(items.select("question"), pl.first(), a[unsure], b[unsure], SAME_STEM_TEXT)
-
-    unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ~agree & ~(is_keyed & (likeness >= LIKE_ENOUGH[0])))
+    # Only the judge can tell that two answers in different scripts are one, which is worth asking for one long stem.
+    may_agree = agree | (is_keyed & (subject >= 3) & (likeness >= SAME_STEM_TEXT))
+    unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ~may_agree)
     options = pl.col("options").list.filter(~is_catch_all(pl.element(), profile)).list.sort().list.join("")
     likeness[unsure] *= _compare_texts(items.select("options"), options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
 

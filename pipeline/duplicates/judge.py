@@ -135,7 +135,7 @@ def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
     if not seen.subject:
         return _judge_generic(seen, most_changed=0)
     if seen.swapped:
-        return REVIEW if not seen.changed and seen.extra == 2 <= seen.subject else APART
+        return REVIEW if not seen.changed and seen.extra == 2 and seen.subject >= SPECIFIC else APART
     is_sure = seen.gap <= Gap.SPELLING
     if seen.extra == 1 and is_sure and seen.subject > SPECIFIC:
         return APART if seen.changed > 1 else REVIEW if seen.changed or seen.reworded else SAME
