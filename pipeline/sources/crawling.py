@@ -74,9 +74,10 @@ def read_pages(pages: Iterable[Page], fetch: Fetcher) -> list[Candidate | Reject
             else:
                 cause = "it only leads to other pages." if page.is_index else "no question was found on it."
                 rows.append(Rejected(url, cause, Reason.NO_QUESTIONS))
-                empty += [] if page.is_index else [url]
+            if not (questions or page.is_index):
+                empty.append(url)
     if empty:
-        fetch.warn(f"no question was found on {count_pages(empty)}; see whether its markup differs.")
+        fetch.warn(f"no question was found on {count_pages(empty)}; see whether its markup differs, or use --refresh.")
     return rows
 
 

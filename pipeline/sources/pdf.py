@@ -86,7 +86,7 @@ def _crawl(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
         yield from _download(Link(start), start, fetch, seen)
     pages = [start for start in fetch.starts if not _is_pdf(start)]
     is_page = partial(_is_page, () if "follow" in rules.model_fields_set else pages)
-    for visit in walk(pages, rules, fetch, fetch, is_page):
+    for visit in walk(pages, rules, fetch, fetch, rules.documents or '[href*=".pdf" i], [src*=".pdf" i]', is_page):
         if b"%PDF-" in visit.page.body[:1024]:
             yield from _download(visit.link, visit.page.url, fetch, seen)
             continue

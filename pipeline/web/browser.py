@@ -142,7 +142,9 @@ class Drawing:
                 html = await self._work(page)
         except TimeoutError:
             awaited = f' or show "{self._rules.wait_for}"' if self._rules.wait_for else ""
-            raise self._fault or FetchError(f"it did not settle{awaited} within {seconds:g} s", curable=True) from None
+            hint = f" ({min(self.warnings).rstrip('.')})" if self.warnings else ""
+            cause = f"it did not settle{awaited} within {seconds:g} s{hint}"
+            raise self._fault or FetchError(cause, curable=True) from None
         except Error as error:
             raise self._fault or FetchError(
                 f"the browser failed ({error.message.splitlines()[0]})", curable=True

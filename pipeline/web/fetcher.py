@@ -50,6 +50,8 @@ class Fetcher:
         self._rules = f"{source.max_bytes} bytes; delay {source.delay:g}; {' '.join(sorted(source.hosts))}"
         self._asked: set[str] = set()
         self._repeats = Counter[str]()
+        # Address -> the key and record of the copy that this run replaced.
+        self._replaced: dict[str, tuple[str, Record]] = {}
 
     def __call__(self, address: str) -> Snapshot:
         """A page from the web, or a file of the project."""
@@ -107,7 +109,7 @@ class Fetcher:
             self.scope.check(parse_url(old.url))
             return old
         try:
-            return self.store.save(key, *get(url, old))
+            new = self.store.save(key, *get(url, old))
         except FetchError as error:
             if old:
                 self.unrefreshed[str(url)] = error
@@ -118,6 +120,19 @@ class Fetcher:
             if not error.curable:
                 self.store.save(key, Record(url=str(url), fetched=time.time(), error=str(error), rules=self._rules))
             raise
+        if old and old.sha256 != new.sha256:
+            self._replaced[str(url)] = key, old
+        return new
+
+    def prefer_usable(self, address: str, page: Snapshot, is_usable: Callable[[Snapshot], bool]) -> Snapshot:
+        """A refresh must not trade a page of questions for a notice such as "Checking your browser"."""
+        if address in self._replaced and not is_usable(page):
+            key, record = self._replaced[address]
+            if is_usable(old := self.open(record)):
+                self.store.save(key, record)
+                self.unrefreshed[address] = FetchError("the selectors match nothing on the new one")
+                return old
+        return page
 
     def request(
         self, url: httpx.URL, headers: Mapping[str, str] | None = None, post: bytes | None = None

@@ -140,9 +140,18 @@ def walk(
     rules: LinkRules,
     fetch: Fetcher,
     get: Fetch,
+    content: str,
     is_page: Callable[[Link], bool] = lambda link: True,
 ) -> Iterator[Visit]:
-    """`get` brings each page: `fetch` itself, or a browser. `is_page` can narrow what `follow` matches."""
+    """`get` brings each page: `fetch` itself, or a browser.
+
+    `content` selects what the caller is after. `is_page` can narrow what `follow` matches.
+    """
+
+    def is_usable(page: Snapshot) -> bool:
+        tree = load_html(page)
+        return bool(tree.css_first(content)) or any(map(is_page, find_links(page, tree, rules.follow, (), None)))
+
     queue = deque(map(Link, starts))
     visited: set[str] = set()
     queued = {link.address for link in queue}
@@ -153,7 +162,7 @@ def walk(
             continue
         visited.add(link.address)
         try:
-            page = get(link.address)
+            page = fetch.prefer_usable(link.address, get(link.address), is_usable)
             tree = load_html(page)
         except FetchError as error:
             fetch.failures[link.address] = error

@@ -31,13 +31,14 @@ def crawl(source: Settings, fetch: Fetcher) -> Iterator[Page]:
 
 def _read_site(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iterator[Page]:
     with Browser(fetch, source.browser) if source.browser else nullcontext(fetch) as get:
-        for visit in walk(fetch.starts, source.links, fetch, get):
+        for visit in walk(fetch.starts, source.links, fetch, get, source.selectors.item or source.selectors.question):
             found = reader.read(visit.page, visit.tree)
             visit.found += identify(found)
             if not (visit.found or visit.onward) and visit.link.address in fetch.starts:
-                cause = found[0].detail.rstrip(".") if found and not isinstance(found[0], Candidate) else ""
+                causes = [*(entry.detail for entry in found if not isinstance(entry, Candidate)), *fetch.warnings]
+                cause = f" ({causes[0].rstrip('.')})" if causes else ""
                 raise UserError(
-                    f"the selectors match no question on {visit.page.url}{cause and f' ({cause})'}; correct them, "
+                    f"the selectors match no question on {visit.page.url}{cause}; correct them, "
                     "set browser = true if a script draws the page, or use --refresh if the page has changed."
                 )
             yield Page(visit.page, found, is_index=bool(visit.onward))

@@ -84,9 +84,11 @@ def test_a_refresh_downloads_again_only_what_was_no_whole_paper(board, tmp_path)
     site, source = board
     run_collect(tmp_path, source)
     site.hits.clear()
+    site.pages["/past-papers/9th-class/physics/"] = "<p>Down for maintenance"
 
-    run_collect(tmp_path, refresh=True)
+    result = run_collect(tmp_path, refresh=True)
 
+    assert "a.pdf" in read_labels(result)
     assert [path for path in site.paths if path.endswith(".pdf")] == ["/files/c.pdf", "/files/gone.pdf"]
 
 

@@ -234,6 +234,14 @@ def test_a_refresh_keeps_what_is_unchanged_or_unreachable(serve, tmp_path):
     assert "kept the old copy" in result.notes[0]
 
 
+def test_a_refresh_does_not_trade_questions_for_a_notice(serve, tmp_path):
+    site = serve({"/": [make_listing(1), "<h3>Checking your browser</h3>"]})
+    run_collect(tmp_path, make_source(site.url))
+
+    assert "kept the old copy" in run_collect(tmp_path, refresh=True).notes[0]
+    assert list_ids(run_collect(tmp_path)) == ["q1"]
+
+
 def test_a_damaged_stored_page_is_fetched_again(serve, tmp_path):
     site = serve({"/": (200, GZIP, gzip.compress(make_listing(1, 2).encode()))})
     run_collect(tmp_path, make_source(site.url))
