@@ -1,9 +1,10 @@
-"""How a model is asked a question."""
+"""How a model is asked a question, and what is kept of a run."""
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from schemas.matching import Words
 from schemas.settings import Settings
 
 PromptName = Literal["english", "native"]
@@ -26,3 +27,61 @@ class EvaluationRules(Settings):
 
     # Language code -> the native prompt for items in that language.
     prompts: dict[str, Wording] = {}
+    # Language code -> the words that make a question negative. A language that is not here has matching.negations.
+    negations: dict[str, Words] = {}
+
+
+class Record(BaseModel):
+    """Kept in state/, where later versions must open it: add fields only with a default."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Score(Record):
+    # None where the items have no such label.
+    label: str | None
+    items: int
+    right: int
+    accuracy: float
+    # The 95% Wilson interval.
+    low: float
+    high: float
+    # Replies that name no one option. They count as wrong.
+    unparseable: int
+    # The mean probability of the chosen letter, among the item's letters. None for a model that only generates.
+    confidence: float | None
+
+
+class Setup(Record):
+    model: str
+    # "claude", "openai", or one of lm-eval's model types.
+    backend: str
+    # Without secrets.
+    arguments: dict[str, str]
+    prompt: PromptName
+    shots: int
+    chat_template: bool
+
+
+class Board(Record):
+    """Runs may be ranked together only if they have the same board."""
+
+    # A digest of the release's items and tasks, and one of the ids that were asked.
+    release: str
+    subset: str
+    items: int
+    test_items: int
+
+
+class Run(Record):
+    board: Board
+    setup: Setup
+    finished: str
+    overall: Score
+    by: dict[str, list[Score]]
+    # What guessing would score.
+    chance: float
+    # Items whose config has fewer dev items than the shots asked for.
+    short_of_shots: int
+    # The mean gap between confidence and accuracy, over the bands of confidence.
+    calibration_error: float | None
