@@ -35,7 +35,7 @@ def ask_open_model(
         keys.append(digest_value([request.args for request in letters]))
         requests[keys[-1]] = letters
 
-    with open_replies(project, setup.model, _identify(setup, arguments)) as replies:
+    with open_replies(project, setup.model, _identify(setup)) as replies:
         stored = replies.read()
         waiting = [key for key in requests if key not in stored]
         say(f"{setup.model}: {len(waiting):,} items to score, {len(requests) - len(waiting):,} already stored.")
@@ -53,20 +53,20 @@ def _load_model(setup: Setup, arguments: Mapping[str, Any]) -> Any:
     from lm_eval.api.registry import get_model
 
     # Left to itself, lm-eval asks for a GPU even where there is none.
-    defaults = {"device": None} if setup.backend == "hf" else {}
+    defaults = {"device": "auto"} if setup.backend == "hf" else {}
     try:
         return get_model(setup.backend).create_from_arg_obj({**defaults, **arguments, "pretrained": setup.model})
     except Exception as error:  # Each model type fails in its own way.
         if isinstance(error, ImportError) and error.name in ("torch", "transformers", "accelerate"):
             raise UserError(INSTALL) from None
-        cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
+        cause = str(error).strip().partition("\n")[0][:300].rstrip(".") or type(error).__name__
         raise UserError(f"Cannot load {setup.model} ({cause}); check --model, --backend and --model-args.") from None
 
 
-def _identify(setup: Setup, arguments: Mapping[str, Any]) -> object:
+def _identify(setup: Setup) -> object:
     """A name is not enough: a checkpoint may be trained further, and a repository updated, under the same one."""
-    revision = str(arguments.get("revision", "main"))
-    names = [setup.model, *(value for _, value in sorted(arguments.items()) if isinstance(value, str) and value)]
+    revision = setup.arguments.get("revision", "main")
+    names = [setup.model, *filter(None, setup.arguments.values())]
     return setup.backend, setup.model, setup.arguments, [_find_version(name, revision) for name in names]
 
 
