@@ -1,14 +1,16 @@
 """Run a stage: skip it if nothing that it depends on has changed, else call it, check it and store what it gave."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from importlib.metadata import version
+from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from time import perf_counter
 
+from normalization.profiles import describe_profile
 from pipeline.files import digest_path, digest_value, restore_folder
 from pipeline.plan import Stage, make_plan
 from pipeline.project import Project
@@ -19,7 +21,7 @@ from schemas.errors import UserError
 CODE = Path(__file__).parents[1]
 STAGES = CODE / "pipeline" / "stages"
 # The libraries whose upgrade can change a result.
-LIBRARIES = ("ftfy", "polars", "pyarrow", "pymupdf", "python-calamine", "rapidfuzz", "selectolax")
+LIBRARIES = ("ftfy", "polars", "pyarrow", "pymupdf", "rapidfuzz", "selectolax")
 
 
 def build(project: Project) -> list[str]:
@@ -46,7 +48,7 @@ def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
     earlier = read_receipts(project, before=stage)
     fingerprint = _fingerprint(project, stage, earlier)
     receipt = read_receipt(project, stage.name)
-    if receipt and _is_current(project, stage, receipt, fingerprint):
+    if receipt and _can_skip(project, stage, receipt, fingerprint):
         say(f"{stage.name:<12} {receipt.count.kept:>9,} {receipt.count.unit:<5}  unchanged")
         return receipt, False
 
@@ -60,11 +62,12 @@ def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
 
 def find_outdated(project: Project) -> Stage | None:
     """The first stage that would give something new if the project were built now."""
+    earlier: list[Receipt] = []
     for stage in make_plan(project):
         receipt = read_receipt(project, stage.name)
-        fingerprint = receipt and _fingerprint(project, stage, read_receipts(project, before=stage))
-        if not receipt or (receipt.fingerprint, receipt.written) != (fingerprint, digest_value(stage.writes(project))):
+        if not receipt or not _matches(project, stage, receipt, _fingerprint(project, stage, earlier)):
             return stage
+        earlier.append(receipt)
     return None
 
 
@@ -73,11 +76,15 @@ def read_receipts(project: Project, before: Stage | None = None) -> list[Receipt
     return [receipt for stage in stages if (receipt := read_receipt(project, stage.name))]
 
 
-def _is_current(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
+def _matches(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
+    return receipt.fingerprint == fingerprint and receipt.written == digest_value(stage.writes(project))
+
+
+def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
     return (
         receipt.final
-        and receipt.fingerprint == fingerprint
-        and receipt.written == digest_value(stage.writes(project))
+        and not (project.request.refresh and stage.name == "collect")
+        and _matches(project, stage, receipt, fingerprint)
         and all(digest_path(locate_table(project, stage.name, name)) == was for name, was in receipt.tables.items())
     )
 
@@ -91,7 +98,7 @@ def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
         {
             "inputs": [inputs.get(name) for name in stage.takes],
             "reads": stage.reads(project),
-            "profile": project.profile.model_dump_json(),
+            "profile": describe_profile(project.settings.profile, project.folder),
             "code": [_digest_shared_code(), _digest_stage_code(stage.module)],
         }
     )
@@ -99,13 +106,13 @@ def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
 
 @cache
 def _digest_shared_code() -> str:
-    files = sorted(
-        file
-        for package in ("schemas", "normalization", "pipeline")
-        for file in (CODE / package).rglob("*.*")
-        if file.parent != STAGES and file.suffix != ".pyc"
-    )
-    return digest_value([*map(digest_path, files), *map(version, LIBRARIES)])
+    """By size and time, which any edit or new install changes."""
+    files = [spec.origin for name in LIBRARIES if (spec := find_spec(name)) and spec.origin]
+    for package in ("schemas", "normalization", "pipeline"):
+        for folder, _, names in os.walk(CODE / package):
+            if folder != str(STAGES) and not folder.endswith("__pycache__"):
+                files += [f"{folder}/{name}" for name in names]
+    return digest_value([((status := Path(file).stat()).st_size, status.st_mtime_ns) for file in sorted(files)])
 
 
 def _digest_stage_code(module: str) -> str:

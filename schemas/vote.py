@@ -38,7 +38,7 @@ class KeyBasis(StrEnum):
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
 
 class Edits(Record):

@@ -29,6 +29,11 @@ def load_profile(name: str, folder: Path = Path()) -> Profile:
     return _load_shipped(shipped[name.lower()])
 
 
+def describe_profile(name: str, folder: Path) -> object:
+    """Something cheap that changes with the profile. A shipped one changes only with the package."""
+    return _read_with_includes(folder / name) if name.endswith(".toml") else name
+
+
 @cache
 def _index_shipped() -> dict[str, Path]:
     paths = [SHIPPED / f"{name}.toml" for name in list_profiles()]

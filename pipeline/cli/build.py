@@ -23,10 +23,13 @@ def build(
     """Build a project's release. Only stages whose inputs changed do work."""
     from pipeline import runner
     from pipeline.project import Request, open_project
+    from pipeline.publishing.target import check_target
     from pipeline.summary import format_summary, summarize
 
     if bool(repo) != bool(version):
         raise typer.BadParameter("publishing needs both --repo and --version (REPO and VERSION with make).")
+    if repo and version:
+        check_target(repo, version)
     project = open_project(folder, Request(refresh, repo, version, public))
     if direct:
         from flows.cluster import use_cluster

@@ -1,7 +1,5 @@
 """A dataset repository on the Hub, through its own client. Each failure becomes a sentence that says what to do."""
 
-import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,11 +8,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from huggingface_hub import HfApi, constants, get_session, get_token
+from huggingface_hub import HfApi, get_session, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RemoteEntryNotFoundError
-from huggingface_hub.utils import disable_progress_bars, httpx  # type: ignore[attr-defined]
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
+from pipeline.hub_client import make_client
 from pipeline.publishing.diff import Release
 from pipeline.release.manifest import MANIFEST, read_manifest
 from pipeline.terminal import say
@@ -53,12 +52,9 @@ class Hub:
 
 @contextmanager
 def connect(repo: str) -> Iterator[Hub]:
-    constants.HF_HUB_DISABLE_TELEMETRY = True
-    if not sys.stderr.isatty():
-        disable_progress_bars()  # In a log they are several lines for each file.
     # Never the user's cache, from which the client answers when it cannot reach the Hub.
     with TemporaryDirectory(prefix="imtihan-") as downloads:
-        yield Hub(HfApi(endpoint=os.environ.get("HF_ENDPOINT", "").rstrip("/") or None), repo, Path(downloads))
+        yield Hub(make_client(), repo, Path(downloads))
 
 
 def persevere(work: Callable[[], Done]) -> Done:

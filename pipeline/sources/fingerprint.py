@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator
 from importlib.util import find_spec
 from pathlib import Path
-from uuid import uuid4
 
 from pipeline.files import digest_path, digest_value
 from pipeline.project import Project
@@ -16,8 +15,6 @@ NEVER_PATHS = ("/", "")
 
 
 def fingerprint_sources(project: Project) -> object:
-    if project.request.refresh:
-        return uuid4().hex
     return [
         (entry.model_dump(), _digest_named_files(entry, project), _digest_adapter(entry, project))
         for entry in project.settings.sources

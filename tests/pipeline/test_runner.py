@@ -8,6 +8,7 @@ from pipeline import runner
 from pipeline.execution import LostRowsError, check_rows
 from pipeline.files import replacing_folder, restore_folder
 from pipeline.plan import BUILD
+from pipeline.project import Request, open_project
 from pipeline.result import Result, make_verdicts
 from schemas.errors import UserError
 from schemas.ledger import Reason
@@ -27,6 +28,21 @@ def built(trial):
 def test_a_rebuild_with_no_change_does_no_work(built):
     assert built.build() == []
     assert runner.find_outdated(built.project) is None
+
+
+def test_a_refresh_collects_again_and_leaves_the_build_current(built):
+    assert runner.build(open_project(built.folder, Request(refresh=True))) == ["collect"]
+    assert runner.find_outdated(built.project) is None
+
+
+def test_a_change_to_the_projects_own_profile_is_noticed(built):
+    settings, profile = built.folder / "project.toml", built.folder / "mine.toml"
+    settings.write_text(settings.read_text().replace('"urdu"', '"mine.toml"'))
+    for dev_items, text in ((0, "dev_items = 0"), (5, "")):
+        profile.write_text(f'include = ["urdu.toml"]\n{text}')
+        (built.folder / "state/released.parquet").unlink()
+        assert "labels" in built.build()
+        assert list(built.splits.values()).count("dev") == dev_items
 
 
 def test_new_votes_redo_nothing_before_consensus(built):

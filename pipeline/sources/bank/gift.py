@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from selectolax.lexbor import LexborHTMLParser
 
 from pipeline.sources.bank.lines import PICTURE, Entry, Line, Stray
-from pipeline.sources.scripts import shift
+from pipeline.web.html import Text
 
 # While a question is taken apart, each escaped sign is a noncharacter, which no text has.
 SIGNS = "\\~=#{}:"
@@ -122,12 +122,7 @@ def _decode(text: str, is_html: bool) -> str:
 
 
 def _strip_html(text: str) -> str:
-    page = LexborHTMLParser(text)
-    for node in reversed(page.css("sup, sub, img, svg, math, br, p, div, li, tr, td")):
-        inner = node.text()
-        endings = {"td": " ", "img": PICTURE, "svg": PICTURE, "math": PICTURE}
-        scripts = {"sup": "superscript", "sub": "subscript"}
-        node.replace_with(
-            shift(inner, scripts[node.tag]) if node.tag in scripts else inner + endings.get(node.tag or "", "\n")
-        )
-    return page.text()
+    body = LexborHTMLParser(f"<body>{text}").body
+    assert body is not None
+    read = Text(body)
+    return read.joined + PICTURE * read.has_picture

@@ -5,7 +5,6 @@
 """
 
 import json
-import os
 import re
 import shutil
 from collections.abc import Iterator, Sequence
@@ -70,13 +69,13 @@ class Store:
 
     @contextmanager
     def _connect(self) -> Iterator[Any]:
-        from huggingface_hub import HfApi, constants, errors
-        from huggingface_hub.utils import disable_progress_bars, httpx  # type: ignore[attr-defined]
+        from huggingface_hub import errors
+        from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
-        constants.HF_HUB_DISABLE_TELEMETRY = True
-        disable_progress_bars()
+        from pipeline.hub_client import make_client
+
         try:
-            yield HfApi(endpoint=os.environ.get("HF_ENDPOINT", "").rstrip("/") or None)
+            yield make_client()
         except errors.GatedRepoError:
             raise UserError(f"{self.repo} is gated; accept its terms on the Hub, and set HF_TOKEN.") from None
         except errors.RevisionNotFoundError:
