@@ -55,6 +55,8 @@ class MatchingRules(Settings):
     fillers: Phrases = ()
     # Short words that are usually fillers, but may be the point: "into" for "out of", or one letter for another.
     pivots: Words = ()
+    # Each gives the word before it a role: "solid-from liquid-into" is not "liquid-from solid-into".
+    postpositions: Words = ()
     # Common words that frame a question and are seldom its subject. They may differ if the options agree.
     vague: Words = ()
     # Words that ask to pick an option. A stem with no others, such as "Which is correct?", says nothing by itself.

@@ -10,11 +10,11 @@ from operator import ne
 from rapidfuzz.distance import Indel
 
 from normalization.matching.lexicon import Lexicon, Tokens
-from normalization.matching.reading import Reading, read_tokens, trim_number
+from normalization.matching.reading import Reading, flatten, read_tokens, trim_number
 from normalization.matching.spelling import Gap, compare_spelling
 
 # Signs that typists leave out, or write as a word.
-LOOSE_SIGNS = frozenset("()[]{}^°×'/:=")
+LOOSE_SIGNS = frozenset("()[]{}^°×'/:=%&")
 # Past this many unmatched words on a side, two texts are not variants, and pairing the words is wasted work.
 MOST_UNMATCHED = 10
 MOST_RUNS = 60
@@ -106,7 +106,7 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
         in_formula = any(token.isascii() and token.isalnum() for token in found.shared)
         return Gap.DOUBT if firm_a or (in_formula and values != ["="]) else Gap.NONE
     if firm_a and firm_b:
-        return Gap.CLASH
+        return Gap.ODD_VALUE if flatten(a) == flatten(b) else Gap.CLASH
     if firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):
         return Gap.SPELLING if len(values) == 1 else Gap.DOUBT
     return Gap.ODD_VALUE
@@ -185,4 +185,13 @@ def _changes_roles(a: Reading, b: Reading, renamed: dict[str, str], lexicon: Lex
         return False
     if a.words == b.words or list(filter(str.isascii, first)) != list(filter(str.isascii, second)):
         return True
-    return len(first) == len(second) and sum(map(ne, first, second)) == 2
+    if len(first) == len(second) and sum(map(ne, first, second)) == 2:
+        return True
+    for role in lexicon.postpositions & a.words & b.words:
+        before_a, before_b = (
+            {lexicon.senses.get(word, word) for word, after in pairwise(reading.tokens) if after == role} & both
+            for reading in (a, b)
+        )
+        if before_a and before_b and before_a.isdisjoint(before_b):
+            return True
+    return False

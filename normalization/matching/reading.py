@@ -68,3 +68,8 @@ def trim_number(token: str) -> str:
     if not token[-1].isdigit():
         return token
     return (token.rstrip("0").rstrip(".") if "." in token else token).lstrip("0") or "0"
+
+
+def flatten(tokens: Tokens) -> str:
+    """The text as it reads once OCR has brought its raised and lowered digits to the line."""
+    return "".join(tokens).replace("^", "")

@@ -7,12 +7,13 @@ from rapidfuzz.distance import Indel
 
 from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Lexicon, Memo, load_lexicon
-from normalization.matching.reading import Reading, read_text, trim_number
+from normalization.matching.reading import Reading, flatten, read_text, trim_number
 from normalization.matching.spelling import Gap, have_other_vowels
 from normalization.options import names_other_options
 from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
 from schemas.profile import Profile
 
+MOST_WORDINGS = 8
 DIGITS = frozenset("0123456789")
 
 
@@ -34,12 +35,15 @@ def find_conflicts(items: pl.DataFrame, profile: Profile) -> pl.Series:
     points = names_other_options(answer, profile)
     keyed = keyed.filter((answer.n_unique().over("item_id") > 1) | points.any().over("item_id"))
     matcher, copies = OptionMatcher(profile), read_copies(keyed, range(keyed.height), profile)
-    firsts: dict[str, Copy] = {}
+    agreed: dict[str, list[Copy]] = {}
     conflicts: dict[str, None] = {}
     for item_id, copy in zip(keyed["item_id"], copies.values(), strict=True):
-        first = firsts.setdefault(item_id, copy)
-        if item_id not in conflicts and not matcher.name_same_answer(first, copy, matcher.pair_all(first, copy)):
+        # A wording may be too far from the first copy's, and yet plainly the same as the second's.
+        others = agreed.setdefault(item_id, [])
+        if others and not any(matcher.name_same_answer(other, copy, matcher.pair_all(other, copy)) for other in others):
             conflicts[item_id] = None
+        elif len(others) < MOST_WORDINGS:
+            others.append(copy)
     return pl.Series("item_id", list(conflicts), pl.String)
 
 
@@ -51,6 +55,8 @@ class Option:
     key: str
     gist: str | int
     numbers: list[str]
+    # As a scan leaves it: 10⁶ as 106.
+    flat: str
 
 
 class OptionMatcher:
@@ -109,14 +115,17 @@ class OptionMatcher:
 
     def _follow(self, copy: Copy, at: int) -> set[int]:
         """The options that an option such as "both a and b" or "all of these" stands for."""
+        plain = {place for place, kind in enumerate(copy.kinds) if kind == PLAIN}
         if copy.kinds[at] == ALL_OF_THESE:
-            return {place for place, kind in enumerate(copy.kinds) if kind == PLAIN}
+            return plain
         if copy.kinds[at] != POINTER:
             return set()
         words = [token.lower() for token in self.lexicon.cut(copy.options[at])]
         if any(map(self.lexicon.is_negation, words)):
             return set()
         named = max(({labels[word] for word in words if word in labels} for labels in self._labels), key=len)
+        if not named and str(len(plain)) in map(self.lexicon.senses.get, words):
+            return plain  # "the first three", of three
         return named if named and at not in named and max(named) < len(copy.options) else set()
 
     def _spells_out(self, answer: str, pointing: Copy, named: set[int]) -> bool:
@@ -135,10 +144,12 @@ class OptionMatcher:
             senses = list(map(trim_number, senses))
             numbers = [trim_number(token) for token in reading.tokens if token[-1].isdigit()]
         gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(senses) or text
-        return Option(text, reading, reading.key.lower() or text, gist, numbers)
+        return Option(text, reading, reading.key.lower() or text, gist, numbers, flatten(reading.tokens) or text)
 
     def _rate(self, x: Option, y: Option) -> float:
         """Zero for two different options, up to 1 for two that may be one, and more for two spellings of one."""
+        if x.flat == y.flat:
+            return 0.9
         if x.numbers and y.numbers and x.numbers != y.numbers:
             return 0
         a, b = x.reading, y.reading

@@ -117,7 +117,7 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
         return REVIEW if seen.common >= (4 if seen.swapped else 2) and seen.extra <= MOST_EXTRA else APART
     if seen.swapped:
         # Templates reuse a few options; all four and the answer are seldom chance.
-        is_close = seen.common >= 2 and seen.subject >= max(2, seen.extra - 1)
+        is_close = seen.common >= 2 and seen.subject >= max(2, seen.extra - 1) + (seen.changed > 1)
         return REVIEW if is_close or (seen.common >= 4 and seen.subject) else APART
     if not seen.subject:
         return _judge_generic(seen, most_changed=1)
@@ -126,7 +126,7 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
     support = seen.subject + (-2 if seen.counting else not seen.changed)
     if seen.common >= 2 and seen.extra <= min(MOST_EXTRA, support // 2):
         return SAME
-    return REVIEW if seen.common >= 2 or seen.extra <= seen.subject // 2 else APART
+    return REVIEW if seen.common >= 2 or (seen.extra == 1 and seen.subject > SPECIFIC) else APART
 
 
 def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:

@@ -87,9 +87,19 @@ URDU_CASES = {
     "another_ordinal": ("apart", f"پہلا آئین کب نافذ ہوا؟ | {YEARS}", f"دوسرا آئین کب نافذ ہوا؟ | {YEARS}"),
     "another_sign": ("apart", f"مساوات y + 3 = 0 کا حل | {SIGNS}", f"مساوات y - 3 = 0 کا حل | {SIGNS}"),
     "lost_minus": ("kept apart", f"عدد -9 کا ایک تہائی | {SIGNS}", f"عدد 9 کا ایک تہائی | {SIGNS}"),
-    "exponent": ("apart", f"10⁶ کا لوگارتھم ہے | {SIGNS}", f"106 کا لوگارتھم ہے | {SIGNS}"),
+    "exponent": ("review", f"10⁶ کا لوگارتھم ہے | {SIGNS}", f"106 کا لوگارتھم ہے | {SIGNS}"),
     "lost_variable": ("kept apart", f"مساوات 2x + 3y = 6 کا درجہ | {SIGNS}", f"مساوات 2x + 3 = 6 کا درجہ | {SIGNS}"),
-    "mixed_number": ("apart", f"2 1/2 کا معکوس ہے | {SIGNS}", f"21/2 کا معکوس ہے | {SIGNS}"),
+    "roles_exchanged_in_a_rewording": (
+        "kept apart",
+        "کسی مائع کے گیس حالت میں بدلنے کا عمل | پگھلنا | تکثیف | تبخیر | تصعید",
+        "گیس حالت کا مائع میں بدلنے کا عمل | پگھلنا | تکثیف | تبخیر | تصعید",
+    ),
+    "options_flattened_by_ocr": (
+        "merged",
+        "پری فکس میگا کی قدر | 10³ | 10⁶ | 10⁹ | 10¹²",
+        "پری فکس میگا کی قدر | 103 | *106 | 109 | 1012",
+    ),
+    "mixed_number": ("review", f"2 1/2 کا معکوس ہے | {SIGNS}", f"21/2 کا معکوس ہے | {SIGNS}"),
     "operands_exchanged": (
         "kept apart",
         f"اگر a = 5 اور b = 2 تو a - b | {SIGNS}",
