@@ -23,7 +23,7 @@ from schemas.tables import LETTERS
 
 WINDOW = 6
 MOST_PAIRS = 5
-ROW_BITS = np.uint64(24)
+ROW_BITS = np.uint64(28)
 # How alike two stems must be, by the number of options that the rows share. The same answer counts as one more.
 LIKE_ENOUGH = np.array([0.72, 0.64, 0.55, 0.45, 0.4, 0.05], np.float32)
 # A slip can hide a short stem's subject from the sketch. With the same options, this much of the same text will do.
