@@ -14,7 +14,8 @@ from normalization.matching.reading import Reading, flatten, read_tokens, trim_n
 from normalization.matching.spelling import Gap, compare_spelling
 
 # Signs that typists leave out, or write as a word.
-LOOSE_SIGNS = frozenset("()[]{}^°×'/:=%&")
+OPERATORS = frozenset("^×/=%&")
+LOOSE_SIGNS = OPERATORS | frozenset("()[]{}°':")
 # Past this many unmatched words on a side, two texts are not variants, and pairing the words is wasted work.
 MOST_UNMATCHED = 10
 MOST_RUNS = 60
@@ -99,12 +100,15 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
         [trim_number(sense) for sense in only if sense in values and sense not in loose]
         for only in (found.only_a, found.only_b)
     )
+    signs = found.only_a.copy(), found.only_b.copy()
     for only in (found.only_a, found.only_b):
         only[:] = filter(str.isalpha, only)
     if firm_a == firm_b:
+        if all(OPERATORS.intersection(side) for side in signs):
+            return Gap.ODD_VALUE
         # Brackets around a gloss are punctuation; in a formula they may be all that differs.
         in_formula = any(token.isascii() and token.isalnum() for token in found.shared)
-        return Gap.DOUBT if firm_a or (in_formula and values != ["="]) else Gap.NONE
+        return Gap.DOUBT if firm_a or (in_formula and (values != ["="] or "=" in found.shared)) else Gap.NONE
     if firm_a and firm_b:
         return Gap.ODD_VALUE if flatten(a) == flatten(b) else Gap.CLASH
     if firm_a + firm_b == ["1"] and not lexicon.articles.isdisjoint(a if firm_a else b):

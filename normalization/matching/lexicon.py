@@ -152,7 +152,9 @@ class Lexicon:
     def are_inflections(self, a: str, b: str) -> bool:
         if a[:SHORTEST_ROOT] != b[:SHORTEST_ROOT]:
             return False
-        roots = range(SHORTEST_ROOT, min(len(a), len(b)) + 1)
+        # A root of the least length must be one of the words: Иран is not Ирак.
+        shorter = min(len(a), len(b))
+        roots = range(min(SHORTEST_ROOT + 1, shorter), shorter + 1)
         return any(a[at:] in self._endings and b[at:] in self._endings and a[:at] == b[:at] for at in roots)
 
 

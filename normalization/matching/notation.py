@@ -43,8 +43,9 @@ TOKEN = re.compile(
     | (?<=\d):(?=\d) | (?<=\d)!|(?<=\b[a-z])! | (?<=\b[{LATIN}])'(?![{LATIN}])
     | (?<![{LATIN})\]])\^ | \^(?![-+]?\d)                 # OCR flattens x^2 to x2, but 10^6 is not 106
     | (?<!{NATIVE})(?<!-)-(?!{NATIVE}|-)                   # a minus, but not a hyphen or a blank
+    | (?<=\b[а-я])-(?=[а-я]\b|\d)                          # Russian papers write variables in Cyrillic
     | (?<=[{LATIN}])--(?!-) | (?<!-)--(?=[{LATIN}])
-    | [+=<>/%&|~#()\[\]{{}}±×°¬←-⏿■-◿⟂-⟿]
+    | [+=<>/%&|~#@()\[\]{{}}±×°¬←-⏿■-◿⟂-⟿]
     """,
     re.VERBOSE,
 )

@@ -15,10 +15,11 @@ class Gap(IntEnum):
     """The worst difference between the parts of two texts that correspond."""
 
     NONE = 0  # spacing, notation, fillers, synonyms, inflections
-    SPELLING = 1  # a long word is spelt otherwise
-    DOUBT = 2  # a short word is spelt otherwise; case, brackets or word order differ
-    ODD_VALUE = 3  # a number or a sign that the other text lacks; a slip that makes the opposite word
-    CLASH = 4  # another number or sign, a negation, or an opposite
+    SPELLING = 1  # a word is spelt otherwise, and sounds the same
+    SLIP = 2  # a long word has another letter
+    DOUBT = 3  # a short word is spelt otherwise; case, brackets or word order differ
+    ODD_VALUE = 4  # a number or a sign that the other text lacks; a slip that makes the opposite word
+    CLASH = 5  # another number or sign, a negation, or an opposite
 
 
 def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: Lexicon) -> Gap | None:
@@ -33,7 +34,7 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
     is_inflected = len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b)
     if edits > 1 + size // 3 and not is_inflected:
         return None
-    if lexicon.have_opposite_parts(a, b):
+    if size == 1 or (a in lexicon.letter_names and b in lexicon.letter_names) or lexicon.have_opposite_parts(a, b):
         return Gap.ODD_VALUE
     if is_inflected:
         return Gap.NONE
@@ -46,7 +47,7 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
         # In a short word, one weak letter more is another name: حسن, حسین.
         return Gap.SPELLING if size >= (4 if len(sounds) == size else 5) else Gap.DOUBT
     if edits == 1:
-        return Gap.SPELLING if size >= LONG_WORD else Gap.DOUBT
+        return Gap.SLIP if size >= LONG_WORD else Gap.DOUBT
     return Gap.DOUBT if not slips or (slips == 1 and edits <= size // 3) else None
 
 

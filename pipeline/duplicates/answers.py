@@ -24,7 +24,7 @@ def means_same(a: str, b: str, profile: Profile) -> bool:
     if not (first.tokens and second.tokens):
         return a.strip() == b.strip()
     found = find_difference(first, second, lexicon)
-    return found.gap <= Gap.SPELLING and not (found.only_a or found.only_b or have_other_vowels(a, b, lexicon))
+    return found.gap < Gap.DOUBT and not (found.only_a or found.only_b or have_other_vowels(a, b, lexicon))
 
 
 def find_conflicts(items: pl.DataFrame, profile: Profile) -> pl.Series:
@@ -157,7 +157,8 @@ class OptionMatcher:
         if likeness < 0.55 and a.words.isdisjoint(b.senses) and x.key.isascii() == y.key.isascii():
             return 0
         found = find_difference(a, b, self.lexicon)
-        if found.gap > Gap.DOUBT or not found.shared or (found.only_a and found.only_b):
+        is_swapped = _outlasts_initials(found.only_a, found.only_b) and _outlasts_initials(found.only_b, found.only_a)
+        if found.gap > Gap.DOUBT or not found.shared or is_swapped:
             return 0
         # "2x" is not "2xy", nor "a-b" "b-a"; but "1000" is "1000 W".
         is_formula = (a.key + b.key).isascii() and not (a.key + b.key).isalpha()
@@ -165,6 +166,11 @@ class OptionMatcher:
             return 0
         extra = len(found.only_a) + len(found.only_b)
         return (1 + likeness) / 2 / (1 + extra) + (not extra and found.gap < Gap.DOUBT)
+
+
+def _outlasts_initials(words: list[str], others: list[str]) -> bool:
+    """Whether any word is more than the initial of one of the `others`, as in "M. Auezov" for "Mukhtar Auezov"."""
+    return not {other[0] for other in others}.issuperset(words)
 
 
 def _take_likest(likest: list[tuple[float, str, str, int, int]], pairs: dict[int, int]) -> None:

@@ -136,7 +136,8 @@ def _judge_unkeyed(seen: Evidence, most_changed: int) -> Verdict:
         return _judge_generic(seen, most_changed=0)
     if seen.swapped:
         return REVIEW if not seen.changed and seen.extra == 2 and seen.subject >= SPECIFIC else APART
-    is_sure = seen.gap <= Gap.SPELLING
+    # In a short stem the slip may be all of the subject: "the capital of Iceland", "the capital of Ireland".
+    is_sure = seen.gap <= (Gap.SLIP if seen.subject >= SPECIFIC else Gap.SPELLING)
     if seen.extra == 1 and is_sure and seen.subject > SPECIFIC:
         return APART if seen.changed > 1 else REVIEW if seen.changed or seen.reworded else SAME
     if seen.extra:
@@ -171,4 +172,4 @@ def _judge_generic(seen: Evidence, most_changed: int) -> Verdict:
     """Under a stem such as "Which is correct?", the options are the question."""
     if seen.changed > most_changed or seen.extra or not seen.common:
         return APART
-    return SAME if seen.gap <= Gap.SPELLING and not seen.vague else REVIEW
+    return SAME if seen.gap < Gap.DOUBT and not seen.vague else REVIEW

@@ -58,6 +58,7 @@ CONFLICTS = {
     "none_is_not_all": ([(["1", "2", "ان میں سے کوئی نہیں"], 2), (["1", "2", "یہ تمام"], 2)], True),
     "through_a_second_wording": ([([text, "ایک ماہ"], 0) for text in ("دوسال", "دو سال", "2 سال")], False),
     "first_three": ([(["سرخ", "سبز", "زرد", text], 3) for text in ("پہلے تینوں", "یہ تمام")], False),
+    "another_letter_name": ([([f"وٹامن {name}", "لوہا"], 0) for name in ("بی", "ڈی")], True),
     "pointer_to_all": ([(["سرخ", "سبز", "زرد", "الف، ب اور ج"], 3), (["سرخ", "سبز", "زرد", "یہ تمام"], 3)], False),
 }
 
