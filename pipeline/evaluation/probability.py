@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from huggingface_hub import constants, try_to_load_from_cache
+from huggingface_hub.errors import HFValidationError
 
 from pipeline.evaluation.exam import INSTALL, Question
 from pipeline.evaluation.scores import Choice
@@ -52,6 +54,7 @@ def _load_model(setup: Setup, arguments: Mapping[str, Any]) -> Any:
     import lm_eval.models  # noqa: F401  It registers the model types.
     from lm_eval.api.registry import get_model
 
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     # Left to itself, lm-eval asks for a GPU even where there is none.
     defaults = {"device": "auto"} if setup.backend == "hf" else {}
     try:
@@ -71,9 +74,6 @@ def _identify(setup: Setup) -> object:
 
 
 def _find_version(name: str, revision: str) -> object:
-    from huggingface_hub import try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError
-
     if (path := Path(name)).exists():
         files = sorted(file for file in (path, *path.glob("**/*")) if file.is_file())
         return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]

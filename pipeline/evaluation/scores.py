@@ -52,7 +52,8 @@ def find_negations(questions: Sequence[tuple[str, str]], profile: Profile) -> li
         language: set(map(lexicon.fold, profile.evaluation.negations.get(language, profile.matching.negations)))
         for language in {language for _, language in questions}
     }
-    return [not words[language].isdisjoint(lexicon.cut(text.rpartition("\n\n")[2])) for text, language in questions]
+    stems = ((text.rpartition("\n\n")[2], language) for text, language in questions)
+    return [not words[language].isdisjoint(map(str.lower, lexicon.cut(stem))) for stem, language in stems]
 
 
 def score_run(answers: pl.DataFrame, board: Board, setup: Setup) -> Run:

@@ -56,7 +56,7 @@ class Claude:
         if not isinstance(message, Message) or message.content is None:
             raise Unavailable("its answer was not a message")
         text = "".join(block.text for block in message.content if isinstance(block, TextBlock))
-        return {"text": text, "cut_off": message.stop_reason == "max_tokens"}
+        return {"text": text, "cut_off": message.stop_reason in ("max_tokens", "model_context_window_exceeded")}
 
 
 class ChatCompletions:

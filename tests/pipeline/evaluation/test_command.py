@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 from pipeline.evaluation import generation, probability
+from pipeline.evaluation.store import open_replies
 from tests.helpers import read_jsonl, write_jsonl
 from tests.standins.claude import HANG_UP, Claude, Response, fail, say
 
@@ -152,6 +153,12 @@ def test_wrong_key_is_not_echoed(imtihan, project, service, monkeypatch):
 
     assert "check ANTHROPIC_API_KEY" in err
     assert "sk-mistaken" not in err
+
+
+def test_two_runs_cannot_pay_for_one_model(imtihan, project, service):
+    with open_replies(project.project, "claude-test", ["claude", "claude-test", {}]):
+        assert "Another evaluation" in imtihan("eval", project.folder, *CLAUDE, fails=True).err
+    assert not service.requests
 
 
 def test_edited_release_is_refused(imtihan, project):
