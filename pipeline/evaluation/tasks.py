@@ -1,6 +1,6 @@
 """Write a release's lm-evaluation-harness tasks: for each prompt, a group of domains, each a group of subdomains.
 
-A name is a path through that tree, such as imtihan-urdu_sample-english-stem-physics. No part of it holds a hyphen, so no
+A name is a path through that tree, such as imtihan-trial-english-stem-physics. No part of it holds a hyphen, so no
 two names are alike. Where configs are finer than subdomains, a subdomain is a group too, with a task for each config.
 """
 
