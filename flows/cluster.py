@@ -4,14 +4,19 @@ Workers draw pages and make calls. The process that builds keeps the pace, the c
 Units go out as plain functions, not as Prefect tasks, so workers need no Prefect server and get none of its settings.
 """
 
-from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from pipeline.project import Project
 from schemas.errors import UserError
 
+if TYPE_CHECKING:
+    from distributed import Client
+
+Done = TypeVar("Done")
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120
 
@@ -29,9 +34,8 @@ def use_cluster(project: Project) -> Iterator[None]:
 
 
 @contextmanager
-def _connect(address: str, project: Project) -> Iterator[Executor]:
+def _connect(address: str, project: Project, threads: int) -> Iterator[Executor]:
     try:
-        from distributed import KilledWorker
         from prefect_dask.task_runners import DaskTaskRunner
     except ImportError:
         raise UserError("[ocr] cluster needs the dask extra; run `make install EXTRAS=dask`.") from None
@@ -49,8 +53,30 @@ def _connect(address: str, project: Project) -> Iterator[Executor]:
                 raise UserError(
                     f"The worker at {worker} must have the same imtihan as this machine, and see {project.folder}."
                 )
-        try:
+        relay = _Relay(client, address, max(threads, 2 * sum(client.nthreads().values())))
+        stack.callback(relay.shutdown, cancel_futures=True)
+        yield relay
+
+
+class _Relay(ThreadPoolExecutor):
+    """Each thread sees one unit through the cluster. Dask's own executor waits for ever if the scheduler dies."""
+
+    def __init__(self, client: "Client", address: str, threads: int) -> None:
+        super().__init__(threads)
+        self._client, self._address = client, address
+
+    def submit(self, work: Callable[..., Done], /, *arguments: Any, **options: Any) -> Future[Done]:
+        return super().submit(self._see_through, partial(work, *arguments, **options))
+
+    def _see_through(self, unit: Callable[[], Done]) -> Done:
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
+
+        # A unit's own OSError, such as a full disk, must reach the user as it is.
+        with suppress(KilledWorker, CancelledError, CommClosedError):
             # Dask would otherwise take a second attempt at a page for the first, and hand back its result.
-            yield client.get_executor(pure=False)
-        except (KilledWorker, CancelledError):
-            raise UserError(f"The cluster at {address} lost its work; the replies so far are stored.") from None
+            future = self._client.submit(unit, pure=False) if self._client.status == "running" else None
+            while future is not None and self._client.status == "running":
+                with suppress(TimeoutError):
+                    return cast(Done, future.result(CONNECT_SECONDS))
+        raise UserError(f"The cluster at {self._address} lost its work; the replies so far are stored, so build again.")

@@ -42,7 +42,7 @@ Columns may run in either direction, so go by the labels and list the options in
 
 Faults
 - Never guess. If you cannot read some of a question or of its options, still list it, with its number and \
-legible = false.
+legible = false. If the page is too poor to tell its questions apart, list one such question, with no number.
 - Set needs_figure if it cannot be answered without a picture, diagram, graph or map. Do not describe the picture.
 - If the page opens with the rest of a question from the page before, list that part first, with continued = true, \
 and put any words that come before the first label in its text. Set runs_on if the page ends before a question does.

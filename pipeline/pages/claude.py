@@ -142,7 +142,7 @@ def judge_message(task: Task, message: Message) -> Answer | Failure:
         fault: str | None = STOPS.get(str(message.stop_reason), f"it stopped with {message.stop_reason}")
     else:
         try:
-            text = "".join(getattr(block, "text", "") for block in message.content)
+            text = "".join(block.text for block in message.content if block.type == "text")
             reply = SCHEMAS[task].model_validate_json(text)
             fault = "it loops" if isinstance(reply, Transcript) and _loops(reply) else None
         except ValidationError:
@@ -160,7 +160,8 @@ def _loops(transcript: Transcript) -> bool:
     )
     texts = [
         *(section.passage or "" for section in transcript.sections),
-        *(part.text for question in questions for part in (question, *question.options)),
+        *(question.text for question in questions),
+        *(option.text for question in questions for option in question.options),
     ]
     # No real text shrinks to a tenth.
     stutters = any(len(text) > 400 and len(zlib.compress(text.encode())) < len(text) / 10 for text in texts)

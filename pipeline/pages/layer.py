@@ -9,6 +9,7 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pipeline.sources.scripts import join_runs
@@ -25,6 +26,7 @@ MAX_CURVES = 150
 # Ten times a dense page.
 MAX_CHARACTERS = 50_000
 SCRIPTS = ("LATIN", "CYRILLIC", "GREEK", "MATHEMATICAL", "MODIFIER")
+EXPONENT = re.compile(r"[\w+\-−]{1,3}")
 # Signs that mean the same whether they are raised or not.
 ALWAYS_RAISED = set("®™′'*")
 
@@ -141,17 +143,30 @@ def _split_rows(spans: list[Span]) -> list[list[Span]]:
 def _join_spans(row: list[Span]) -> Line:
     inked = [span for span in row if span.text.strip()]
     main = max(inked, key=lambda span: span.size)
-    runs: list[tuple[str, str | None]] = []
-    end = row[0].box.left
-    for span in row:
-        gap, end = span.box.left - end, span.box.right
-        if gap > 0.2 * main.size:
-            runs.append(("\t" if gap > 1.5 * main.size else " ", None))
-        # A layer has "x2" for x², and only the size and place of the 2 tell them apart.
-        rise = (main.baseline - span.baseline) / (main.size or 1)
-        shifted = abs(rise) > (0.04 if span.size < 0.85 * main.size else 0.2) and span.text.strip() not in ALWAYS_RAISED
-        runs.append((span.text, ("superscript" if rise > 0 else "subscript") if shifted else None))
-    text = re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 3 else " ", join_runs(runs).strip())
+    cells = [[row[0]]]
+    for last, span in pairwise(row):
+        if span.box.left - last.box.right > 1.5 * main.size:
+            cells.append([])
+        cells[-1].append(span)
+    text = "\t".join(map(_write_cell, cells)).strip()
+    text = re.sub(r"\s+", lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 3 else " ", text)
     place = inked[0].box.left, main.box.top, inked[-1].box.right, main.box.bottom, main.size
     left, top, right, bottom, size = (round(value, 1) for value in place)
     return Line(text, left, top, right, bottom, size, all(span.bold for span in inked))
+
+
+def _write_cell(cell: list[Span]) -> str:
+    """A layer has "x2" for x², and only the size and place of the 2 tell them apart."""
+    main = max(cell, key=lambda span: (bool(span.text.strip()), span.size))
+    runs: list[tuple[str, str | None]] = []
+    end = cell[0].box.left
+    for span in cell:
+        if span.box.left - end > 0.2 * main.size:
+            runs.append((" ", None))
+        end, core = span.box.right, span.text.strip()
+        rise = (main.baseline - span.baseline) / (main.size or 1)
+        # Words at full size are not an exponent, but the next cell of a table.
+        shifted = abs(rise) > 0.04 if span.size < 0.85 * main.size else abs(rise) > 0.2 and EXPONENT.fullmatch(core)
+        script = "superscript" if rise > 0 else "subscript"
+        runs.append((span.text, script if shifted and core not in ALWAYS_RAISED else None))
+    return join_runs(runs)

@@ -98,10 +98,10 @@ def _strip_furniture(layers: Mapping[int, Layer]) -> dict[int, list[Line]]:
                 if description not in recurring and description != (0, "page number"):
                     break
                 furniture.add(line)
-        # The first page keeps its head, which may name the subject.
-        if number == min(layers):
-            furniture -= {line for line in outer[number][0] if not PAGE_NUMBER.fullmatch(line.text)}
         pages[number] = [line for line in layer.lines if line not in furniture]
+        if number == 1:
+            # The running head may name the subject. It goes first, though a browser writes it last.
+            pages[1][:0] = [line for line in outer[1][0] if line in furniture and not PAGE_NUMBER.fullmatch(line.text)]
     return pages
 
 

@@ -20,7 +20,8 @@ from typing import Any, TypeVar
 
 Unit = TypeVar("Unit")
 Done = TypeVar("Done")
-Connect = Callable[[], AbstractContextManager[Executor]]
+# Opens an executor that can run so many units at once.
+Connect = Callable[[int], AbstractContextManager[Executor]]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 MAX_SECONDS = 30
@@ -54,7 +55,7 @@ def install_cluster(connect: Connect) -> Iterator[None]:
 @contextmanager
 def open_executor(threads: int) -> Iterator[Executor]:
     if _clusters:
-        with _clusters[-1]() as cluster:
+        with _clusters[-1](threads) as cluster:
             yield cluster
         return
     pool = ThreadPoolExecutor(threads)

@@ -98,6 +98,11 @@ def test_a_cluster_gives_the_same_release_even_when_a_worker_is_killed(tmp_path,
             build(maimed)
             assert processes[1].poll() is not None and maimed.checksum == alone.checksum
             assert reader.count("extract") == 12 + 2
+
+            monkeypatch.setattr(cluster, "CONNECT_SECONDS", 2)
+            reader.script = {("extract", 1): [processes[0].kill]}
+            with pytest.raises(UserError, match="lost its work"):
+                build(make_project(tmp_path / "headless", cluster=address))
         finally:
             for process in processes:
                 if process.poll() is None:

@@ -43,6 +43,7 @@ CASES = {
     "glued_label": ("1. Сколько?\nА) одинБ) два\nВ) три\nГ) четыре", [("Сколько?", WORDS)]),
     "lost_bracket": ("1. Сколько?\nА) один\nБ) два\nВ три\nГ) четыре", [("Сколько?", WORDS)]),
     "fifth_on_the_fourths_line": (f"1. Сколько?\n{FOUR} Д) пять", [("Сколько?", [*WORDS, "пять"])]),
+    "label_ends_a_line": (f"1. Что?\nа) {LONG} б)\nдва в) три г) четыре", [("Что?", [LONG, *WORDS[1:]])]),
     "item_code": (f"1. [T000123] Сколько?\n{FOUR}", [("Сколько?", WORDS)]),
     "interval_is_no_code": (f"1. [0; 1000] это\n{FOUR}", [("[0; 1000] это", WORDS)]),
     "numbered_options": (
@@ -120,8 +121,8 @@ def test_a_printed_key_is_taken_out_of_the_options(tmp_path, text, keys):
 def test_questions_run_past_page_numbers_and_heads(tmp_path, footer):
     def page(number, text):
         def paint(page):
-            write_lines(page, "Министерство просвещения", top=30)
             write_lines(page, text)
+            write_lines(page, "Министерство просвещения", top=30)
             write_lines(page, footer.format(number + 4), top=810)
 
         return paint
@@ -139,6 +140,15 @@ def test_two_columns(tmp_path):
         write_lines(page, f"В) три\nГ) четыре\n3. Кто?\n{FOUR}", left=320)
 
     assert [summarise(q) for q in parse(tmp_path, paint)] == [(stem, WORDS) for stem in ("Сколько?", "Неше?", "Кто?")]
+
+
+def test_cells_at_different_heights_are_no_exponents(tmp_path):
+    def paint(page):
+        write_lines(page, "1. Сколько?\nА) один")
+        write_lines(page, "В) три", left=190, top=68)
+        write_lines(page, "Б) два\tГ) четыре", top=88)
+
+    assert summarise(parse(tmp_path, paint)[0]) == ("Сколько?", WORDS)
 
 
 def test_a_turned_page_is_read_as_it_is_shown(tmp_path):
