@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pipeline.project import Project
 from schemas.errors import UserError
@@ -70,7 +70,7 @@ class _Relay(ThreadPoolExecutor):
 
     def _see_through(self, unit: Callable[[], Done]) -> Done:
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         # A unit's own OSError, such as a full disk, must reach the user as it is.
         with suppress(KilledWorker, CancelledError, CommClosedError):
@@ -78,5 +78,5 @@ class _Relay(ThreadPoolExecutor):
             future = self._client.submit(unit, pure=False) if self._client.status == "running" else None
             while future is not None and self._client.status == "running":
                 with suppress(TimeoutError):
-                    return cast(Done, future.result(CONNECT_SECONDS))
+                    return future.result(CONNECT_SECONDS)
         raise UserError(f"The cluster at {self._address} lost its work; the replies so far are stored, so build again.")
