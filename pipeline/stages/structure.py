@@ -18,16 +18,17 @@ QUESTION, OPTIONS, MARKED = pl.col("question"), pl.col("options"), pl.col("marke
 
 
 def check_structure(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
-    stripped, changes = _strip(items, profile)
+    stripped, changes = trace_labels(items, profile)
     result = find_defects(stripped, profile)
     return Result(result.kept, result.verdicts, {"changes": changes} if record else {})
 
 
 def strip_labels(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
-    return _strip(items, profile)[0]
+    return trace_labels(items, profile)[0]
 
 
-def _strip(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame]:
+def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The items without their numbers and labels, and the CHANGES that made them so."""
     numbering = Numbering(profile)
     numbered = QUESTION.str.contains(numbering.number_sign)
     labelled = OPTIONS.list.first().str.contains(numbering.label_sign) & OPTIONS.list.last().str.contains(
@@ -67,6 +68,26 @@ def _strip(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.Data
 
 def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
     """The first defect that a row has gives its reason. The detail says where the row is and what was seen."""
+    cases = _list_cases(profile)
+    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    failed = judged.select(pl.any_horizontal(test.fill_null(False) for _, test, _ in cases)).to_series()
+    reason = choose_first((test, reason) for reason, test, _ in cases)
+    cause = choose_first((test, cause) for _, test, cause in cases)
+    detail = pl.concat_str(pl.col("location"), cause, separator=": ", ignore_nulls=True)
+    return Result(items.filter(~failed), make_verdicts(judged.filter(failed), reason, detail))
+
+
+def list_defects(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
+    """Every defect of every row, where `find_defects` stops at the first: `id`, `reason` and `detail`."""
+    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    return pl.concat(
+        judged.filter(test).with_columns(reason=pl.lit(reason.value), detail=cause).select("id", "reason", "detail")
+        for reason, test, cause in _list_cases(profile)
+    )
+
+
+def _list_cases(profile: Profile) -> list[tuple[Reason, pl.Expr, pl.Expr]]:
+    """Each defect's reason, test and cause, over items that have the columns of `_examine`."""
     count, counts = OPTIONS.list.len().fill_null(0), " or ".join(map(str, profile.option_counts))
     marks = MARKED.list.eval((pl.element() + 1).cast(pl.String)).list.join(", ")
     wordless = QUESTION.fill_null("").str.contains(r"^[\s_.:?؟۔…-]*$")
@@ -75,7 +96,7 @@ def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
     def found(reason: Reason, name: str, cause: str) -> tuple[Reason, pl.Expr, pl.Expr]:
         return reason, pl.col(name).is_not_null(), pl.format(cause, name)
 
-    cases = [
+    return [
         (Reason.EMPTY_QUESTION, wordless, pl.lit("the question has no words")),
         (
             Reason.OPTION_COUNT,
@@ -93,12 +114,6 @@ def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
         found(Reason.DAMAGED_TEXT, "_damage", 'characters are missing in "{}"'),
         found(Reason.DAMAGED_TEXT, "_shifted", 'its labels start at the second option, "{}", so its key is in doubt'),
     ]
-    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
-    failed = judged.select(pl.any_horizontal(test.fill_null(False) for _, test, _ in cases)).to_series()
-    reason = choose_first((test, reason) for reason, test, _ in cases)
-    cause = choose_first((test, cause) for _, test, cause in cases)
-    detail = pl.concat_str(pl.col("location"), cause, separator=": ", ignore_nulls=True)
-    return Result(items.filter(~failed), make_verdicts(judged.filter(failed), reason, detail))
 
 
 def _examine(texts: pl.DataFrame, profile: Profile) -> list[pl.Series]:

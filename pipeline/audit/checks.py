@@ -1,0 +1,53 @@
+"""Run every check on a benchmark's rows, or on our own release, whose rows have been matched already."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from pipeline.audit.copies import audit_copies
+from pipeline.audit.findings import Finding, Section
+from pipeline.audit.keys import SIZE, Keys, audit_keys
+from pipeline.audit.text import ROWS, audit_text, report_defect
+from pipeline.duplicates import group_exact, group_fuzzy
+from schemas.ledger import Reason
+from schemas.profile import Profile
+
+# A number of options that this share of the rows has is the benchmark's design, whatever the profile allows.
+USUAL_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Audit:
+    rows: int
+    splits: dict[str, int]
+    findings: list[Finding]
+    keys: Keys
+
+
+def audit_rows(rows: pl.DataFrame, profile: Profile) -> Audit:
+    """`rows` are a reader's, with a `split`. A row with a defect is still matched and scored, as its users get it."""
+    is_read = pl.col("reason").is_null()
+    items, unread = rows.filter(is_read), rows.filter(~is_read)
+    cleaned, text = audit_text(items, _allow_usual_counts(profile, items))
+    whole = cleaned.filter(pl.col("question") != "", SIZE > 1, ~pl.col("options").list.contains(""))
+    matched = group_fuzzy(group_exact(whole.select("id", "question", "options", "answer", "split"), profile), profile)
+    keyless = items.filter(pl.col("marked").list.len() == 0).select(ROWS, "question")
+    findings = [
+        *audit_copies(*matched, profile),
+        *text,
+        *(report_defect(Reason(reason), unread) for reason in unread["reason"].unique(maintain_order=True)),
+        Finding(Section.STRUCTURE, "no_key", "No option is marked as right.", keyless),
+    ]
+    return _gather(rows, findings, audit_keys(cleaned, profile))
+
+
+def _allow_usual_counts(profile: Profile, items: pl.DataFrame) -> Profile:
+    sizes = (
+        items.group_by(size=SIZE).len().filter(pl.col("size") > 1, pl.col("len") > max(1, USUAL_SHARE * items.height))
+    )
+    return profile.model_copy(update={"option_counts": tuple(sorted({*profile.option_counts, *sizes["size"]}))})
+
+
+def _gather(rows: pl.DataFrame, findings: list[Finding], keys: Keys) -> Audit:
+    splits = dict(rows["split"].drop_nulls().value_counts().sort("split").rows())
+    return Audit(rows.height, splits, sorted(findings, key=lambda finding: list(Section).index(finding.section)), keys)

@@ -1,0 +1,86 @@
+"""Read a benchmark as the one source of a project that lasts for the reading, so nothing is written beside it."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from pipeline.project import Project
+from pipeline.sources import bank, table
+from pipeline.sources.hub.card import CARD
+from pipeline.sources.registry import open_source
+from schemas.errors import UserError
+from schemas.project import ProjectSettings
+from schemas.settings import parse
+
+HUB_ADDRESS = re.compile(r"(?:https://huggingface\.co/|hf://)datasets/([\w.-]+/[\w.-]+)/?")
+REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# An adapter's message names a setting as project.toml would give it.
+NAMES_A_SETTING = re.compile(r"\b[a-z_]+ = |`[a-z_]+`")
+
+
+def parse_settings(columns: Sequence[str], lines: Sequence[str]) -> dict[str, Any]:
+    """The source's settings, from each --column ROLE=NAME and each --set line."""
+    settings: dict[str, Any] = {}
+    for line in lines:
+        try:
+            settings |= tomllib.loads(line)
+        except (tomllib.TOMLDecodeError, RecursionError):
+            raise UserError("""--set takes a line of TOML, such as --set 'encoding = "cp1251"'.""") from None
+    for column in columns:
+        role, _, name = column.partition("=")
+        if not name or not isinstance(mapped := settings.setdefault("columns", {}), dict):
+            raise UserError("--column takes ROLE=NAME, such as --column question=Frage or --column options=a,b,c,d.")
+        mapped[role.strip()] = name.split(",") if role.strip() == "options" and "," in name else name
+    return settings
+
+
+def read_benchmark(target: str, language: str, settings: dict[str, Any]) -> pl.DataFrame:
+    """A reader's rows, with a `split`, and with an `id` by which a person can find each."""
+    profile = str(Path(language).resolve()) if language.endswith(".toml") else language
+    entry = {"name": "benchmark"} | _locate(target) | settings
+    given = parse(ProjectSettings, {"name": "audit", "profile": profile, "sources": [entry]}, target)
+    with TemporaryDirectory(prefix="imtihan-audit-") as scratch:
+        project = Project(Path(scratch), given)
+        try:
+            opened = open_source(given.sources[0], project)
+            rows: pl.DataFrame = opened.adapter.read(opened.source, project)
+        except UserError as error:
+            cause = str(error).replace('Source "benchmark"', target)
+            hint = " Give a setting as --set 'NAME = VALUE'." if NAMES_A_SETTING.search(cause) else ""
+            raise UserError(cause + hint) from None
+    rows = rows.with_columns(split=pl.coalesce(pl.col("^split$"), pl.lit(None, pl.String)).replace("", None))
+    # One of our releases may hold every item a second time, in KazMMLU's columns.
+    exported = rows["location"].str.starts_with("kazmmlu/")
+    if "configs" not in settings and rows["location"].str.starts_with("data/").any():
+        rows = rows.filter(~exported)
+    return rows.with_columns(id=_name_rows(rows))
+
+
+def _locate(target: str) -> dict[str, str]:
+    if address := HUB_ADDRESS.fullmatch(target):
+        return {"adapter": "hub", "repo": address[1]}
+    path, suffix = Path(target).absolute(), Path(target).suffix.lower()
+    # A mistyped path is not sent to the Hub.
+    if REPO.fullmatch(target) and not path.parent.exists() and suffix not in (*table.SUFFIXES, *bank.SUFFIXES):
+        return {"adapter": "hub", "repo": target}
+    if (path / "project.toml").is_file():
+        path = path / "build" / "release"
+        if not path.is_dir():
+            raise UserError(f"{target} has no release; run `imtihan build` on it, or name one of its files.")
+    adapter = "hub" if (path / CARD).is_file() else "bank" if suffix in bank.SUFFIXES else "table"
+    return {"adapter": adapter, "path": str(path)}
+
+
+def _name_rows(rows: pl.DataFrame) -> pl.Series:
+    """By the benchmark's own ids if every row has one to itself, and otherwise by file and line."""
+    source_id, location = pl.col("source_id"), pl.col("location")
+    made_up = source_id.str.contains(pl.col("digest").str.head(8), literal=True)
+    if not rows.select(made_up.any()).item():
+        return rows["source_id"]
+    place = pl.when(location.is_duplicated()).then(pl.format("{} ({})", location, source_id)).otherwise(location)
+    return rows.select(pl.coalesce(place, source_id)).to_series()

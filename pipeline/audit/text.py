@@ -1,0 +1,91 @@
+"""Findings about single rows: what the text stages would repair, and what the structure stage would remove."""
+
+import re
+from collections import Counter
+
+import polars as pl
+
+from normalization.cleaning import make_rulebook
+from pipeline.audit.findings import Finding, Section
+from pipeline.stages.characters import clean_characters
+from pipeline.stages.punctuation import clean_punctuation
+from pipeline.stages.structure import list_defects, trace_labels
+from schemas.ledger import Reason
+from schemas.profile import Profile
+
+ROWS = pl.concat_list("id").alias("rows")
+LETTER_RULES = ("lookalikes", "roman_numerals", "lookalike_prepositions", "arabic_letters")
+# These change characters, but no reader is misled by what they change.
+HARMLESS_RULES = ("whitespace", "bidi_controls", "idle_non_joiner")
+# Reported even when no row has them.
+DEFECTS = (
+    Reason.REPEATED_OPTION,
+    Reason.EMPTY_OPTION,
+    Reason.OPTION_COUNT,
+    Reason.EMPTY_QUESTION,
+    Reason.KEY_NOT_AN_OPTION,
+    Reason.SEVERAL_KEYS,
+    Reason.NEEDS_FIGURE,
+    Reason.NEEDS_PASSAGE,
+    Reason.FOREIGN_PROSE,
+    Reason.DAMAGED_TEXT,
+)
+WORD = re.compile(r"[^\W\d_]+")
+# A shorter word in two alphabets may be a symbol or a formula.
+LONG_WORD = 4
+
+
+def audit_text(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, list[Finding]]:
+    """The items as cleaning leaves them, none removed, and the findings."""
+    characters = clean_characters(items, profile)
+    punctuation = clean_punctuation(characters.kept, profile)
+    cleaned, labels = trace_labels(punctuation.kept, profile)
+    changes = pl.concat([characters.tables["changes"], punctuation.tables["changes"], labels])
+    defects = list_defects(cleaned, profile).join(items.select("id", "question"), on="id", maintain_order="left")
+    of_letters = pl.col("rule").is_in(LETTER_RULES)
+    return cleaned, [
+        *(report_defect(reason, defects) for reason in DEFECTS),
+        *_report_letters(changes.filter(of_letters)),
+        *_report_rules(changes.filter(~of_letters), profile),
+    ]
+
+
+def report_defect(reason: Reason, defects: pl.DataFrame) -> Finding:
+    cases = defects.filter(pl.col("reason") == reason.value).select(ROWS, "question", "detail")
+    section = Section.DAMAGE if reason == Reason.DAMAGED_TEXT else Section.STRUCTURE
+    return Finding(section, reason.value, reason.meaning, cases)
+
+
+def _report_letters(changes: pl.DataFrame) -> list[Finding]:
+    found = [
+        (id_, word, not word.isascii() and any(map(str.isascii, word)))
+        for id_, before, after in changes.select("id", "before", "after").iter_rows()
+        for word in (Counter(WORD.findall(before)) - Counter(WORD.findall(after))).elements()
+    ]
+    words = pl.DataFrame(found, {"id": pl.String, "words": pl.String, "mixed": pl.Boolean}, orient="row")
+
+    def report(name: str, meaning: str, chosen: pl.DataFrame) -> Finding:
+        cases = chosen.group_by("id", maintain_order=True).agg("words").select(ROWS, "words")
+        long = int((chosen["words"].str.len_chars() >= LONG_WORD).sum())
+        counts = {"words": chosen.height, f"words of {LONG_WORD} letters or more": long}
+        return Finding(Section.LETTERS, name, meaning, cases, counts)
+
+    return [
+        report("mixed_words", "A word mixes Latin letters with the language's own.", words.filter("mixed")),
+        report(
+            "borrowed_letters",
+            "A word or numeral is typed with the like letters of another alphabet.",
+            words.filter(~pl.col("mixed")),
+        ),
+    ]
+
+
+def _report_rules(changes: pl.DataFrame, profile: Profile) -> list[Finding]:
+    damaging = {rule.name for rule in make_rulebook(profile.text).characters}.difference(HARMLESS_RULES)
+    findings = []
+    for (rule,), steps in changes.group_by("rule", maintain_order=True):
+        cases = steps.group_by("id", "field", maintain_order=True).agg(pl.first("before"), pl.last("after"))
+        section = Section.DAMAGE if rule in damaging else Section.TIDINESS
+        shown = cases.select(ROWS, "field", "before", "after")
+        findings.append(Finding(section, rule, "Cleaning repairs it by this rule.", shown, {"fields": cases.height}))
+    return sorted(findings, key=lambda finding: (-finding.cases.height, finding.name))
