@@ -33,6 +33,7 @@ _ASKING = re.compile(r"(?i)\b(?:what|which|find the|of the|is the|value of)\b")
 
 # The replacement character, controls, and the private codes of symbol fonts.
 _UNREADABLE = r"[\ufffd\x01-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff]"
+_CODE_SIGN = re.compile(r"[=/*]|\w[:.]\w")
 _SHOWN = 40
 
 
@@ -77,7 +78,8 @@ class Defects:
         for text in (question, *options):
             for found in re.finditer(self.damage_sign, text):
                 # A code page that lacks a letter writes "?" for it: "?аза?стан". "Что?Где?" only lacks spaces.
-                if not self.letter.match(found[0], 1) or found[0][1].islower():
+                lost = found[0][1:2].islower() and not _is_code(text, found.start())
+                if lost or not self.letter.match(found[0], 1):
                     shown = text[max(found.start() - _SHOWN // 2, 0) : found.end() + _SHOWN // 2]
                     return re.sub(_UNREADABLE, "\N{REPLACEMENT CHARACTER}", shown)
         return None
@@ -97,6 +99,12 @@ class Defects:
         # "Hazrat Ali (رضی اللہ عنہ)" is still English.
         bare = _ASIDE.sub("", text)
         return bool(self.letter.search(bare if _WORD.search(bare) else text))
+
+
+def _is_code(text: str, at: int) -> bool:
+    """Whether the "?" at `at` is part of an address, a wildcard or an operator: "page.php?id=3", "a?bb:cc"."""
+    term = text[max(at - _SHOWN, 0) : at].rpartition(" ")[2] + text[at : at + _SHOWN].partition(" ")[0]
+    return term.isascii() and bool(_CODE_SIGN.search(term))
 
 
 def _count_words(text: str) -> int:

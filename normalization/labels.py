@@ -17,6 +17,8 @@ from normalization.phrases import PhraseBook, Speller
 from schemas.errors import UserError, suggest
 from schemas.labels import Label, LabelOverrides, Taxonomy
 
+# Below this, a suggestion misleads: "logic" is not Biology for sharing four letters with "biological".
+LEAST_LIKENESS = 75
 LONGEST_LABEL = 500
 # No phrase runs across these, so the breadcrumb "Home > Economics" is not "Home Economics".
 _BREAK = re.compile(r"[/\\|>»›\n]")
@@ -83,7 +85,8 @@ class Labeller:
         named = [name for part in read if isinstance(part, Sense) and part.kind is Kind.SUBJECT for name in part.names]
         unknown = "".join(self._speller.stem(part) for part in read if isinstance(part, str) and not part.isdecimal())
         keys, names = self._subject_keys
-        near = process.extract(unknown or self._speller.spell(text[:LONGEST_LABEL]), keys, scorer=fuzz.ratio, limit=60)
+        wanted = unknown or self._speller.spell(text[:LONGEST_LABEL])
+        near = process.extract(wanted, keys, scorer=fuzz.ratio, limit=60, score_cutoff=LEAST_LIKENESS)
         nearest = dict.fromkeys([*named, *(names[index] for _, _, index in near)])
         return [name for name in nearest if name not in self._left_out][:count]
 

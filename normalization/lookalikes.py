@@ -57,7 +57,8 @@ class _Alphabets:
             dated = self.dated.match(text, match.end()) or self.ranged.search(
                 text, max(match.start() - 4, 0), match.start()
             )
-            return match[0] if doubtful and not dated else latin
+            valence = latin == "I" and text[max(match.start() - 1, 0) : match.end() + 1] == f"({match[0]})"
+            return match[0] if doubtful and not (dated or valence) else latin
 
         return self.numeral.sub(fix, text)
 

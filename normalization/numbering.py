@@ -16,7 +16,7 @@ _YEARS = range(1000, 2100)
 class Numbering:
     def __init__(self, profile: Profile) -> None:
         rules = profile.text
-        self.never_first = rules.never_first
+        self.never_first, self.dotted_ordinals = rules.never_first, rules.dotted_ordinals
         self.letter = re.compile(any_letter(rules.letters))
         stop = any_of({".", rules.full_stop})
 
@@ -69,6 +69,8 @@ class Numbering:
         if match["dash"]:
             # "5 - x = 3", "2 - топ" and "1 - Мамыр" are a sum and ordinals, so it takes a word without case.
             return bool(word and rest[0].upper() == rest[0].lower()) or bool(re.match(r"\([ivx]+\) ", rest))
+        if self.dotted_ordinals and match[0].rstrip() == f"{digits}.":
+            return False
         # "2.x" and "(2)x" are formulas.
         if not match[0].endswith(" ") and not (word and self.letter.match(rest)):
             return False
@@ -101,6 +103,8 @@ class Numbering:
             # "ا۔ب۔ج" is an abbreviation.
             return bool(match["space"]) or not re.match(r"\w{1,2}[.۔]", rest)
         if close[-1] in "-–:" or label.isdigit():
+            if self.dotted_ordinals and close == ".":
+                return False
             # "A - B", "a : b", "1 - 2 кг" and "1. 5".
             plain = re.match(r"[^\W\d_]{2}", rest) or (close == ":" and label.isupper())
             return bool(match["space"] and plain and not (label.isdigit() and close[-1] in "-–:"))

@@ -31,7 +31,7 @@ _ENGLISH = {
     "nouns": ("options?", "answers?", "choices?"),
     "fillers": ("of", "the", "is", "are", "correct", "true", "right", "only", "three", "four", "statements?"),
 }
-_GAP = r"""[\s.,;:!?؟()\[\]"'“”‘’«»&/،۔-]"""
+_GAP = r"""[\s.,;:!?؟()\[\]"'“”‘’«»&/،۔।։።。、，-]"""
 
 
 class _Words:

@@ -48,8 +48,8 @@ def isolate(text: str, profile: Profile) -> Markup:
 
 
 def load_font(profile: Profile) -> bytes | None:
-    """Noto Nastaliq Urdu, as OpenType, for a right-to-left profile. Few computers have a Nastaliq font of their own."""
-    return _load_nastaliq() if profile.direction == "rtl" else None
+    """Noto Nastaliq Urdu, as OpenType, for a profile that asks for it. Few computers have a Nastaliq font."""
+    return _load_nastaliq() if profile.text.nastaliq else None
 
 
 @cache

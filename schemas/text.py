@@ -82,6 +82,9 @@ class TextRules(Settings):
     # One-letter words, each with the words that can follow it.
     prepositions: tuple[tuple[Letter, Annotated[str, AfterValidator(_check_pattern)]], ...] = ()
 
+    # Whether pages show the text in the Nastaliq font that they carry, and not in the reader's own.
+    nastaliq: bool = False
+
     question_mark: Letter = "?"
     comma: Letter = ","
     full_stop: Letter = "."
@@ -91,6 +94,10 @@ class TextRules(Settings):
     # What may come before a question's number, and words that cannot start a question.
     question_words: Patterns = ()
     never_first: tuple[str, ...] = ()
+    # Whether "2." can mean "second", as in "2. Dünya Savaşı". Unless a profile denies it, such a number stays.
+    dotted_ordinals: bool = True
+    # Words that show a question to be about HTML, so that its tags stay.
+    markup_words: Patterns = ()
     # What a question says when it points at a picture or a passage.
     figure_cues: Patterns = ()
     passage_cues: Patterns = ()

@@ -12,7 +12,7 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from pipeline.sources.scripts import join_runs
+from normalization.scripts import join_runs
 
 FIGURE = "\N{OBJECT REPLACEMENT CHARACTER}"
 DAMAGE = "\N{REPLACEMENT CHARACTER}"

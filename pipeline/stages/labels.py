@@ -46,6 +46,7 @@ def label_items(items: pl.DataFrame, project: Project) -> Result:
         [
             (excluded, quoted),
             (unknown & _is_blank(subject), "The source gives no subject."),
+            (unknown & (pl.col("_nearest").list.len() == 0), pl.format('"{}" is like no subdomain.', quoted)),
             (unknown, pl.format('"{}"; nearest: {}', quoted, pl.col("_nearest").list.join(" | "))),
             (pl.lit(True), pl.format('"{}" is not one of the languages.', pl.col("language").str.head(LONGEST_LABEL))),
         ]
@@ -109,11 +110,17 @@ def _note_subjects(unknown: pl.LazyFrame) -> Iterator[str]:
         )
     labels = _count(unknown.filter(~missing), "subject", "_nearest")
     for label, nearest, count in labels.head(MOST_NOTES).rows():
-        nearest = nearest or ["…"]
-        yield (
-            f"Unknown subject {_quote(label)} holds {_say_questions(count)}; nearest: {' | '.join(nearest)}. "
-            f"If the first fits, add under [labels.subjects] in project.toml: {_quote(label)} = {_quote(nearest[0])}"
-        )
+        held = f"Unknown subject {_quote(label)} holds {_say_questions(count)}"
+        if nearest:
+            yield (
+                f"{held}; nearest: {' | '.join(nearest)}. If the first fits, add under [labels.subjects] in "
+                f"project.toml: {_quote(label)} = {_quote(nearest[0])}"
+            )
+        else:
+            yield (
+                f'{held}. In project.toml, add {_quote(label)} = "…" under [labels.subjects] with its subdomain, or '
+                "under [labels.subdomains] with its domain to make it a new one."
+            )
     if labels.height > MOST_NOTES:
         yield f"The ledger lists {labels.height - MOST_NOTES:,} more unknown subjects, under unknown_label."
 

@@ -1,6 +1,7 @@
-"""Strip question numbers and option labels, then drop or hold the questions that cannot be asked as written."""
+"""Strip question numbers, option labels and script tags, then drop or hold what cannot be asked as written."""
 
 from collections.abc import Callable
+from functools import partial
 
 import polars as pl
 
@@ -8,6 +9,7 @@ from normalization import trace
 from normalization.defects import Defects
 from normalization.numbering import Numbering
 from normalization.rules import Change
+from normalization.scripts import TAG_SIGN, read_script_tags
 from pipeline.fields import name_field
 from pipeline.result import Result, choose_first, make_verdicts
 from schemas.ledger import Reason
@@ -28,29 +30,34 @@ def strip_labels(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
 
 
 def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The items without their numbers and labels, and the CHANGES that made them so."""
+    """The items without their numbers, labels and script tags, and the CHANGES that made them so."""
     numbering = Numbering(profile)
     numbered = QUESTION.str.contains(numbering.number_sign)
     labelled = OPTIONS.list.first().str.contains(numbering.label_sign) & OPTIONS.list.last().str.contains(
         numbering.last_sign
     )
-    rows = items.select("id", QUESTION, OPTIONS, numbered=numbered, labelled=labelled).with_row_index()
+    tagged = QUESTION.str.contains(TAG_SIGN) | OPTIONS.list.eval(pl.element().str.contains(TAG_SIGN)).list.any()
+    rows = items.select("id", QUESTION, OPTIONS, numbered=numbered, labelled=labelled, tagged=tagged).with_row_index()
     changes: list[tuple[str, ...]] = []
 
     def settle(id_: str, texts: list[str], first: int, rule: str, strip: Callable[[list[str]], list[str]]) -> list[str]:
         # What is left is cleaned and stripped again, so that a second run finds nothing to do.
         while (stripped := strip(texts)) != texts:
             for at, (before, after) in enumerate(zip(texts, stripped, strict=True)):
+                if before == after:
+                    continue
                 steps = [Change(rule, before, after), *trace(after, profile)]
                 changes.extend((id_, name_field(first + at), *step) for step in steps)
                 texts[at] = steps[-1].after
         return texts
 
     places, questions, options = [], [], []
-    for at, id_, question, choices, has_number, has_labels in rows.filter(
-        pl.any_horizontal("numbered", "labelled")
-    ).rows():
+    suspects = rows.filter(pl.any_horizontal("numbered", "labelled", "tagged"))
+    for at, id_, question, choices, has_number, has_labels, has_tags in suspects.rows():
         count = len(changes)
+        if has_tags and None not in choices:
+            read = partial(read_script_tags, rules=profile.text)
+            question, *choices = settle(id_, [question, *choices], -1, "script_tags", read)
         if has_number:
             [question] = settle(id_, [question], -1, "question_number", lambda one: [numbering.strip_number(one[0])])
         if has_labels and None not in choices:

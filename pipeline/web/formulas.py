@@ -5,7 +5,7 @@ Its visible glyphs alone would not do: they read ½ as "12" and x² as "x2".
 
 from selectolax.lexbor import LexborNode
 
-from pipeline.sources.scripts import shift
+from normalization.scripts import shift
 
 TOKENS = ("mi", "mn", "mo", "mtext")
 GROUPS = ("math", "mrow", "mstyle", "mpadded", "semantics", "mspace")

@@ -14,7 +14,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pipeline.sources.scripts import shift
+from normalization.scripts import shift
 from pipeline.web.errors import FetchError
 from pipeline.web.formulas import read_formula
 from schemas.candidate import Snapshot

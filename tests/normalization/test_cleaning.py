@@ -65,6 +65,8 @@ REPAIRS = [
     ("ru", "legacy_encoding", misread("Ёж в школе № 5 — «это» H2O", "cp1251", "latin-1"), "Ёж в школе № 5 — «это» H2O"),
     ("ru", "legacy_encoding", misread("Да", "cp1251", "cp1252"), "Да"),
     ("kk", "legacy_encoding", misread("Қазақ тілі әні", "kz1048", "cp1252"), "Қазақ тілі әні"),
+    ("kk", "roman_numerals", "сынап (\N{CYRILLIC CAPITAL LETTER BYELORUSSIAN-UKRAINIAN I}) оксиді", "сынап (I) оксиді"),
+    ("ru", "roman_numerals", "в начале " + "\N{CYRILLIC CAPITAL LETTER HA}" * 2 + " в?", "в начале XX в?"),
     ("kk", "lookalikes", "кiтап, гаyhар, Əлем, Iле, сy", "кітап, гауһар, Әлем, Іле, су"),
     ("ru", "lookalikes", "Poccия, ДHК, Hа столе", "Россия, ДНК, На столе"),
     ("ru", "lookalikes", "система Wind\N{CYRILLIC SMALL LETTER O}ws", "система Windows"),

@@ -13,7 +13,6 @@ from schemas.settings import read_toml
 
 WORDS = {kind: "|".join(words) for kind, words in read_toml(Path(__file__).with_name("words.toml")).items()}
 MARKER = re.compile(r"\s*+([*+]?)\s*+\(?([^\W\d_]{1,3}) ?(\)|[.\N{ARABIC FULL STOP}](?![^\W\d_]\.))\s*")
-ANSWER = re.compile(rf"\s*(?:{WORDS['answer']})\s*[:=.\N{{EN DASH}}-]\s*(.*)", re.IGNORECASE)
 EXPLANATION = re.compile(rf"\s*(?:{WORDS['explanation']})\s*:", re.IGNORECASE)
 NUMBER = re.compile(
     rf"\s*+(?:(?:\${{3}}|№|(?:{WORDS['question']})\.?)\s*+(\d{{1,6}})(?:[.):\N{{ARABIC FULL STOP}}]|\s*+$)"
@@ -67,6 +66,8 @@ def parse_aiken(lines: Sequence[Line], alphabets: Alphabets) -> list[Entry | Str
 class Scanner:
     def __init__(self, alphabets: Alphabets) -> None:
         self.known = alphabets.known
+        words = "|".join([WORDS["answer"], *map(re.escape, alphabets.profile.pages.answer_words)])
+        self.answer = re.compile(rf"\s*(?:{words})\s*[:=.\N{{EN DASH}}-]\s*(.*)", re.IGNORECASE)
         self.places = {(letter, place) for row in (LATIN, *alphabets.own) for place, letter in enumerate(row)}
         self.drafts: list[Draft] = []
         self.pending: list[Line] = []
@@ -76,7 +77,7 @@ class Scanner:
         is_explaining, lines = False, list(self._unfold(lines))
         for place, line in enumerate(lines):
             draft = self.drafts[-1] if self.drafts and self.drafts[-1].key is None else None
-            match, answer = self._match_option(line.text), ANSWER.match(line.text)
+            match, answer = self._match_option(line.text), self.answer.match(line.text)
             is_explaining = bool(EXPLANATION.match(line.text) and self.drafts and not _join(self.pending[-2:])) or (
                 is_explaining and bool(line.text.strip()) and not (match or answer or self._is_stem(lines, place))
             )
@@ -101,7 +102,7 @@ class Scanner:
             labels = list(LATER_OPTION.finditer(line.text)) if NUMBER.match(line.text) else []
             if len(labels) >= 3 and all((label[1].casefold(), n) in self.places for n, label in enumerate(labels[:2])):
                 below = next((later.text for later in lines[place + 1 : place + 4] if later.text.strip()), "1.")
-                if NUMBER.match(below) or ANSWER.match(below):
+                if NUMBER.match(below) or self.answer.match(below):
                     yield Line(line.number, line.text[: labels[0].start()])
                     line = Line(line.number, line.text[labels[0].start() :])
             yield line

@@ -11,11 +11,11 @@ from functools import cache
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from normalization.scripts import join_runs
 from pipeline.sources import limits
 from pipeline.sources.disk import FileError
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.office import Package, get_attribute, open_package
-from pipeline.sources.scripts import join_runs
 from pipeline.sources.table.formats import BUILT_IN, DATE, show_number
 from pipeline.sources.table.grid import read_grid
 from pipeline.sources.table.settings import TableSource

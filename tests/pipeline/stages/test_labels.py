@@ -37,7 +37,9 @@ def test_no_rows_give_no_rows():
     assert {"domain", "subdomain"} <= set(result.kept.columns)
 
 
-@pytest.mark.parametrize("subject", ["Astronomy", 'a "b" \\ [c]\n\x1b\x7f', "\N{RIGHT-TO-LEFT MARK}فلسفہ", "z" * 400])
+@pytest.mark.parametrize(
+    "subject", ["Biochemistry", 'Biochemistry "\\ [c]\n\x1b\x7f', "\N{RIGHT-TO-LEFT MARK}Civics/Geography"]
+)
 def test_the_line_in_a_note_settles_its_label(subject):
     (note,) = label({"subject": subject}).notes
     line = note.partition("project.toml: ")[2]
@@ -102,3 +104,12 @@ def test_an_unknown_language_is_held_until_it_is_mapped():
 def test_a_source_in_another_language_is_refused():
     with pytest.raises(UserError, match='"tr" is not a language of the kazakh profile'):
         label(profile="kazakh", language="tr")
+
+
+@pytest.mark.parametrize("subject", ["logic", "Astronomy", "z" * 150])
+def test_a_subject_that_is_like_none_gets_no_suggestion(subject):
+    result = label({"subject": subject})
+
+    assert result.verdicts["detail"][0].endswith("is like no subdomain.")
+    assert "nearest" not in result.notes[0]
+    assert label({"subject": subject}, labels={"subdomains": {subject: "STEM"}}).kept.height == 1

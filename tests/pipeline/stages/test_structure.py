@@ -144,3 +144,27 @@ def test_each_row_gets_its_own_detail():
         ("2", '"үш" is there twice'),
         ("3", "options 1, 4 are marked"),
     ]
+
+
+WATER = ["H<sub>2</sub>O", "CO<sub>2</sub>", "NaCl", "O<SUB>3</SUB>"]
+TAGS = {
+    "formulas": ("Формула воды:", WATER, ["Формула воды:", "H₂O", "CO₂", "NaCl", "O₃"]),
+    "powers": ("2<sup>3</sup> < x<sup>k+1</sup>?", WORDS, ["2³ < x^{k+1}?", *WORDS]),
+    "isotope": ("Что такое <sup>14</sup>C в стратегии?", WORDS, ["Что такое ¹⁴C в стратегии?", *WORDS]),
+    "names_html": ("Как записать формулу воды в HTML?", WATER, None),
+    "names_tags": ("Где верно расставлены теги?", WATER, None),
+    "names_a_browser": ("Что покажет браузер: x<sup>2</sup>?", WORDS, None),
+    "other_tag": ("Какая запись верна?", [*WATER[:3], "H<down>2</down>O"], None),
+    "unpaired": ("Какая запись верна?", [*WATER[:3], "H<sub>2<sub>O"], None),
+    "alone": ("Какая запись верна?", ["<sup>2</sup>", "<sub>2</sub>", "^2", "**2"], None),
+    "code": ("Что даёт `x<sup>2</sup>`?", WORDS, None),
+    "title": ("Что задаёт заголовок?", ["<title>", "<sup>", "</sub>", "<head>"], None),
+}
+
+
+@pytest.mark.parametrize(("question", "options", "expected"), TAGS.values(), ids=TAGS.keys())
+def test_script_tags_are_read_unless_they_are_the_subject(question, options, expected):
+    stripped = strip_labels(make_items({"question": question, "options": options}), KAZAKH)
+
+    assert [stripped["question"].item(), *stripped["options"].item()] == (expected or [question, *options])
+    assert strip_labels(stripped, KAZAKH).equals(stripped)
