@@ -38,7 +38,7 @@ def audit_rows(rows: pl.DataFrame, profile: Profile) -> Audit:
         *(report_defect(Reason(reason), unread) for reason in unread["reason"].unique(maintain_order=True)),
         Finding(Section.STRUCTURE, "no_key", "No option is marked as right.", keyless),
     ]
-    return _gather(rows, findings, audit_keys(cleaned, profile))
+    return gather_audit(rows, findings, audit_keys(cleaned, profile))
 
 
 def _allow_usual_counts(profile: Profile, items: pl.DataFrame) -> Profile:
@@ -48,6 +48,6 @@ def _allow_usual_counts(profile: Profile, items: pl.DataFrame) -> Profile:
     return profile.model_copy(update={"option_counts": tuple(sorted({*profile.option_counts, *sizes["size"]}))})
 
 
-def _gather(rows: pl.DataFrame, findings: list[Finding], keys: Keys) -> Audit:
+def gather_audit(rows: pl.DataFrame, findings: list[Finding], keys: Keys) -> Audit:
     splits = dict(rows["split"].drop_nulls().value_counts().sort("split").rows())
     return Audit(rows.height, splits, sorted(findings, key=lambda finding: list(Section).index(finding.section)), keys)

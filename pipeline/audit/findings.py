@@ -11,7 +11,7 @@ class Section(StrEnum):
     STRUCTURE = "Structure"
     LETTERS = "Look-alike letters"
     DAMAGE = "Damaged text"
-    TIDINESS = "Spacing, punctuation and labels"
+    TIDINESS = "Untidy text"
 
 
 @dataclass(frozen=True)

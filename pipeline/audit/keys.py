@@ -119,13 +119,19 @@ def _try_shortcuts(options: pl.DataFrame, keyed: pl.DataFrame, skew: Skew) -> li
         return Shortcut(name, meaning, rows.height, accuracy, interval, chance, interval[0] > chance, helped)
 
     counts = list(skew.counts.values())
-    place, length = counts.index(max(counts)), pl.col("length")
+    place, length, none = counts.index(max(counts)), pl.col("length"), pl.col("none")
     letter = attempt("commonest_letter", f"always {name_field(place)}", pl.col("place") == place)
     shortcuts = [
         # Some letter is always the commonest, so its lead counts only if the keys as a whole are skewed.
         letter and replace(letter, beats_chance=letter.beats_chance and skew.skewed),
         attempt("longest_option", "the longest option", length == length.max().over("row")),
-        attempt("never_none_of_these", 'never "none of these"', ~pl.col("none"), where=pl.col("none")),
+        attempt("never_none_of_these", 'never "none of these"', ~none, where=none),
+        attempt(
+            "longest_but_never_none",
+            'the longest option but "none of these"',
+            ~none & (length == pl.when(~none).then(length).max().over("row")),
+            where=none,
+        ),
         attempt("always_all_of_these", 'always "all of these"', pl.col("all"), where=pl.col("all")),
     ]
     return [shortcut for shortcut in shortcuts if shortcut]

@@ -79,7 +79,10 @@ def _locate(target: str) -> dict[str, str]:
 def _name_rows(rows: pl.DataFrame) -> pl.Series:
     """By the benchmark's own ids if every row has one to itself, and otherwise by file and line."""
     source_id, location = pl.col("source_id"), pl.col("location")
-    made_up = source_id.str.contains(pl.col("digest").str.head(8), literal=True)
+    # A reader makes an id from the digest for a row with none, and adds part of the digest to a repeated one.
+    own = source_id.str.extract("^(.*)~[0-9a-f]{8}(?:~[0-9]+)?$")
+    repeated = source_id.str.contains("~" + pl.col("digest").str.head(8), literal=True) & own.is_in(source_id.implode())
+    made_up = source_id.str.starts_with(pl.col("digest")) | repeated
     if not rows.select(made_up.any()).item():
         return rows["source_id"]
     place = pl.when(location.is_duplicated()).then(pl.format("{} ({})", location, source_id)).otherwise(location)

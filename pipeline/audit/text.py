@@ -6,6 +6,7 @@ from collections import Counter
 import polars as pl
 
 from normalization.cleaning import make_rulebook
+from normalization.rules import any_letter
 from pipeline.audit.findings import Finding, Section
 from pipeline.stages.characters import clean_characters
 from pipeline.stages.punctuation import clean_punctuation
@@ -16,7 +17,7 @@ from schemas.profile import Profile
 ROWS = pl.concat_list("id").alias("rows")
 LETTER_RULES = ("lookalikes", "roman_numerals", "lookalike_prepositions", "arabic_letters")
 # These change characters, but no reader is misled by what they change.
-HARMLESS_RULES = ("whitespace", "bidi_controls", "idle_non_joiner")
+HARMLESS_RULES = ("whitespace", "bidi_controls", "idle_non_joiner", "composition")
 # Reported even when no row has them.
 DEFECTS = (
     Reason.REPEATED_OPTION,
@@ -31,8 +32,6 @@ DEFECTS = (
     Reason.DAMAGED_TEXT,
 )
 WORD = re.compile(r"[^\W\d_]+")
-# A shorter word in two alphabets may be a symbol or a formula.
-LONG_WORD = 4
 
 
 def audit_text(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, list[Finding]]:
@@ -45,7 +44,7 @@ def audit_text(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, lis
     of_letters = pl.col("rule").is_in(LETTER_RULES)
     return cleaned, [
         *(report_defect(reason, defects) for reason in DEFECTS),
-        *_report_letters(changes.filter(of_letters)),
+        *_report_letters(changes.filter(of_letters), profile),
         *_report_rules(changes.filter(~of_letters), profile),
     ]
 
@@ -56,9 +55,10 @@ def report_defect(reason: Reason, defects: pl.DataFrame) -> Finding:
     return Finding(section, reason.value, reason.meaning, cases)
 
 
-def _report_letters(changes: pl.DataFrame) -> list[Finding]:
+def _report_letters(changes: pl.DataFrame, profile: Profile) -> list[Finding]:
+    own = re.compile(any_letter(profile.text.letters))
     found = [
-        (id_, word, not word.isascii() and any(map(str.isascii, word)))
+        (id_, word, 0 < len(own.findall(word)) < len(word))
         for id_, before, after in changes.select("id", "before", "after").iter_rows()
         for word in (Counter(WORD.findall(before)) - Counter(WORD.findall(after))).elements()
     ]
@@ -66,9 +66,7 @@ def _report_letters(changes: pl.DataFrame) -> list[Finding]:
 
     def report(name: str, meaning: str, chosen: pl.DataFrame) -> Finding:
         cases = chosen.group_by("id", maintain_order=True).agg("words").select(ROWS, "words")
-        long = int((chosen["words"].str.len_chars() >= LONG_WORD).sum())
-        counts = {"words": chosen.height, f"words of {LONG_WORD} letters or more": long}
-        return Finding(Section.LETTERS, name, meaning, cases, counts)
+        return Finding(Section.LETTERS, name, meaning, cases, {"words": chosen.height})
 
     return [
         report("mixed_words", "A word mixes Latin letters with the language's own.", words.filter("mixed")),

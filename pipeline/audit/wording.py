@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from os.path import commonprefix
 from typing import Any
 
 import orjson
 import polars as pl
+from rapidfuzz.distance import Prefix
 
 from pipeline.audit.checks import Audit
 from pipeline.audit.findings import Finding
@@ -71,7 +71,7 @@ def count_finding(finding: Finding) -> str:
 
 
 def _make_singular(name: str) -> str:
-    return name.replace("copies", "copy") if "copies" in name else (name + " ").replace("s ", " ", 1).strip()
+    return name.replace("copies", "copy").removesuffix("s")
 
 
 def describe_case(case: dict[str, Any]) -> list[tuple[str, str]]:
@@ -81,11 +81,11 @@ def describe_case(case: dict[str, Any]) -> list[tuple[str, str]]:
         # In a large group, the copies that differ are the ones to see.
         firsts = {(copy[1], copy[3]): copy for copy in reversed(copies)}.values()
         return [
-            (f"{row} ({split})" if split else row, _cut(question) + (f" = {_cut(answer)}" if answer else ""))
+            (f"{row} ({split})" if split else row, _cut(question) + (f" | key: {_cut(answer)}" if answer else ""))
             for row, split, question, answer in sorted(copies, key=lambda copy: copy not in firsts)[:ROWS_OF_A_CASE]
         ]
     if "before" in case:
-        start = max(0, len(commonprefix([case["before"], case["after"]])) - WIDTH // 4)
+        start = max(0, Prefix.similarity(case["before"], case["after"]) - WIDTH // 4)
         seen = " -> ".join(
             f'"{"…" * bool(start)}{_cut(case[side][start:], WIDTH // 2)}"' for side in ("before", "after")
         )

@@ -1,0 +1,34 @@
+"""`imtihan audit` beside `imtihan clean`, whose stages it shares, and what the audit adds to a build."""
+
+from benchmarks.harness import COMMAND, ROOT, Bench, time_call, time_command
+from benchmarks.projects import copy_project, grow_rows
+
+USUAL = 28_000
+
+
+def run(bench: Bench) -> None:
+    usual, large = grow_rows(bench, USUAL), grow_rows(bench, 10 * USUAL)
+    file, name = (usual, f"{USUAL:,} rows") if usual else (ROOT / "data/sample/bank.csv", "sample bank")
+    clean = time_command(COMMAND, "clean", file, "--language", "ur", "-o", bench.scratch / "cleaned.jsonl", rounds=2)
+    audit = time_command(COMMAND, "audit", file, "--language", "ur", "--json", rounds=2)
+    bench.record(f"audit --json, {name}", audit, "clean", clean)
+    if large:
+        larger = time_command(COMMAND, "audit", large, "--language", "ur", "--json")
+        bench.record("audit --json, ten times the rows", larger, name, audit)
+    _time_release(bench)
+
+
+def _time_release(bench: Bench) -> None:
+    import polars as pl
+
+    from pipeline.audit.release import audit_release
+    from pipeline.project import open_project
+    from pipeline.receipts import scan_table
+
+    real = bench.find("urdummlu")
+    project = open_project(copy_project(bench, real or ROOT / "data/sample"))
+    build = time_command(COMMAND, "build", project.folder, "--direct")
+    released, review = scan_table(project, "release", "released"), scan_table(project, "consolidate", "review")
+    given = (released.collect(), review.collect(), pl.read_parquet(project.ledger), project.profile)
+    audit = time_call(lambda: audit_release(*given))
+    bench.record(f"the report's audit, {'real corpus' if real else 'sample'}", audit, "whole build", build)

@@ -1,0 +1,26 @@
+"""Audit our own release inside its build. Its items are not matched again: the build's doubtful pairs are reused."""
+
+import polars as pl
+
+from pipeline.audit.checks import Audit, gather_audit
+from pipeline.audit.copies import audit_copies
+from pipeline.audit.keys import audit_keys
+from pipeline.audit.text import audit_text
+from pipeline.duplicates import group_exact
+from pipeline.execution import ROW_ID
+from pipeline.groups import is_among
+from pipeline.release.table import OPTIONS
+from schemas.profile import Profile
+from schemas.tables import LETTERS
+
+
+def audit_release(released: pl.DataFrame, review: pl.DataFrame, ledger: pl.DataFrame, profile: Profile) -> Audit:
+    answer = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
+    items = released.select("id", "question", "split", options=pl.concat_list(OPTIONS).list.drop_nulls(), answer=answer)
+    # The review list names an item by its oldest copy, which its released id need not be.
+    names = ledger.select(ROW_ID, "item_id")
+    pairs = review.with_columns(pl.col("a", "b").replace(names["id"], names["item_id"]))
+    pairs = pairs.filter(is_among("a", items["id"]), is_among("b", items["id"]), pl.col("a") != pl.col("b"))
+    _, text = audit_text(items.with_columns(marked=pl.concat_list("answer"), needs_figure=False), profile)
+    findings = [*audit_copies(group_exact(items, profile), pairs, profile), *text]
+    return gather_audit(items, findings, audit_keys(items, profile))
