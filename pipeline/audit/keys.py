@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from normalization.options import is_catch_all, is_none_of_these
+from pipeline.evaluation.scores import find_interval
 from pipeline.fields import name_field
-from pipeline.intervals import find_interval
 from schemas.profile import Profile
 
 SIGNIFICANT = 0.01
@@ -114,7 +114,7 @@ def _try_shortcuts(options: pl.DataFrame, keyed: pl.DataFrame, skew: Skew) -> li
         if rows.is_empty():
             return None
         accuracy, chance = rows.select(pl.mean("score", "chance")).row(0)
-        interval = find_interval(accuracy, rows.height)
+        interval = find_interval(round(accuracy * rows.height), rows.height)
         helped = keyed["id"].gather(rows.filter(pl.col("score") > pl.col("chance"))["row"])
         return Shortcut(name, meaning, rows.height, accuracy, interval, chance, interval[0] > chance, helped)
 

@@ -59,8 +59,8 @@ def _write_section(findings: list[Finding]) -> Iterator[str]:
         if finding.cases.height:
             yield f"  {finding.name}: {count_finding(finding)}. {finding.meaning}"
             for case in finding.cases.head(EXAMPLES).iter_rows(named=True):
-                for at, (row, seen) in enumerate(describe_case(case)):
-                    yield f"    {' ' if at else '-'} {row}: {seen}"
+                for at, (row, text, remark) in enumerate(describe_case(case)):
+                    yield f"    {' ' if at else '-'} {row}: " + " | ".join(filter(None, (_cut(text), remark)))
     if absent := [finding.name for finding in findings if finding.cases.is_empty()]:
         yield f"  none: {', '.join(absent)}"
 
@@ -74,26 +74,24 @@ def _make_singular(name: str) -> str:
     return name.replace("copies", "copy").removesuffix("s")
 
 
-def describe_case(case: dict[str, Any]) -> list[tuple[str, str]]:
-    """A case's first rows, each with what was seen in it."""
+def describe_case(case: dict[str, Any]) -> list[tuple[str, str, str]]:
+    """A case's first rows: each one's name, its text, and a remark on it."""
     if "questions" in case:
         copies = list(zip(case["rows"], case["splits"], case["questions"], case["answers"], strict=True))
-        # In a large group, the copies that differ are the ones to see.
+        # In a large group, the copies that differ in split or answer are the ones to see.
         firsts = {(copy[1], copy[3]): copy for copy in reversed(copies)}.values()
         return [
-            (f"{row} ({split})" if split else row, _cut(question) + (f" | key: {_cut(answer)}" if answer else ""))
+            (f"{row} ({split})" if split else row, question, f"key: {_cut(answer)}" if answer else "")
             for row, split, question, answer in sorted(copies, key=lambda copy: copy not in firsts)[:ROWS_OF_A_CASE]
         ]
+    [row] = case["rows"]
     if "before" in case:
         start = max(0, Prefix.similarity(case["before"], case["after"]) - WIDTH // 4)
-        seen = " -> ".join(
-            f'"{"…" * bool(start)}{_cut(case[side][start:], WIDTH // 2)}"' for side in ("before", "after")
-        )
-    elif "words" in case:
-        seen = _cut(" ".join(case["words"]))
-    else:
-        seen = " | ".join(filter(None, (_cut(case.get("detail") or "", 2 * WIDTH), _cut(case["question"]))))
-    return [(case["rows"][0], seen)]
+        before, after = ("…" * bool(start) + _cut(case[side][start:], WIDTH // 2) for side in ("before", "after"))
+        return [(row, before, f"becomes {after}")]
+    if "words" in case:
+        return [(row, " ".join(case["words"]), "")]
+    return [(row, case["question"], _cut(case.get("detail") or "", 2 * WIDTH))]
 
 
 def _write_keys(keys: Keys) -> Iterator[str]:

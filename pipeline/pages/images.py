@@ -5,12 +5,12 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from normalization import scripts
 from pipeline.files import digest_path, digest_value, replacing
 from pipeline.pages.store import Store
 from pipeline.pages.workers import PdfError, call_isolated
 from pipeline.project import Project
 from pipeline.receipts import locate_table
-from pipeline.sources import scripts
 from schemas.replies import Classification, Edge
 
 DEGREES_ANTICLOCKWISE = {"top": 0, "right": 90, "bottom": 180, "left": 270}

@@ -12,6 +12,8 @@ import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from pipeline.audit.release import audit_release
+from pipeline.audit.wording import count_finding, describe_case, describe_keys
 from pipeline.charts import Bar, draw_bars
 from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font
 from pipeline.project import Project
@@ -44,6 +46,9 @@ def make_report(
         "share": "{:.1%}".format,
         "text": partial(_show_text, project=project),
         "chart": _draw_chart,
+        "count_finding": count_finding,
+        "describe_case": describe_case,
+        "describe_keys": describe_keys,
     }
     script, font = (HERE / "report.js").read_text(encoding="utf-8"), load_font(profile)
     listed, listed_count = _list_items(items)
@@ -53,6 +58,7 @@ def make_report(
         profile=profile,
         outcomes=dict(ledger["outcome"].value_counts().rows()),
         corrections=corrections,
+        audit=audit_release(items, review, ledger, profile),
         letters=LETTERS,
         style=Markup((HERE / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),

@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 from pipeline.audit.keys import audit_keys, find_tail, measure_skew
-from pipeline.intervals import find_interval
 from tests.helpers import KAZAKH, make_items
 
 WORDS = ["бір", "екі", "бес", "жүз"]
@@ -25,7 +24,9 @@ def test_the_tail_agrees_with_the_tables(statistic, degrees):
 
 
 def test_the_interval_is_wilson_s():
-    assert find_interval(81 / 263, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    _, shortcuts = try_shortcuts(*[(WORDS, 0)] * 81, *((WORDS, 1 + n % 3) for n in range(182)))
+
+    assert shortcuts["commonest_letter"].interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
 
 
 def test_one_option_count_gives_pearson_s_statistic():

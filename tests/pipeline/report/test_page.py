@@ -100,3 +100,20 @@ def test_in_a_browser_it_is_silent_offline_and_searchable(built, browser):
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert (trouble, [url for url in requests if not url.startswith("data:")]) == ([], [address])
+
+
+def test_the_audit_names_released_items_and_shortcuts(trial):
+    twins = [
+        make_sum(50, question="2³ کی قیمت کیا ہے؟", options=["6", "8", "9", "5"]),
+        make_sum(51, question="3² کی قیمت کیا ہے؟", options=["6", "9", "8", "5"]),
+    ]
+    nones = [row | {"options": [*row["options"][:3], "کوئی نہیں"]} for row in make_sums(200, 100)]
+    trial.write(a=[*twins, *nones]).build()
+
+    page = read_page(trial)
+
+    named = [code.text() for code in find_section(page, "doubtful_pairs").css("article code")]
+    assert named == ["a:50 (test)", "a:51 (test)"]
+    never = next(row.text() for row in page.css("tr") if row.text().strip().startswith("never"))
+    assert "beats chance" in never and "33.3%" in never
+    assert "is offered 200 times and right 0 times." in page.text()
