@@ -126,7 +126,7 @@ class OptionMatcher:
         named = max(({labels[word] for word in words if word in labels} for labels in self._labels), key=len)
         if not named and str(len(plain)) in map(self.lexicon.senses.get, words):
             return plain  # "the first three", of three
-        return named if named and at not in named and max(named) < len(copy.options) else set()
+        return named if named <= plain else set()
 
     def _spells_out(self, answer: str, pointing: Copy, named: set[int]) -> bool:
         words = set(self.lexicon.cut(answer))

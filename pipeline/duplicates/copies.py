@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from normalization.language import detect_language
-from normalization.options import is_catch_all, is_none_of_these, names_other_options
+from normalization.options import is_catch_all, is_none_of_these, lists_statements, names_other_options
 from schemas.profile import Profile
 
 PLAIN, NONE_OF_THESE, ALL_OF_THESE, POINTER = range(4)
@@ -37,10 +37,15 @@ def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> d
     )
     chosen = items.select(pl.col("question", "options", "answer").gather(pl.Series(wanted, dtype=pl.UInt32)))
     question, options, answer = pl.col("question").fill_null(""), pl.col("options").fill_null([]), pl.col("answer")
+    kinds = options.list.eval(kind)
     table = chosen.select(
         question,
         options,
-        options.list.eval(kind).alias("kinds"),
+        # Where the stem numbers statements of its own, "1 and 2" means those, whatever the order of the options.
+        pl.when(lists_statements(question, profile))
+        .then(kinds.list.eval(pl.element().replace(POINTER, PLAIN)))
+        .otherwise(kinds)
+        .alias("kinds"),
         pl.when(answer.is_between(0, options.list.len().cast(pl.Int32), closed="left")).then(answer),
         language=detect_language(chosen["question"], profile) if len(profile.languages) > 1 else None,
     )

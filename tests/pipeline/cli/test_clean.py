@@ -8,7 +8,7 @@ import pytest
 from tests.helpers import read_jsonl, write_jsonl
 
 CITIES = ["لاہور", "کراچی", "ملتان", "کوئٹہ"]
-PORT = "پاکستان کی سب سے بڑی بندرگاہ کہاں ہے"
+PORT = "ساحلی پاکستان کی سب سے بڑی بندرگاہ کہاں ہے"
 
 
 def row(id, question, options=CITIES, answer=None):
