@@ -20,6 +20,7 @@ FAULTS = {
         "unsure": 1,
         "flagged": 1,
         "needs_figure": 1,
+        "needs_ocr": 1,
     },
     "kazakh-sample": {"unknown_label": 1, "exact_duplicate": 3},
 }
@@ -34,4 +35,4 @@ def test_a_sample_builds_as_described(name, released, tmp_path, imtihan):
 
     assert {reason: reasons.get(reason) for reason in FAULTS[name]} == FAULTS[name]
     assert (ledger["outcome"] == "released").sum() >= released
-    assert set(ledger.filter(outcome="released")["source"]) == set(ledger["source"])
+    assert set(ledger.filter(outcome="released")["source"]) == set(ledger["source"]) - {"papers"}

@@ -46,9 +46,7 @@ def measure_release(items: pl.DataFrame, funnel: Sequence[Count], project: Proje
     by["level"].sort(key=lambda row: levels.index(row["level"]) if row["level"] in levels else len(levels))
     return {
         "items": items.height,
-        "from_documents": items.select(
-            pl.all_horizontal(provenance.field("document", "page").is_not_null()).sum()
-        ).item(),
+        "from_documents": items.select(provenance.field("document").str.contains(r"(?i)\.pdf$").sum()).item(),
         "by": by,
         "sources": _count_sources(items, project),
         "configs": _add_up(cells, "config", *project.profile.config_by),

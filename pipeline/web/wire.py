@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import httpx
@@ -35,9 +36,13 @@ class Wire:
     """Safe to share among threads."""
 
     def __init__(self) -> None:
-        # A connection is to an address, which hosts may share, so none is kept for a second request.
-        self._transport = httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
         self._open: set[socket.socket] = set()
+
+    @cached_property
+    def _transport(self) -> httpx.HTTPTransport:
+        """Made on first use: loading certificates is slow, and local files and stored pages need none."""
+        # A connection is to an address, which hosts may share, so none is kept for a second request.
+        return httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
 
     def exchange(self, request: httpx.Request, addresses: Sequence[str], seconds: float, most: int) -> Reply:
         with self._deadline(seconds) as trace:
