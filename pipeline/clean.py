@@ -4,9 +4,14 @@ One row comes out for each row in, in order. The row that is kept for a group is
 or else its first copy. If the copies' answers differ, that row is held.
 """
 
+import math
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 import polars as pl
 
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
+from pipeline.duplicates.sketches import THREADS
 from pipeline.result import OUTCOMES
 from pipeline.stages.characters import clean_characters
 from pipeline.stages.punctuation import clean_punctuation
@@ -15,6 +20,7 @@ from schemas.ledger import Reason
 from schemas.profile import Profile
 
 KEPT = "kept"
+SMALLEST_SLICE = 10_000
 
 
 def clean_rows(rows: pl.DataFrame, profile: Profile) -> pl.DataFrame:
@@ -22,11 +28,12 @@ def clean_rows(rows: pl.DataFrame, profile: Profile) -> pl.DataFrame:
 
     `item_id` and `similar_to` hold `id`s. Other columns pass through.
     """
-    rows = clean_characters(rows, profile, record=False).kept
-    rows = strip_labels(clean_punctuation(rows, profile, record=False).kept, profile)
-    sound = find_defects(rows.filter(pl.col("reason").is_null()), profile)
-    defects = sound.verdicts.select("reason", "detail", id="item_id")
-    groups = _group(sound.kept.select("id", "question", "options", "answer"), profile)
+    # Each row is cleaned by itself, and Polars matches a column's text on one core.
+    size = max(SMALLEST_SLICE, math.ceil(rows.height / THREADS))
+    with ThreadPoolExecutor(THREADS) as pool:
+        slices = list(pool.map(partial(_clean_slice, profile=profile), [*rows.iter_slices(size)] or [rows]))
+    rows, sound, defects = (pl.concat([parts[at] for parts in slices]) for at in range(3))
+    groups = _group(sound, profile)
     judged = rows.join(
         pl.concat([groups, defects], how="diagonal"), on="id", how="left", suffix="_found", maintain_order="left"
     )
@@ -38,6 +45,15 @@ def clean_rows(rows: pl.DataFrame, profile: Profile) -> pl.DataFrame:
         item_id=pl.coalesce("item_id", "id"),
         similar_to=pl.col("similar_to").fill_null([]),
     ).drop("reason_found", "detail_found")
+
+
+def _clean_slice(rows: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The cleaned rows, those of them that are sound, and the others' defects."""
+    rows = clean_characters(rows, profile, record=False).kept
+    rows = strip_labels(clean_punctuation(rows, profile, record=False).kept, profile)
+    checked = find_defects(rows.filter(pl.col("reason").is_null()), profile)
+    sound = checked.kept.select("id", "question", "options", "answer")
+    return rows, sound, checked.verdicts.select("reason", "detail", id="item_id")
 
 
 def _group(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:

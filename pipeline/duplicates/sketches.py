@@ -82,9 +82,10 @@ class Hasher:
         self._ranks = np.zeros(0x110000, np.uint8)
         self._seen = np.zeros(0x110000, bool)
         fillers = {word: word for words, sense in lexicon.phrases.items() if not sense for word in words}
-        senses = fillers | {word: word for word in lexicon.frame} | lexicon.senses
+        senses = fillers | {word: word for word in sorted(lexicon.frame)} | lexicon.senses
         senses |= {name: letter for name, letter in lexicon.letter_names.items() if name not in lexicon.senses}
         letters = np.array([(self._add_up(word) + self._weigh[word[0]]) % 2**32 for word in senses], np.uint32)
+        # Of two words with one slot the later wins, so their order must be the same in every process.
         slots = letters % SLOTS
         self._letters, self._senses = np.zeros(SLOTS, np.uint32), np.zeros(SLOTS, np.uint32)
         self._is_frame = np.zeros(SLOTS, bool)

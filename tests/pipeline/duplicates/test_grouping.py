@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -9,7 +13,7 @@ from pipeline.duplicates.candidates import MOST_PAIRS, propose_pairs
 from pipeline.duplicates.copies import read_copies
 from pipeline.duplicates.judge import SAME, Judge
 from schemas.tables import PAIR_DECISIONS, REVIEW
-from tests.helpers import URDU, make_items
+from tests.helpers import ROOT, URDU, make_items
 
 STEM = "دریائے سندھ کس سمندر میں گرتا ہے"
 SEAS = ["بحیرہ عرب", "بحیرہ روم", "خلیج بنگال", "بحر اوقیانوس"]
@@ -116,6 +120,21 @@ def test_a_profile_without_word_lists_still_finds_respellings(tmp_path):
     rows = [{"question": stem, "options": ["Ankara", "Paris", "Roma", "Bursa"], "answer": 0} for stem in stems]
 
     assert group(rows, profile=load_profile("bare.toml", tmp_path))[0]["item_id"].to_list() == ["s:0", "s:0", "s:2"]
+
+
+SKETCH_EVERY_LISTED_WORD = """
+from pipeline.duplicates.sketches import sketch_rows
+from tests.helpers import URDU, make_items
+items = make_items(*({"question": word, "options": [word]} for word in URDU.matching.vague + URDU.matching.generic))
+print([part.tolist() for part in sketch_rows(items, URDU)])
+"""
+
+
+def test_sketches_are_the_same_in_every_process():
+    command = [sys.executable, "-c", SKETCH_EVERY_LISTED_WORD]
+    first, second = (subprocess.check_output(command, cwd=ROOT, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12")
+
+    assert first == second
 
 
 WORDS = ["دریائے", "دریاے", "سندھ", "جہلم", "سمندر", "سمندرر", "کس", "میں", "نہیں", "دو", "2", "x", "-", "نام"]
