@@ -13,6 +13,7 @@ import pyarrow as pa
 import yaml
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from pipeline.evaluation.tasks import list_prompts, name_benchmark
 from pipeline.project import Project
 from pipeline.release.configs import EVERYTHING, name_config
 from pipeline.release.fingerprint import CARD_TEXT
@@ -52,6 +53,7 @@ def make_card(configs: Sequence[Config], statistics: Statistics, project: Projec
         profile=project.profile,
         own_text=_read_own_text(project),
         citation=_cite(title, project),
+        groups=[name_benchmark(project, prompt) for prompt in list_prompts(project.profile)],
         Reason=Reason,
     )
     front = yaml.dump(

@@ -26,6 +26,7 @@ def test_tasks_are_in_the_manifest_and_name_no_local_path(built):
     files = {path.relative_to(release).as_posix(): path for path in (release / "tasks").rglob("*") if path.is_file()}
 
     assert "tasks/native/stem-physics.yaml" in files
+    assert "--tasks imtihan-trial-english " in (release / "README.md").read_text(encoding="utf-8")
     assert files.keys() <= json.loads((release / "manifest.json").read_bytes())["files"].keys()
     assert not [name for name, path in files.items() if built.folder.parent.name in path.read_text(encoding="utf-8")]
 
