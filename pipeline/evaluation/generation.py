@@ -4,7 +4,7 @@ Each reply is stored as it arrives. However the run ends, the calls in flight ar
 """
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from threading import Event
 
@@ -17,6 +17,7 @@ from pipeline.files import digest_value
 from pipeline.pages.calls import LONGEST_WAIT
 from pipeline.project import Project
 from pipeline.terminal import say, show_progress
+from pipeline.waiting import await_each
 from schemas.errors import UserError
 from schemas.evaluation import Setup
 
@@ -74,7 +75,7 @@ def _call_all(prompts: Mapping[str, str], service: Service, replies: Replies, bu
 
     with ThreadPoolExecutor(budget.concurrency) as pool, show_progress("Asking", len(prompts)) as advance:
         try:
-            for future in as_completed([pool.submit(call, key) for key in prompts]):
+            for future in await_each([pool.submit(call, key) for key in prompts]):
                 future.result()
                 advance(1)
         finally:

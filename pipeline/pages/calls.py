@@ -6,14 +6,16 @@ However the run ends, the calls in flight are awaited and stored first, since th
 
 from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
+from concurrent.futures import Future
 from dataclasses import replace
+from math import inf
 from time import monotonic, sleep
 
 from pipeline.pages.claude import Answer, Failure, Job, Trouble, ask
 from pipeline.pages.spending import Account
 from pipeline.pages.workers import open_executor
-from pipeline.terminal import say
+from pipeline.terminal import phrase_count, say
+from pipeline.waiting import await_any, await_each
 from schemas.errors import UserError
 from schemas.pages import OcrSettings
 
@@ -64,8 +66,8 @@ def call_all(jobs: Iterable[Job], account: Account, ocr: OcrSettings, advance: C
         try:
             while waiting or running:
                 ready = bool(waiting) and len(running) < int(pace.window)
-                delay = max(0, pace.next_call - monotonic()) if ready else None
-                done = wait(running, delay, FIRST_COMPLETED).done if running else set()
+                delay = max(0, pace.next_call - monotonic()) if ready else inf
+                done = await_any(running, delay)
                 for future in done:
                     job, sent_at = running.pop(future)
                     outcome = future.result()
@@ -91,7 +93,7 @@ def call_all(jobs: Iterable[Job], account: Account, ocr: OcrSettings, advance: C
 
 def _drain(running: dict[Future[Answer | Failure], Job], account: Account) -> None:
     if unfinished := sum(not future.done() for future in running):
-        say(f"Waiting for {unfinished:,} calls that are already on their way.")
-    for future in as_completed([future for future in running if not future.cancelled()]):
+        say(f"Waiting for {phrase_count(unfinished, 'call')} already on the way.")
+    for future in await_each(running):
         if not future.cancelled() and not future.exception() and isinstance(answer := future.result(), Answer):
             account.enter(running[future].key, answer)

@@ -18,6 +18,8 @@ from pathlib import Path
 from threading import Semaphore
 from typing import Any, TypeVar
 
+from pipeline.waiting import await_result
+
 Unit = TypeVar("Unit")
 Done = TypeVar("Done")
 # Opens an executor that can run so many units at once.
@@ -72,9 +74,9 @@ def map_units(executor: Executor, work: Callable[[Unit], Done], units: Iterable[
     for unit in units:
         running.append(executor.submit(work, unit))
         if len(running) > UNITS_AHEAD:
-            yield running.popleft().result()
+            yield await_result(running.popleft())
     while running:
-        yield running.popleft().result()
+        yield await_result(running.popleft())
 
 
 def call_isolated(function: str, *arguments: object) -> Any:

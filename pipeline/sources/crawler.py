@@ -1,7 +1,7 @@
 """Run the sources that go page by page. Each has a thread, so that one host's pauses hold up no other."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
@@ -11,6 +11,7 @@ from pipeline.sources.reading import Reading, naming_source
 from pipeline.sources.registry import Opened
 from pipeline.sources.rows import Rejected, tabulate
 from pipeline.terminal import show_progress
+from pipeline.waiting import await_each
 from pipeline.web.client import Client
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.store import PageStore
@@ -26,12 +27,8 @@ def crawl_sources(sources: Sequence[Opened], project: Project) -> dict[str, Read
     with show_progress("pages") as advance, ThreadPoolExecutor(MAX_THREADS) as pool:
         try:
             crawls = {opened.source.name: pool.submit(_crawl, opened, project, client, advance) for opened in sources}
-            running = set(crawls.values())
-            while running:
-                # In short waits: once polars has set its signal handler, Ctrl-C does not end a long one.
-                done, running = wait(running, timeout=0.2, return_when=FIRST_EXCEPTION)
-                for finished in done:
-                    finished.result()
+            for finished in await_each(crawls.values()):
+                finished.result()
         finally:
             # After an error or Ctrl-C the others stop too. What they fetched is stored.
             client.stop()
