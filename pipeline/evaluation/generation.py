@@ -14,8 +14,8 @@ from pipeline.evaluation.scores import Choice
 from pipeline.evaluation.services import Service, Unavailable
 from pipeline.evaluation.store import Replies, Reply, open_replies
 from pipeline.files import digest_value
-from pipeline.pages.calls import LONGEST_WAIT
 from pipeline.project import Project
+from pipeline.refusals import LONGEST_WAIT
 from pipeline.terminal import say, show_progress
 from pipeline.waiting import await_each
 from schemas.errors import UserError

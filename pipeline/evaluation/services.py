@@ -15,6 +15,7 @@ from anthropic.types import Message, TextBlock
 from pipeline.evaluation.store import Reply
 from pipeline.pages.claude import TIMEOUT_SECONDS, connect
 from pipeline.pages.fingerprint import find_key
+from pipeline.refusals import hide_key, may_pass, read_retry_after
 from schemas.errors import UserError
 
 # Not OPENAI_API_KEY: a key that is set for one service must not travel to whichever other one is named.
@@ -90,14 +91,12 @@ class ChatCompletions:
 def _judge_refusal(response: Any, key: str, key_variable: str) -> Reply:
     """Only a content filter is the model's own failure. An empty account must not be scored as wrong answers."""
     status = response.status_code
-    # A gateway may echo the key in its complaint.
-    words = " ".join(response.text.replace(key or "\0", "[key]").split())
+    words = hide_key(response.text, key)
     cause = f"status {status}: {words[:300]}"
     if status == 400 and FILTERED.search(words):
         return {"text": "", "cut_off": False}
-    if status in (408, 409, 429) or status >= 500:
-        wait = re.fullmatch(r"\d+(\.\d+)?", response.headers.get("retry-after", ""))
-        raise Unavailable(cause, float(wait[0]) if wait else 0)
+    if may_pass(status):
+        raise Unavailable(cause, read_retry_after(response.headers))
     suspects = {401: key_variable, 402: "the account", 403: key_variable, 404: "--model and the service's address"}
     suspect = suspects.get(status, "--model-args and the account")
     raise UserError(f"The service refused a call ({cause}); check {suspect}. The replies so far are stored.")

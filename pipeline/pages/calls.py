@@ -14,6 +14,7 @@ from time import monotonic, sleep
 from pipeline.pages.claude import Answer, Failure, Job, Trouble, ask
 from pipeline.pages.spending import Account
 from pipeline.pages.workers import open_executor
+from pipeline.refusals import LONGEST_WAIT
 from pipeline.terminal import phrase_count, say
 from pipeline.waiting import await_any, await_each
 from schemas.errors import UserError
@@ -21,8 +22,6 @@ from schemas.pages import OcrSettings
 
 FIRST_PAUSE = 0.5
 LONGEST_PAUSE = 60
-# A service that asks for a longer wait has run out of quota, not of breath.
-LONGEST_WAIT = 600
 # Pauses in a row, with no answer between them, before the stage fails: about three minutes, and 15 seconds.
 MAX_PAUSES = {Trouble.BUSY: 9, Trouble.DOWN: 5}
 

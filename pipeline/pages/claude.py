@@ -26,6 +26,7 @@ from pipeline.pages.images import load_image
 from pipeline.pages.sizes import SMALL_SIDE
 from pipeline.pages.store import Task
 from pipeline.pages.workers import PdfError
+from pipeline.refusals import hide_key, may_pass, read_retry_after
 from schemas.errors import UserError
 from schemas.replies import Attempt, Classification, Edge, Transcript
 
@@ -183,9 +184,9 @@ def explain_error(error: anthropic.APIError, model: str) -> Answer | Failure:
     }
     if status in fatal:
         return Failure(Trouble.FATAL, fatal[status])
-    if status in (408, 409, 429) or status >= 500:
-        wait = re.fullmatch(r"\d+(\.\d+)?", error.response.headers.get("retry-after", ""))
-        return Failure(Trouble.BUSY if status in (429, 529) else Trouble.DOWN, cause, float(wait[0]) if wait else 0)
+    if may_pass(status):
+        trouble = Trouble.BUSY if status in (429, 529) else Trouble.DOWN
+        return Failure(trouble, cause, read_retry_after(error.response.headers))
     return explain_rejection(cause, too_large=status == 413)
 
 
@@ -197,5 +198,4 @@ def explain_rejection(cause: str, *, too_large: bool = False) -> Answer | Failur
 
 
 def quote_service(words: str) -> str:
-    """A gateway may echo the key in its complaint."""
-    return " ".join(words.replace(find_key() or "\0", "[key]").split())[:300].rstrip(".")
+    return hide_key(words, find_key())[:300].rstrip(".")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -15,6 +16,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 
 from pipeline.hub_client import make_client
 from pipeline.publishing.diff import Release
+from pipeline.refusals import read_retry_after
 from pipeline.release.manifest import MANIFEST, read_manifest
 from pipeline.terminal import say
 from schemas.errors import UserError
@@ -88,8 +90,7 @@ def _may_pass(error: BaseException) -> bool:
 
 
 def _read_wait(cause: BaseException | None) -> int:
-    asked = cause.response.headers.get("retry-after", "") if isinstance(cause, HfHubHTTPError) else ""
-    return int(asked) if asked.isdecimal() else 0
+    return ceil(read_retry_after(cause.response.headers)) if isinstance(cause, HfHubHTTPError) else 0
 
 
 def _choose_wait(state: RetryCallState) -> float:

@@ -7,13 +7,13 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 
 import httpx
 from protego import Protego
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
+from pipeline.refusals import read_retry_after
 from pipeline.terminal import say
 from pipeline.web.errors import FetchError
 from pipeline.web.scope import Scope, name_host, parse_url
@@ -152,7 +152,7 @@ class Client:
         if reply.status not in (408, 425, 429) and reply.status < 500:
             return reply
         cause = describe_status(reply.status)
-        wait = _read_retry_after(reply.headers.get("retry-after", ""))
+        wait = read_retry_after(reply.headers)
         if wait > MAX_WAIT_SECONDS:
             cause = host.closed = f"{cause} and asks us to wait {wait:,.0f} s; build again after that"
         host.not_before = host.last + wait
@@ -161,11 +161,3 @@ class Client:
 
 def describe_status(status: int) -> str:
     return f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
-
-
-def _read_retry_after(header: str) -> float:
-    """Seconds, from a number of them or from a date."""
-    try:
-        return float(header) if header[:1].isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
-    except (ValueError, OverflowError):
-        return 0
