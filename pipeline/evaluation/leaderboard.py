@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from pipeline.charts import Bar, draw_bars
@@ -14,6 +13,7 @@ from pipeline.evaluation.store import read_runs
 from pipeline.files import replacing, write_json
 from pipeline.project import Project
 from pipeline.release.manifest import MANIFEST, read_manifest
+from pipeline.templates import open_templates
 from schemas.evaluation import Board, Run, Score, Setup
 
 HERE = Path(__file__).parent
@@ -56,10 +56,8 @@ def rank_runs(project: Project) -> list[Ranking]:
 
 def write_leaderboard(project: Project, rankings: Sequence[Ranking]) -> Path:
     """The page's path. It holds its own styles and charts, and has no script."""
-    environment = Environment(
-        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {"n": "{:,}".format, "share": "{:.1%}".format, "label": _label}
+    environment = open_templates(HERE)
+    environment.filters["label"] = _label
     page = environment.get_template("leaderboard.html.jinja").render(
         title=project.settings.release.title or project.settings.name,
         style=Markup((HERE.parent / "report" / "report.css").read_text(encoding="utf-8")),

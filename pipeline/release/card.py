@@ -11,13 +11,13 @@ from urllib.parse import quote
 
 import pyarrow as pa
 import yaml
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from pipeline.evaluation.tasks import list_prompts, name_benchmark
 from pipeline.project import Project
 from pipeline.release.configs import EVERYTHING, name_config
 from pipeline.release.fingerprint import CARD_TEXT
 from pipeline.release.statistics import Statistics
+from pipeline.templates import open_templates
 from schemas.errors import UserError
 from schemas.ledger import Reason
 
@@ -37,14 +37,7 @@ class Markdown(str):
 
 def make_card(configs: Sequence[Config], statistics: Statistics, project: Project) -> str:
     title = " ".join((project.settings.release.title or project.settings.name).split())
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        undefined=StrictUndefined,
-        finalize=_escape,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = open_templates(Path(__file__).parent, _escape)
     environment.filters |= {"markdown": Markdown, "link": lambda url: Markdown(f"<{quote(url, safe=':/?=&%')}>")}
     body = environment.get_template("card.md.jinja").render(
         statistics,

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from pipeline.audit.release import audit_release
@@ -20,6 +19,7 @@ from pipeline.project import Project
 from pipeline.release.statistics import Rows, Statistics
 from pipeline.release.table import OPTIONS
 from pipeline.report.examples import find_examples
+from pipeline.templates import open_templates
 from schemas.corrections import Correction
 from schemas.tables import LETTERS
 
@@ -38,12 +38,8 @@ def make_report(
     project: Project,
 ) -> str:
     profile = project.profile
-    environment = Environment(
-        loader=FileSystemLoader(HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
+    environment = open_templates(HERE)
     environment.filters |= {
-        "n": "{:,}".format,
-        "share": "{:.1%}".format,
         "text": partial(_show_text, project=project),
         "chart": _draw_chart,
         "count_finding": count_finding,

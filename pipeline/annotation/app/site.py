@@ -11,7 +11,6 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from normalization.labels import Labeller
 from pipeline.annotation.app.markup import mark_differences
@@ -21,6 +20,7 @@ from pipeline.annotation.links import find_person
 from pipeline.annotation.store import open_store
 from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font
 from pipeline.project import Project, open_project
+from pipeline.templates import open_templates
 from pipeline.terminal import say
 from schemas.annotation import COORDINATOR
 from schemas.errors import UserError
@@ -37,20 +37,13 @@ class Site:
         self.board = Board()
         self._stamp = self._stamp_settings()
         self._writing = Lock()
-        self.templates = Environment(
-            loader=FileSystemLoader(Path(__file__).with_name("templates")),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
+        self.templates = open_templates(Path(__file__).with_name("templates"))
         self.templates.globals |= {
             "LETTERS": LETTERS,
             "FLAG_NAMES": FLAG_NAMES,
             "RUN": LEFT_TO_RIGHT_RUN,
             "MAX_TEXT": MAX_TEXT,
         }
-        self.templates.filters["commas"] = "{:,}".format
 
     def refresh(self) -> None:
         """Follow project.toml, so that someone who is taken off its list is shut out at once."""
