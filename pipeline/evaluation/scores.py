@@ -3,18 +3,16 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
-from math import sqrt
 from typing import NamedTuple
 
 import polars as pl
 
 from normalization.matching.lexicon import load_lexicon
 from pipeline.evaluation.exam import Question
+from pipeline.intervals import find_interval
 from schemas.evaluation import Board, Run, Score, Setup
 from schemas.profile import Profile
 
-# For 95%.
-Z = 1.959964
 LABELS = ("domain", "subdomain", "level", "language", "length_tier")
 # The upper ends of the bands, but the last's.
 CHARACTERS = (25, 50, 100, 200, 400, 800)
@@ -75,13 +73,6 @@ def score_run(answers: pl.DataFrame, board: Board, setup: Setup) -> Run:
         short_of_shots=answers.filter(pl.col("examples") < setup.shots).height,
         calibration_error=gap,
     )
-
-
-def find_interval(right: int, items: int) -> tuple[float, float]:
-    """Wilson's, which stays sound for a handful of items and for scores near 0 or 1."""
-    middle = (right + Z**2 / 2) / (items + Z**2)
-    reach = Z * sqrt(right * (items - right) / items + Z**2 / 4) / (items + Z**2)
-    return (middle - reach if right else 0.0), (middle + reach if right < items else 1.0)
 
 
 def _band(value: pl.Expr, ends: Sequence[int], unit: str) -> pl.Expr:
