@@ -6,10 +6,10 @@ Labels go only when every option carries its own, in sequence: "C-12", "A.D" and
 import re
 from collections.abc import Sequence
 
+from normalization.numerals import ROMAN
 from normalization.rules import any_letter, any_of, any_pattern
 from schemas.profile import Profile
 
-_ROMAN = ("i", "ii", "iii", "iv", "v")
 _YEARS = range(1000, 2100)
 
 
@@ -31,7 +31,7 @@ class Numbering:
         )
 
         self.fold = str.maketrans({own: latin for latin, own in rules.lookalikes})
-        sequences = [*profile.option_labels, ("A", "B", "C", "D", "E"), _ROMAN, ("1", "2", "3", "4", "5")]
+        sequences = [*profile.option_labels, ("A", "B", "C", "D", "E"), ROMAN[:5], ("1", "2", "3", "4", "5")]
         self.sequences = {tuple(map(self._fold, labels[:size])) for labels in sequences for size in range(2, 6)}
         self.first_labels = {labels[0] for labels in sequences}
         # Quick patterns for the first option of a labelled set, and for its last.

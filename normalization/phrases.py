@@ -15,11 +15,13 @@ from typing import Generic, TypeVar
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from normalization.numerals import ROMAN
 from schemas.labels import SLOT, Taxonomy
 
 Meaning = TypeVar("Meaning")
 
-ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+# The highest class that a label writes as a Roman numeral.
+LAST_GRADE = 12
 SHORTEST_STEM = 3
 LONGEST_PHRASE_WORDS = 12
 MOST_GUESSES = 3
@@ -38,7 +40,7 @@ class Speller:
         endings = {word for ending in taxonomy.endings for word in self.split(ending)}
         self._endings = sorted(endings, key=len, reverse=True)
         self._last_letters = "".join(ending for ending in endings if len(ending) == 1)
-        self._roman = {word for numeral in ROMAN for word in self.split(numeral)}
+        self._roman = {word for numeral in ROMAN[:LAST_GRADE] for word in self.split(numeral)}
         self.stem = lru_cache(maxsize=50_000)(self._stem)
         self.correct = lru_cache(maxsize=50_000)(self._correct)
         self._slots = {name: {self.spell(text) for text in texts} for name, texts in taxonomy.words.items()}

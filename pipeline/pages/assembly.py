@@ -16,7 +16,7 @@ from schemas.replies import Classification, Option, Question, Section, Transcrip
 
 # Whether a text names a subject, or a level, that the project knows.
 Names = Callable[[str | None], bool]
-ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50}
+ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
 @dataclass
@@ -57,7 +57,7 @@ def read_number(printed: str | None) -> int | None:
         return None
     if found[-1].isdecimal():
         return int(found[-1])
-    values = [ROMAN[letter] for letter in found[-1]]
+    values = [ROMAN_DIGITS[letter] for letter in found[-1]]
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from normalization.numerals import ROMAN
 from pipeline.pages.layout import WRAPS
 from schemas.profile import Profile
 from schemas.replies import Option
@@ -20,7 +21,7 @@ LOOK_ALIKES = str.maketrans(
     "ABCEH",
 )
 # Longer than any profile allows, so that a sixth option is seen, and not glued to the fifth.
-COMMON_LABELS = (*map(tuple, ("ABCDEFGH", "АБВГДЕЖЗ", "12345678")), ("i", "ii", "iii", "iv", "v", "vi"))
+COMMON_LABELS = (*map(tuple, ("ABCDEFGH", "АБВГДЕЖЗ", "12345678")), ROMAN[:6])
 MARK = re.compile(r"(?P<tick>[+*] ?)?(?P<open>\()?(?P<label>[^\W_])(?P<close>\)|\.(?![\d.])| \))")
 HAS_TEXT = re.compile(rf"[ \t.,;]*(?:{WRAPS}\n)?[^\s.,;]")
 OPENS_CELL, SPACED, GLUED = range(3)

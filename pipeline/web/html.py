@@ -14,6 +14,7 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from normalization.numerals import ROMAN
 from normalization.scripts import shift
 from pipeline.web.errors import FetchError
 from pipeline.web.formulas import read_formula
@@ -62,7 +63,8 @@ UNSEEN_CLASS = re.compile(r"\b(?:sr-only|visually-?hidden|screen-reader-text|Mat
 SPACES = re.compile(r"[ \t\r\n\f]+")
 # HTML text never holds a NUL, so one can stand for a space that must not collapse.
 FIXED_SPACE = "\0"
-ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x")
+# Later items of a lettered or Roman list are given plain numbers.
+MOST_LETTERED = 10
 
 
 def load_html(page: Snapshot) -> LexborHTMLParser:
@@ -199,7 +201,7 @@ def _number_item(parent: LexborNode, count: int) -> str:
     """The number that a browser draws before a list item, which options such as "Only 1 and 3" refer to."""
     kind, start = parent.attributes.get("type") or "1", parent.attributes.get("start") or ""
     count += int(start[:9]) - 1 if start.isdecimal() else 0
-    if kind not in ("a", "A", "i", "I") or not 0 < count <= len(ROMAN):
+    if kind not in ("a", "A", "i", "I") or not 0 < count <= MOST_LETTERED:
         return str(count)
     label = ROMAN[count - 1] if kind in "iI" else chr(ord("a") + count - 1)
     return label.upper() if kind.isupper() else label

@@ -4,11 +4,10 @@ import re
 from string import ascii_lowercase
 from xml.etree.ElementTree import Element
 
+from normalization.numerals import ROMAN
 from pipeline.sources.bank.lines import LOST
 from pipeline.sources.office import get_attribute
 
-UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-ROMAN = ["x" * tens + units for tens in range(4) for units in UNITS][1:]
 SEQUENCES = {
     "Letter": ascii_lowercase,
     "Roman": ROMAN,
