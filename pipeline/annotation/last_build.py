@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from pipeline.execution import ROW_ID
 from pipeline.groups import is_among
 from pipeline.project import Project
 from pipeline.receipts import locate_table, read_receipt, scan_table
@@ -38,7 +39,7 @@ def load_build(project: Project) -> LastBuild | None:
         # Unlike later tables, this one has the copies that are over the cap, which may be offered for review.
         copies = scan_table(project, "fuzzy dedup").select("id", "item_id", *TEXT).collect()
         review = scan_table(project, "consolidate", "review").collect()
-        ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(id=pl.format("{}:{}", "source", "source_id"))
+        ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(ROW_ID)
         receipt = read_receipt(project, "consensus")
         counted_at = locate_table(project, "consensus", "verdicts").stat().st_mtime - (
             receipt.seconds if receipt else 0

@@ -15,7 +15,7 @@ from pipeline.pages.page import Page
 from pipeline.pages.sizes import MAX_TOKENS, SMALL_SIDE, count_tokens
 from pipeline.pages.store import MAX_ATTEMPTS, Store, Task, is_open
 from pipeline.project import Project
-from pipeline.terminal import say, show_progress
+from pipeline.terminal import phrase_count, say, show_progress
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.replies import Classification
@@ -52,7 +52,7 @@ def estimate_tokens(pages: int, *tasks: Task) -> str:
 
 
 def count_pages(count: int) -> str:
-    return "1 page" if count == 1 else f"{count:,} pages"
+    return phrase_count(count, "page")
 
 
 def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool) -> Asked:

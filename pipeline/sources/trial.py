@@ -9,6 +9,7 @@ from typing import Any
 import orjson
 import polars as pl
 
+from pipeline.fields import name_field
 from pipeline.project import Project
 from pipeline.result import make_verdicts
 from pipeline.sources.reading import check_yield, read_sources
@@ -60,11 +61,7 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
 
 def describe_candidates(items: pl.DataFrame) -> Iterator[dict[str, Any]]:
     for row in items.select("source_id", "question", "options", "answer").iter_rows(named=True):
-        yield row | {"answer": None if row["answer"] is None else _name_option(row["answer"])}
-
-
-def _name_option(position: int) -> str:
-    return chr(ord("A") + position)
+        yield row | {"answer": None if row["answer"] is None else name_field(row["answer"])}
 
 
 def _print_json(items: pl.DataFrame) -> None:
@@ -76,7 +73,7 @@ def _print_sample(items: pl.DataFrame) -> None:
         facts = "; ".join(filter(None, (row["subject"], row["level"], row["location"])))
         lines = [f"{row['id']} ({facts})", row["question"]]
         for position, option in enumerate(row["options"]):
-            lines.append(f"{'*' if position in row['marked'] else ' '} {_name_option(position)}. {option}")
+            lines.append(f"{'*' if position in row['marked'] else ' '} {name_field(position)}. {option}")
         print(_make_printable("\n".join(lines)).replace("\n", "\n  "), end="\n\n")
 
 

@@ -13,6 +13,7 @@ from normalization.labels import LONGEST_LABEL, Labeller
 from normalization.language import detect_language, find_language, index_languages
 from pipeline.project import Project
 from pipeline.result import Result, choose_first, drop_where
+from pipeline.terminal import phrase_count
 from schemas.errors import UserError, suggest
 from schemas.ledger import Reason
 from schemas.profile import Profile
@@ -105,12 +106,12 @@ def _note_subjects(unknown: pl.LazyFrame) -> Iterator[str]:
     missing = _is_blank(pl.col("subject"))
     for source, count in _count(unknown.filter(missing), "source").head(MOST_NOTES).rows():
         yield (
-            f'Source "{source}" gives no subject for {_say_questions(count)}. In project.toml, add subject = "…" '
-            'to the source, or name its column with columns = { subject = "…" }.'
+            f'Source "{source}" gives no subject for {phrase_count(count, "question")}. In project.toml, add '
+            'subject = "…" to the source, or name its column with columns = { subject = "…" }.'
         )
     labels = _count(unknown.filter(~missing), "subject", "_nearest")
     for label, nearest, count in labels.head(MOST_NOTES).rows():
-        held = f"Unknown subject {_quote(label)} holds {_say_questions(count)}"
+        held = f"Unknown subject {_quote(label)} holds {phrase_count(count, 'question')}"
         if nearest:
             yield (
                 f"{held}; nearest: {' | '.join(nearest)}. If the first fits, add under [labels.subjects] in "
@@ -128,7 +129,7 @@ def _note_subjects(unknown: pl.LazyFrame) -> Iterator[str]:
 def _note_languages(items: pl.LazyFrame, profile: Profile) -> Iterator[str]:
     for label, count in _count(items.filter(pl.col("_language").is_null()), "language").head(MOST_NOTES).rows():
         yield (
-            f"Unknown language {_quote(label)} holds {_say_questions(count)}. If it means "
+            f"Unknown language {_quote(label)} holds {phrase_count(count, 'question')}. If it means "
             f"{profile.languages[profile.language]}, add under [labels.languages] in project.toml: "
             f"{_quote(label)} = {_quote(profile.language)}"
         )
@@ -137,10 +138,6 @@ def _note_languages(items: pl.LazyFrame, profile: Profile) -> Iterator[str]:
 def _count(rows: pl.LazyFrame, label: str, *others: str) -> pl.DataFrame:
     counts = rows.group_by(label).agg(*(pl.first(name) for name in others), pl.len())
     return counts.sort("len", label, descending=[True, False]).collect()
-
-
-def _say_questions(count: int) -> str:
-    return f"{count:,} question{'s' * (count != 1)}"
 
 
 def _quote(text: str) -> str:
