@@ -19,6 +19,10 @@ from schemas.ledger import Reason
 from schemas.profile import Profile
 
 MOST_NOTES = 10
+# How else a source can give its subjects, by adapter.
+OTHER_WAYS = dict.fromkeys(("table", "hub"), ', or name its column with columns = { subject = "…" }') | {
+    "site": ", or point selectors.subject at it"
+}
 SUBJECTS = pl.Schema(
     {  # type: ignore[arg-type]
         "subject": pl.String,
@@ -56,7 +60,7 @@ def label_items(items: pl.DataFrame, project: Project) -> Result:
     result = drop_where(labelled, defects, detail)
     kept = result.kept.with_columns(level="_level", language="_language").select(*items.columns, "domain", "subdomain")
     wanted = labelled.lazy().filter(~excluded)
-    notes = (*_note_subjects(wanted.filter(unknown)), *_note_languages(wanted, project.profile))
+    notes = (*_note_subjects(wanted.filter(unknown), project), *_note_languages(wanted, project.profile))
     return Result(kept, result.verdicts, notes=notes)
 
 
@@ -102,12 +106,13 @@ def _is_blank(text: pl.Expr) -> pl.Expr:
     return text.str.strip_chars().fill_null("") == ""
 
 
-def _note_subjects(unknown: pl.LazyFrame) -> Iterator[str]:
+def _note_subjects(unknown: pl.LazyFrame, project: Project) -> Iterator[str]:
+    advice = {source.name: OTHER_WAYS.get(source.adapter, "") for source in project.settings.sources}
     missing = _is_blank(pl.col("subject"))
     for source, count in _count(unknown.filter(missing), "source").head(MOST_NOTES).rows():
         yield (
             f'Source "{source}" gives no subject for {phrase_count(count, "question")}. In project.toml, add '
-            'subject = "…" to the source, or name its column with columns = { subject = "…" }.'
+            f'subject = "…" to the source{advice.get(source, "")}.'
         )
     labels = _count(unknown.filter(~missing), "subject", "_nearest")
     for label, nearest, count in labels.head(MOST_NOTES).rows():

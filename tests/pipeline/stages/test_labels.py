@@ -30,6 +30,20 @@ def test_rows_are_labelled_in_order_or_explained():
     assert 'Source "s" gives no subject for 2 questions' in result.notes[0]
 
 
+ADVICE = {
+    "table": 'to the source, or name its column with columns = { subject = "…" }.',
+    "hub": 'to the source, or name its column with columns = { subject = "…" }.',
+    "site": "to the source, or point selectors.subject at it.",
+    "bank": 'add subject = "…" to the source.',
+    "own.py": 'add subject = "…" to the source.',
+}
+
+
+@pytest.mark.parametrize(("adapter", "advice"), ADVICE.items(), ids=ADVICE.keys())
+def test_a_missing_subject_names_only_settings_that_the_source_has(adapter, advice):
+    assert label({"subject": None}, adapter=adapter).notes[0].endswith(advice)
+
+
 def test_no_rows_give_no_rows():
     result = label(profile="kazakh")
 
