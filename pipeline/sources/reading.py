@@ -1,6 +1,6 @@
 """Run adapters, whichever way they report, and give what each source held in one shape."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -11,6 +11,7 @@ from pipeline.sources.registry import Opened
 from pipeline.sources.rows import ROWS
 from schemas.errors import UserError
 from schemas.ledger import HELD, Reason
+from schemas.source import Source
 from schemas.tables import DOCUMENTS
 
 
@@ -56,15 +57,24 @@ def count_questions(rows: pl.DataFrame) -> int:
 def check_yield(opened: Opened, reading: Reading) -> None:
     """Refuse a source that is empty or under its `min_items`. Extract counts the questions in PDFs."""
     source = opened.source
-    if opened.way == "find_documents":
-        if reading.documents.height or not source.min_items:
-            return
-        fault = "has no PDF files"
-    else:
-        count = count_questions(reading.rows)
-        if count >= source.min_items:
-            return
-        fault = f"gave {count:,} questions, under its min_items of {source.min_items:,}" if count else "is empty"
     causes = [*reading.rows["detail"].drop_nulls().head(1), *reading.warnings]
-    cause = f" ({causes[0].rstrip('.')})" if causes else ""
-    raise UserError(f'Source "{source.name}" {fault}{cause}; check the source and its settings in project.toml.')
+    if opened.way == "find_documents":
+        if source.min_items and reading.documents.is_empty():
+            raise UserError(_describe_fault(source, "has no PDF files", causes))
+    elif (count := count_questions(reading.rows)) < source.min_items:
+        raise UserError(
+            describe_shortfall(source, count, causes) if count else _describe_fault(source, "is empty", causes)
+        )
+
+
+def describe_shortfall(source: Source, count: int, causes: Iterable[str]) -> str:
+    return _describe_fault(source, f"gave {count:,} questions, under its min_items of {source.min_items:,}", causes)
+
+
+def _describe_fault(source: Source, fault: str, causes: Iterable[str]) -> str:
+    return f'Source "{source.name}" {fault}{quote_cause(causes)}; check the source and its settings in project.toml.'
+
+
+def quote_cause(causes: Iterable[str]) -> str:
+    """The first of them, if there is any, as an aside in another sentence."""
+    return next((f" ({cause.rstrip('.')})" for cause in causes), "")

@@ -13,6 +13,7 @@ from hashlib import blake2b
 import polars as pl
 
 from normalization import clean
+from pipeline.result import Result, make_verdicts
 from pipeline.sources import limits
 from schemas.candidate import Candidate
 from schemas.errors import UserError, suggest
@@ -99,6 +100,13 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         needs_figure=pl.col("needs_figure").fill_null(False),
         detail=pl.when(~detail.str.starts_with(location)).then(location + ": " + detail).otherwise(detail),
     ).select(*ROWS, *others)
+
+
+def judge_rows(rows: pl.DataFrame) -> Result:
+    """ROWS as the items that go on, and a verdict on each row that has a reason."""
+    rejected = pl.col("reason").is_not_null()
+    verdicts = make_verdicts(rows.filter(rejected), pl.col("reason"), pl.col("detail"))
+    return Result(rows.filter(~rejected).select(ITEMS.names()), verdicts)
 
 
 def find_option(text: str, options: Sequence[str], profile: Profile | None = None) -> int:

@@ -11,17 +11,15 @@ import polars as pl
 
 from pipeline.fields import name_field
 from pipeline.project import Project
-from pipeline.result import make_verdicts
 from pipeline.sources.reading import check_yield, read_sources
 from pipeline.sources.registry import find_source, open_source
-from pipeline.sources.rows import ROWS
+from pipeline.sources.rows import ROWS, judge_rows
 from pipeline.stages.characters import clean_characters
 from pipeline.stages.labels import label_items
 from pipeline.stages.punctuation import clean_punctuation
 from pipeline.stages.structure import check_structure
 from pipeline.terminal import say
 from schemas.source import WebSource
-from schemas.tables import ITEMS
 
 SHOWN_QUESTIONS = 5
 SHOWN_PER_REASON = 10
@@ -41,12 +39,11 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
 
         _say_some("papers", reading.documents.select(pl.format("{}: {}", "document", "subject")).to_series())
         rows = pl.concat([rows, preview_documents(reading.documents, project).select(ROWS.names())])
-    rejected = pl.col("reason").is_not_null()
-    items = rows.filter(~rejected).select(ITEMS.names())
+    read = judge_rows(rows)
+    items, unread = read.kept, read.verdicts
     (_print_json if as_json else _print_sample)(items)
     sys.stdout.flush()
 
-    unread = make_verdicts(rows.filter(rejected), pl.col("reason"), pl.col("detail"))
     cleaned = clean_punctuation(clean_characters(items, project.profile).kept, project.profile).kept
     sound, labelled = check_structure(cleaned, project.profile), label_items(items, project)
     verdicts = pl.concat([unread, sound.verdicts])

@@ -10,9 +10,9 @@ from pipeline.project import Project
 from pipeline.result import Result, make_verdicts
 from pipeline.sources.reading import Reading, check_yield, read_sources
 from pipeline.sources.registry import open_source
+from pipeline.sources.rows import judge_rows
 from schemas.ledger import Reason
 from schemas.source import Source
-from schemas.tables import ITEMS
 
 
 def collect(project: Project) -> Result:
@@ -31,9 +31,8 @@ def collect(project: Project) -> Result:
 
 
 def _judge(source: Source, reading: Reading) -> Result:
-    rejected = pl.col("reason").is_not_null()
-    items, documents = reading.rows.filter(~rejected).select(ITEMS.names()), reading.documents
-    verdicts = [make_verdicts(reading.rows.filter(rejected), pl.col("reason"), pl.col("detail"))]
+    read = judge_rows(reading.rows)
+    items, documents, verdicts = read.kept, reading.documents, [read.verdicts]
     if not source.redistributable:
         files = documents.with_columns(source_id=pl.coalesce("url", "path"))
         verdicts.append(make_verdicts(items, Reason.NOT_REDISTRIBUTABLE, pl.col("location")))

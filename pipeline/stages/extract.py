@@ -8,10 +8,11 @@ import polars as pl
 from pipeline.execution import LostRowsError
 from pipeline.pages.page import list_pages
 from pipeline.project import Project
-from pipeline.result import OUTCOMES, Result, make_verdicts
+from pipeline.result import OUTCOMES, Result
+from pipeline.sources.reading import describe_shortfall
+from pipeline.sources.rows import judge_rows
 from schemas.errors import UserError
 from schemas.ledger import HELD
-from schemas.tables import ITEMS
 
 FILE = ("source", "path")
 
@@ -26,13 +27,8 @@ def extract(
     rows, asked = extract_pages(list_pages(pages, skipped), project, pay=True)
     _check_pages(documents, pages, skipped, rows)
     _check_yield(rows, skipped, project)
-    stopped = pl.col("reason").is_not_null()
-    return Result(
-        pl.concat([items, rows.filter(~stopped).select(ITEMS.names())]),
-        make_verdicts(rows.filter(stopped), pl.col("reason"), pl.col("detail")),
-        notes=tuple(asked.notes),
-        final=asked.final,
-    )
+    read = judge_rows(rows)
+    return Result(pl.concat([items, read.kept]), read.verdicts, notes=tuple(asked.notes), final=asked.final)
 
 
 def _check_pages(documents: pl.DataFrame, pages: pl.DataFrame, skipped: pl.DataFrame, rows: pl.DataFrame) -> None:
@@ -54,8 +50,4 @@ def _check_yield(rows: pl.DataFrame, skipped: pl.DataFrame, project: Project) ->
         causes, count = without.filter(source=source.name), questions.filter(source=source.name).height
         waits = any(OUTCOMES[reason] == HELD for reason in causes["reason"].unique())
         if (count or causes.height) and count < source.min_items and not waits:
-            cause = f" ({causes['detail'][0].rstrip('.')})" if causes.height else ""
-            raise UserError(
-                f'Source "{source.name}" gave {count:,} questions, under its min_items of {source.min_items:,}{cause}; '
-                "check the source and its settings in project.toml."
-            )
+            raise UserError(describe_shortfall(source, count, causes["detail"]))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from pipeline.sources.crawling import Page, identify
+from pipeline.sources.reading import quote_cause
 from pipeline.sources.site.questions import QuestionReader
 from pipeline.sources.site.settings import SiteSource as Settings
 from pipeline.web.browser import Browser
@@ -36,9 +37,8 @@ def _read_site(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iter
             visit.found += identify(found)
             if not (visit.found or visit.onward) and visit.link.address in fetch.starts:
                 causes = [*(entry.detail for entry in found if not isinstance(entry, Candidate)), *fetch.warnings]
-                cause = f" ({causes[0].rstrip('.')})" if causes else ""
                 raise UserError(
-                    f"the selectors match no question on {visit.page.url}{cause}; correct them, "
+                    f"the selectors match no question on {visit.page.url}{quote_cause(causes)}; correct them, "
                     "set browser = true if a script draws the page, or use --refresh if the page has changed."
                 )
             yield Page(visit.page, found, is_index=bool(visit.onward))
