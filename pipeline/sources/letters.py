@@ -28,6 +28,10 @@ def _split_letters(given: object) -> object:
 Letters = Annotated[tuple[str, ...], BeforeValidator(_split_letters), Field(min_length=2)]
 
 
+def fold_label(label: str) -> str:
+    return label.strip(" .()").casefold()
+
+
 class Alphabets:
     def __init__(self, profile: Profile, chosen: Sequence[str] | None = None) -> None:
         self.profile = profile
@@ -37,7 +41,7 @@ class Alphabets:
 
     def place_labels(self, labels: Sequence[str]) -> list[int]:
         """Where the options with these labels belong: "B", "A", "D" gives 1, 0, 3. Unknown labels keep their order."""
-        folded = [label.strip(" .()").casefold() for label in labels]
+        folded = list(map(fold_label, labels))
         numbers = [tuple(map(str, range(first, first + limits.MAX_OPTIONS))) for first in (0, 1)]
         fitting = [
             [row.index(label) for label in folded]

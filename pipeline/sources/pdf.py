@@ -17,7 +17,7 @@ from normalization.labels import Labeller
 from pipeline.files import digest_path
 from pipeline.sources.rows import Rejected
 from pipeline.web.errors import FetchError
-from pipeline.web.fetcher import HTML, Fetcher
+from pipeline.web.fetcher import HTML, Fetcher, holds_pdf
 from pipeline.web.links import Link, LinkedSource, LinkRules, Selector, find_links, matches, walk
 from pipeline.web.scope import name_host, parse_url
 from schemas.ledger import Reason
@@ -87,7 +87,7 @@ def _crawl(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
     pages = [start for start in fetch.starts if not _is_pdf(start)]
     is_page = partial(_is_page, () if "follow" in rules.model_fields_set else pages)
     for visit in walk(pages, rules, fetch, fetch, rules.documents or '[href*=".pdf" i], [src*=".pdf" i]', is_page):
-        if b"%PDF-" in visit.page.body[:1024]:
+        if holds_pdf(visit.page.body):
             yield from _download(visit.link, visit.page.url, fetch, seen)
             continue
         links = find_links(visit.page, visit.tree, rules.documents or ANY_LINK, visit.link.trail, rules.exclude)

@@ -138,8 +138,12 @@ def find_language(name: str, profile: Profile) -> str | None:
 
 def _simplify(text: str) -> str:
     # Not NFKC, by which the answer "22" would name the option "2²".
-    visible = text if text.isprintable() else "".join(char for char in text if unicodedata.category(char) != "Cf")
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", drop_invisible(text)).split())
+
+
+def drop_invisible(text: str) -> str:
+    """Without bidi marks, joiners and the like, which a key and its option need not share."""
+    return text if text.isprintable() else "".join(char for char in text if unicodedata.category(char) != "Cf")
 
 
 def _trim(name: str) -> pl.Expr:

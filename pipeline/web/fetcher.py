@@ -34,6 +34,11 @@ HTML = (".html", ".htm", ".xhtml")
 Getter = Callable[[httpx.URL, Record | None], tuple[Record, bytes | None]]
 
 
+def holds_pdf(body: bytes) -> bool:
+    """Whatever the server calls it. Readers allow a kilobyte of other bytes before the header."""
+    return b"%PDF-" in body[:1024]
+
+
 class Fetcher:
     def __init__(self, source: WebSource, project: Project, client: Client, advance: Callable[[int], None]) -> None:
         self.source, self.project = source, project
@@ -70,7 +75,7 @@ class Fetcher:
 
         def download(url: httpx.URL, old: Record | None) -> tuple[Record, bytes | None]:
             body = self.open(old).body if old else b""
-            if old and b"%PDF-" in body[:1024] and b"%%EOF" in body[-1024:]:
+            if old and holds_pdf(body) and b"%%EOF" in body[-1024:]:
                 return old, None
             return self._download(url, old)
 
@@ -166,7 +171,7 @@ class Fetcher:
         record = Record(
             url=str(found), fetched=time.time(), encoding=kind.get_content_charset(), etag=reply.headers.get("etag")
         )
-        is_html = "html" in kind.get_content_type() and b"%PDF-" not in reply.body[:1024]
+        is_html = "html" in kind.get_content_type() and not holds_pdf(reply.body)
         return record, forget_names(reply.body) if is_html else reply.body
 
     def _is_local(self, address: str) -> bool:

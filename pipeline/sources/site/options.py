@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
+from pipeline.sources import limits
 from pipeline.sources.letters import LATIN, Alphabets
 from pipeline.sources.site.blocks import list_ancestors
 from pipeline.web.html import Line, Text
@@ -23,7 +24,7 @@ NOTE = re.compile(
 )
 # These would give the key away.
 TICK = re.compile(r"\s*[✓✔✅☑✗✘❌]\N{VARIATION SELECTOR-16}?\s*")
-NUMBERS = tuple(map(str, range(1, 27)))
+NUMBERS = tuple(map(str, range(1, limits.MAX_OPTIONS + 1)))
 MOSTLY = 0.8
 
 

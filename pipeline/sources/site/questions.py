@@ -12,7 +12,7 @@ from pipeline.sources.rows import Rejected
 from pipeline.sources.site.blocks import Block, find_blocks
 from pipeline.sources.site.keys import KeyReader, UnclearKey
 from pipeline.sources.site.options import Options, read_options
-from pipeline.sources.site.settings import SiteSource, split_attribute
+from pipeline.sources.site.settings import ANSWERS, SiteSource, split_attribute
 from pipeline.web.errors import FetchError
 from pipeline.web.html import Text
 from pipeline.web.links import find_base
@@ -27,7 +27,6 @@ NUMBER = re.compile(
     r"|\d{1,4}[.)\N{ARABIC FULL STOP}](?=\s))\s*",
     re.IGNORECASE,
 )
-ANSWERS = ("answer", "answer_letter", "answer_text")
 
 
 class QuestionReader:

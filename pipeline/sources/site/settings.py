@@ -14,6 +14,7 @@ from schemas.settings import Settings, read_toml
 from schemas.source import listify
 
 PRESETS = Path(__file__).with_name("presets")
+ANSWERS = ("answer", "answer_letter", "answer_text")
 
 
 def split_attribute(selector: str) -> tuple[str, str | None]:
@@ -55,7 +56,7 @@ class Selectors(Settings):
             raise ValueError("question and options must not be empty")
         if not self.item and (self.passage or any(isinstance(css, str) and css[:1] == "@" for _, css in self)):
             raise ValueError('passage, and an attribute alone such as "@id", need item')
-        if sum(map(bool, (self.answer, self.answer_letter, self.answer_text))) > 1:
+        if sum(bool(getattr(self, name)) for name in ANSWERS) > 1:
             raise ValueError("set only one of answer, answer_letter and answer_text")
         return self
 

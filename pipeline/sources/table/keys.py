@@ -5,15 +5,14 @@ Where it cannot, the message names the setting that does.
 """
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from pipeline.sources.disk import FileError
-from pipeline.sources.letters import LATIN, Alphabets
-from pipeline.sources.rows import NO_OPTION, find_option, make_column
+from pipeline.sources.letters import LATIN, Alphabets, fold_label
+from pipeline.sources.rows import NO_OPTION, drop_invisible, find_option, make_column
 from pipeline.sources.table.layout import WORDS
 from pipeline.sources.table.options import PART
 from schemas.ledger import Reason
@@ -131,7 +130,7 @@ def _add_marks(earlier: pl.Series, found: pl.Series) -> pl.Expr:
 def _make_case(
     alphabets: Alphabets, role: str, key: str, given: str | None, size: int, named: bool, count: int
 ) -> Case:
-    labels = [label.strip(" .()").casefold() for label in given.split(PART)] if given else []
+    labels = list(map(fold_label, given.split(PART))) if given else []
     parts = _split_key(key, labels, alphabets) if len(key) <= MAX_KEY_CHARS else []
     case = Case(key, labels, size, named, count, parts)
     far = LATIN[max(size, len(LETTERS)) :]
@@ -146,9 +145,7 @@ def _split_key(key: str, labels: Sequence[str], alphabets: Alphabets) -> list[st
     """ "(b)" and "Option B" give ["b"]; "A, C" and "AC" give ["a", "c"]; anything else gives []."""
     if key.casefold() in labels:
         return [key.casefold()]
-    if not key.isprintable():
-        key = "".join(char for char in key if unicodedata.category(char) != "Cf")
-    bare = LEAD.sub("", key)
+    bare = LEAD.sub("", drop_invisible(key))
     if re.fullmatch("[A-E]{2,5}", bare) and list(bare) == sorted(set(bare)):
         return list(bare.casefold())
     if number := re.fullmatch(r"\(?(\d{1,9})(?:\.0*|\))?", bare):
