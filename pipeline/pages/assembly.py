@@ -165,15 +165,17 @@ class Assembler:
             self._passage, self._passage_until = section.passage, 0
         else:
             # A passage at the foot of a page is for the questions overleaf, though nothing there may say so.
-            waiting = self._passage and not (self._drafts and self._drafts[-1].passage == self._passage)
-            return self._passage if waiting else None
+            return self._passage if self._is_passage_unused() else None
         self._passage_until = section.passage_until or self._passage_until
         return self._passage
+
+    def _is_passage_unused(self) -> bool:
+        return bool(self._passage) and not (self._drafts and self._drafts[-1].passage == self._passage)
 
     def _pass_unread(self, number: int) -> None:
         self._close(f"page {number} has not been read")
         self._stretch, self._from_top, self._after_unread = self._stretch + 1, False, True
-        if self._passage and not (self._drafts and self._drafts[-1].passage == self._passage):
+        if self._is_passage_unused():
             # The rest of it may be on that page.
             self._passage = None
 

@@ -31,14 +31,14 @@ class Start(NamedTuple):
     end: int
 
 
-def any_of(words: Iterable[str]) -> str:
+def any_word(words: Iterable[str]) -> str:
     return "|".join(map(re.escape, sorted(words, key=len, reverse=True))) or "(?!)"
 
 
 class Splitter:
     def __init__(self, question_words: Iterable[str], labels: Labels) -> None:
         self._labels = labels
-        word = f"(?:{any_of(question_words)})"
+        word = f"(?:{any_word(question_words)})"
         self._start = re.compile(
             rf"(?:(?:{word}\.? ?(?:№|No\.)?|№) ?(\d{{1,5}})\b[.):]?|(\d{{1,5}})[- ]{word}\b[.:]?"
             r"|\(?(\d{1,5}) ?([.)]))\s*",

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import groupby, pairwise
 
-from pipeline.pages.blocks import MAX_ROWS, Block, Splitter, any_of
+from pipeline.pages.blocks import MAX_ROWS, Block, Splitter, any_word
 from pipeline.pages.layer import DAMAGE, FIGURE, Layer
 from pipeline.pages.layout import WRAPS, Link, Row, lay_out, write_rows
 from pipeline.pages.options import Labels, Mark, fold_label
@@ -36,9 +36,9 @@ class Parser:
         self._labels = Labels(profile)
         self._repairs = rules.repairs
         self._splitter = Splitter(rules.question_words, self._labels)
-        self._answer = re.compile(rf"(?:^|(?<=\s))(?:{any_of(rules.answer_words)})\w? ?:", re.IGNORECASE)
-        self._bare_answer = re.compile(rf"(?:{any_of(rules.answer_words)})(?:\w?|[ .\-–—]+(\w)\W*)", re.IGNORECASE)
-        self._passage = re.compile(any_of(rules.passage_words), re.IGNORECASE)
+        self._answer = re.compile(rf"(?:^|(?<=\s))(?:{any_word(rules.answer_words)})\w? ?:", re.IGNORECASE)
+        self._bare_answer = re.compile(rf"(?:{any_word(rules.answer_words)})(?:\w?|[ .\-–—]+(\w)\W*)", re.IGNORECASE)
+        self._passage = re.compile(any_word(rules.passage_words), re.IGNORECASE)
         self._words: set[str] = set()
 
     def parse(self, layers: Mapping[int, Layer]) -> dict[int, Transcript]:

@@ -77,7 +77,7 @@ def read_pages(pages: Iterable[Page], fetch: Fetcher) -> list[Candidate | Reject
             if not (questions or page.is_index):
                 empty.append(url)
     if empty:
-        fetch.warn(f"no question was found on {count_pages(empty)}; see whether its markup differs, or use --refresh.")
+        fetch.warn(f"no question was found on {name_pages(empty)}; see whether its markup differs, or use --refresh.")
     return rows
 
 
@@ -88,14 +88,14 @@ def list_failures(fetch: Fetcher) -> list[Rejected]:
         (fetch.unrefreshed, "kept the old copy of {}, so questions that have moved may be missing: {}."),
     ):
         if errors:
-            fetch.warn(what.format(count_pages(list(errors)), next(iter(errors.values()))))
+            fetch.warn(what.format(name_pages(list(errors)), next(iter(errors.values()))))
     return [
         Rejected(address, f"{error}.", Reason.TOO_LARGE if isinstance(error, TooLargeError) else Reason.FETCH_FAILED)
         for address, error in fetch.failures.items()
     ]
 
 
-def count_pages(addresses: Sequence[str]) -> str:
+def name_pages(addresses: Sequence[str]) -> str:
     return addresses[0] if len(addresses) == 1 else f"{len(addresses):,} pages, such as {addresses[0]}"
 
 
@@ -131,7 +131,7 @@ def run_own_adapter(adapter: ModuleType, fetch: Fetcher) -> Iterator[Page]:
         raise UserError(f"discover failed ({describe_crash(error, file)}); correct the adapter.") from None
     finally:
         if crashed:
-            fetch.warn(f"parse failed on {count_pages(crashed)}; the ledger has the error.")
+            fetch.warn(f"parse failed on {name_pages(crashed)}; the ledger has the error.")
 
 
 def _parse_guarded(

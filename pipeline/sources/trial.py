@@ -13,7 +13,7 @@ from pipeline.fields import name_field
 from pipeline.project import Project
 from pipeline.sources.reading import check_yield, read_sources
 from pipeline.sources.registry import find_source, open_source
-from pipeline.sources.rows import ROWS, judge_rows
+from pipeline.sources.rows import judge_rows
 from pipeline.stages.characters import clean_characters
 from pipeline.stages.labels import label_items
 from pipeline.stages.punctuation import clean_punctuation
@@ -35,10 +35,14 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
     (reading,) = read_sources([opened], project)
     rows = reading.rows
     if reading.documents.height:
-        from pipeline.pages.preview import preview_documents
+        from pipeline.pages.reading import read_documents
 
         _say_some("papers", reading.documents.select(pl.format("{}: {}", "document", "subject")).to_series())
-        rows = pl.concat([rows, preview_documents(reading.documents, project).select(ROWS.names())])
+        # At no cost: from text layers, and from replies that are already stored.
+        found, notes = read_documents(reading.documents, project, pay=False)
+        for note in notes:
+            say(note)
+        rows = pl.concat([rows, found])
     read = judge_rows(rows)
     items, unread = read.kept, read.verdicts
     (_print_json if as_json else _print_sample)(items)
