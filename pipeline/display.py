@@ -47,6 +47,10 @@ def isolate(text: str, profile: Profile) -> Markup:
     return Markup(html.replace("\n", "<br>"))
 
 
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[:most] + "…"
+
+
 def load_font(profile: Profile) -> bytes | None:
     """Noto Nastaliq Urdu, as OpenType, for a profile that asks for it. Few computers have a Nastaliq font."""
     return _load_nastaliq() if profile.text.nastaliq else None

@@ -11,6 +11,7 @@ from rapidfuzz.distance import Prefix
 from pipeline.audit.checks import Audit
 from pipeline.audit.findings import Finding
 from pipeline.audit.keys import Keys, Skew
+from pipeline.display import shorten
 from pipeline.terminal import phrase_count
 
 EXAMPLES = 3
@@ -60,7 +61,7 @@ def _write_section(findings: list[Finding]) -> Iterator[str]:
             yield f"  {finding.name}: {count_finding(finding)}. {finding.meaning}"
             for case in finding.cases.head(EXAMPLES).iter_rows(named=True):
                 for at, (row, text, remark) in enumerate(describe_case(case)):
-                    yield f"    {' ' if at else '-'} {row}: " + " | ".join(filter(None, (_cut(text), remark)))
+                    yield f"    {' ' if at else '-'} {row}: " + " | ".join(filter(None, (shorten(text, WIDTH), remark)))
     if absent := [finding.name for finding in findings if finding.cases.is_empty()]:
         yield f"  none: {', '.join(absent)}"
 
@@ -81,17 +82,17 @@ def describe_case(case: dict[str, Any]) -> list[tuple[str, str, str]]:
         # In a large group, the copies that differ in split or answer are the ones to see.
         firsts = {(copy[1], copy[3]): copy for copy in reversed(copies)}.values()
         return [
-            (f"{row} ({split})" if split else row, question, f"key: {_cut(answer)}" if answer else "")
+            (f"{row} ({split})" if split else row, question, f"key: {shorten(answer, WIDTH)}" if answer else "")
             for row, split, question, answer in sorted(copies, key=lambda copy: copy not in firsts)[:ROWS_OF_A_CASE]
         ]
     [row] = case["rows"]
     if "before" in case:
         start = max(0, Prefix.similarity(case["before"], case["after"]) - WIDTH // 4)
-        before, after = ("…" * bool(start) + _cut(case[side][start:], WIDTH // 2) for side in ("before", "after"))
+        before, after = ("…" * bool(start) + shorten(case[side][start:], WIDTH // 2) for side in ("before", "after"))
         return [(row, before, f"becomes {after}")]
     if "words" in case:
         return [(row, " ".join(case["words"]), "")]
-    return [(row, case["question"], _cut(case.get("detail") or "", 2 * WIDTH))]
+    return [(row, case["question"], shorten(case.get("detail") or "", 2 * WIDTH))]
 
 
 def _write_keys(keys: Keys) -> Iterator[str]:
@@ -126,10 +127,6 @@ def _judge_skew(skew: Skew) -> str:
         return "too few to test"
     p_value = "p < 0.001" if skew.p_value < 0.001 else f"p = {skew.p_value:.3f}"
     return f"skewed ({p_value})" if skew.skewed else f"as even as chance would make them ({p_value})"
-
-
-def _cut(text: str, width: int = WIDTH) -> str:
-    return text if len(text) <= width else text[:width] + "…"
 
 
 def _reveal(line: str) -> str:

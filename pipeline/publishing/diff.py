@@ -13,6 +13,7 @@ from typing import Any
 import polars as pl
 
 from normalization.profiles import load_profile
+from pipeline.display import shorten
 from pipeline.duplicates import means_same
 from pipeline.files import digest_path
 from pipeline.release.manifest import MANIFEST, read_manifest
@@ -140,5 +141,4 @@ def format_diff(diff: Diff, most: int) -> str:
 
 
 def _quote(text: str) -> str:
-    line = "".join(character if character.isprintable() else " " for character in text[:LONGEST_QUOTE])
-    return line + "…" * (len(text) > LONGEST_QUOTE)
+    return "".join(character if character.isprintable() else " " for character in shorten(text, LONGEST_QUOTE))

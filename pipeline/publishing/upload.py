@@ -16,10 +16,9 @@ from pipeline.publishing.diff import Release, compare_releases, format_diff, ope
 from pipeline.publishing.hub import LOG_IN, Hub, connect, persevere
 from pipeline.publishing.target import VERSION, check_target, rank_version
 from pipeline.release.fingerprint import CARD_TEXT
-from pipeline.release.manifest import MANIFEST
+from pipeline.release.manifest import CARD, MANIFEST
 from schemas.errors import UserError
 
-CARD = "README.md"
 SHOWN_IN_A_DRY_RUN = 10
 
 

@@ -12,7 +12,7 @@ from pipeline.project import Project
 from pipeline.release.card import Config, make_card
 from pipeline.release.configs import EVERYTHING
 from pipeline.release.kazmmlu import tabulate_kazmmlu
-from pipeline.release.manifest import write_manifest
+from pipeline.release.manifest import CARD, write_manifest
 from pipeline.release.statistics import Statistics
 from schemas.release_table import KAZMMLU, RELEASE
 
@@ -31,7 +31,7 @@ def write_release(items: pl.DataFrame, statistics: Statistics, project: Project,
         configs += _write_configs(tabulate_kazmmlu(items, project.profile), KAZMMLU, folder / "kazmmlu")
     write_tasks(items, project, folder)
     write_json(folder / "statistics.json", statistics, durable=False)
-    (folder / "README.md").write_bytes(make_card(configs, statistics, project).encode())
+    (folder / CARD).write_bytes(make_card(configs, statistics, project).encode())
     write_manifest(folder, items.height)
 
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pipeline.files import digest_path, write_json
 from schemas.release import Manifest
 
-MANIFEST = "manifest.json"
+MANIFEST, CARD = "manifest.json", "README.md"
 
 
 def write_manifest(folder: Path, items: int) -> None:

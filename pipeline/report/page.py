@@ -14,7 +14,7 @@ from markupsafe import Markup
 from pipeline.audit.release import audit_release
 from pipeline.audit.wording import count_finding, describe_case, describe_keys
 from pipeline.charts import Bar, draw_bars
-from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font
+from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font, shorten
 from pipeline.project import Project
 from pipeline.release.statistics import Rows, Statistics
 from pipeline.release.table import OPTIONS
@@ -67,8 +67,7 @@ def make_report(
 
 
 def _show_text(text: str | None, project: Project) -> Markup:
-    text = text or ""
-    return isolate(text if len(text) <= LONGEST_EXAMPLE else text[:LONGEST_EXAMPLE] + "…", project.profile)
+    return isolate(shorten(text or "", LONGEST_EXAMPLE), project.profile)
 
 
 def _draw_chart(rows: Rows, name: str, title: str) -> Markup:
