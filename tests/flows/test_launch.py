@@ -64,7 +64,9 @@ def ask(url, kind, run):
 
 
 def list_tasks(url, run):
-    return [(t["name"], t["state_name"]) for t in sorted(ask(url, "task_runs", run), key=lambda t: t["expected_start_time"])]
+    return [
+        (t["name"], t["state_name"]) for t in sorted(ask(url, "task_runs", run), key=lambda t: t["expected_start_time"])
+    ]
 
 
 def test_a_build_is_recorded_whole_and_leaves_nothing_running(home, trial):
