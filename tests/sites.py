@@ -2,15 +2,15 @@
 
 import json
 import socket
-import threading
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from pipeline.project import Request, open_project
 from pipeline.stages.collect import collect
+from tests.standins.loopback import Loopback, QuietHandler
 
 SELECTORS = {"item": ".q", "question": "h3", "options": "li", "correct": ".right", "id": "@id"}
 
@@ -23,29 +23,23 @@ class Hit:
     method: str
 
 
-class Site(ThreadingHTTPServer):
+class Site(Loopback):
     """`pages` maps a path to HTML, bytes, (status, headers, body), a list of those to give in turn, or a function."""
 
     def __init__(self, pages, tls=None):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
         self.pages, self.hits = pages, []
-        self.host = f"127.0.0.1:{self.server_port}"
-        self.url = f"http://{self.host}"
-        threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 
     @property
     def paths(self):
         return [hit.path for hit in self.hits if hit.path != "/robots.txt"]
 
-    def handle_error(self, request, address):
-        """Clients hang up on purpose."""
 
-
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("content-length", 0)))
+        self.read_body()
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.hits.append(Hit(self.path, headers, time.monotonic(), self.command))
         pages = self.server.pages
@@ -56,24 +50,15 @@ class Handler(BaseHTTPRequestHandler):
             return
         status, headers, body = reply if isinstance(reply, tuple) else (200, {}, reply)
         body = body.encode() if isinstance(body, str) else body
-        self.send_response(status)
-        for name, value in (
-            {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(body)} | headers
-        ).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
+        self.reply(status, {"Content-Type": "text/html; charset=utf-8"} | headers, body)
 
     do_POST = do_GET
-
-    def log_message(self, *arguments):
-        pass
 
 
 @pytest.fixture
 def serve(monkeypatch):
     """Start sites. While the test runs, this process can neither look up nor reach anything else."""
-    sites = []
+    sites, running = [], ExitStack()
     connect, look_up = socket.socket.connect, socket.getaddrinfo
 
     def connect_to_ours(self, address):
@@ -88,13 +73,11 @@ def serve(monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", look_up_ours)
 
     def start(pages, tls=None):
-        sites.append(Site(pages, tls))
+        sites.append(running.enter_context(Site(pages, tls)))
         return sites[-1]
 
-    yield start
-    for site in sites:
-        site.shutdown()
-        site.server_close()
+    with running:
+        yield start
 
 
 def make_listing(*numbers, next=None):

@@ -7,11 +7,11 @@
 """
 
 import json
-import sys
 import threading
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.standins.loopback import Loopback, QuietHandler
 
 KEY = "sk-ant-stand-in-7f3a9c51"
 ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
@@ -40,13 +40,10 @@ def fail(status, message="made up", retry_after=None):
 HANG_UP = Response(0, None)
 
 
-class Claude(ThreadingHTTPServer):
-    request_queue_size = 256
-
+class Claude(Loopback):
     def __init__(self, respond):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(Handler)
         self.respond, self.key = respond, KEY
-        self.url = f"http://127.0.0.1:{self.server_port}"
         self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
         self.lock = threading.Lock()
         self.in_flight = self.most_in_flight = 0
@@ -55,19 +52,6 @@ class Claude(ThreadingHTTPServer):
         self.batches_end = True
         # Take the next batch, but hang up instead of saying so.
         self.lose_receipt = False
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request, address):
-        """Tests kill their clients. Any other error is a fault in `respond`, and is printed."""
-        if not isinstance(sys.exception(), ConnectionError):
-            super().handle_error(request, address)
 
     def route(self, path, body):
         match path.partition("?")[0].strip("/").split("/"), body:
@@ -121,12 +105,12 @@ class Claude(ThreadingHTTPServer):
         }
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        body = self.rfile.read(int(self.headers.get("content-length", 0)))
+        body = self.read_body()
         offered = self.headers.get("authorization", "").removeprefix("Bearer ") or self.headers.get("x-api-key")
         if offered == self.server.key:
             response = self.server.route(self.path, json.loads(body) if body else None)
@@ -137,14 +121,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         raw = isinstance(response.body, bytes)
         data = response.body if raw else json.dumps(response.body).encode()
-        self.send_response(response.status)
         kind = "text/plain" if raw else "application/json"
-        for name, value in {"content-type": kind, "content-length": len(data), **response.headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(data)
+        self.reply(response.status, {"content-type": kind} | response.headers, data)
 
     do_POST = do_GET
-
-    def log_message(self, *_):
-        pass

@@ -8,10 +8,10 @@ import base64
 import hashlib
 import json
 import re
-import threading
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
+
+from tests.standins.loopback import Loopback, QuietHandler
 
 TOKEN = "hf_" + "t" * 34
 REPO = "lab/exams"
@@ -44,21 +44,11 @@ def is_large(path):
     return path.endswith(".parquet")
 
 
-class StandInHub:
+class StandInHub(Loopback):
     def __init__(self):
+        super().__init__(Handler)
         self.commits, self.tags, self.blobs, self.faults, self.requests = {}, {}, {}, [], []
         self.private, self.ignored = None, ()
-        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        self.server.hub = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
-
-    def __enter__(self):
-        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.server.shutdown()
-        self.server.server_close()
 
     @property
     def head(self):
@@ -162,10 +152,10 @@ class StandInHub:
         return 200, {"commitOid": oid, "commitUrl": f"{self.url}/datasets/{REPO}/commit/{oid}"}, {}
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(QuietHandler):
     def handle_any(self):
-        hub, path = self.server.hub, unquote(urlsplit(self.path).path)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        hub, path = self.server, unquote(urlsplit(self.path).path)
+        body = self.read_body()
         request = f"{self.command} {path}"
         hub.requests.append(request)
         fault = next((fault for fault in hub.faults if fault.times and re.search(fault.pattern, request)), None)
@@ -177,14 +167,6 @@ class Handler(BaseHTTPRequestHandler):
         if status == HANG_UP:
             return
         reply = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
-        self.send_response(status)
-        for name, value in (headers | {"Content-Length": str(len(reply)), "Content-Type": "application/json"}).items():
-            self.send_header(name, value)
-        self.end_headers()
-        if self.command != "HEAD":
-            self.wfile.write(reply)
+        self.reply(status, headers | {"Content-Type": "application/json"}, reply)
 
     do_GET = do_HEAD = do_POST = do_PUT = handle_any
-
-    def log_message(self, *_):
-        pass

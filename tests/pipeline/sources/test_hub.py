@@ -1,7 +1,5 @@
 import hashlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 import polars as pl
@@ -11,6 +9,7 @@ from pipeline.sources import hub
 from schemas.errors import UserError
 from tests.helpers import write_jsonl
 from tests.reading import read_source
+from tests.standins.loopback import Loopback, QuietHandler
 
 BIOLOGY = "Biology (High School in kaz)"
 CARD = f"""---
@@ -34,7 +33,7 @@ FILES = {
 }
 
 
-class StandIn(BaseHTTPRequestHandler):
+class StandIn(QuietHandler):
     """The two routes of the Hub that the client needs for one dataset, "org/exam"."""
 
     def do_GET(self):
@@ -57,25 +56,17 @@ class StandIn(BaseHTTPRequestHandler):
                 else "EntryNotFound"
             )
             status, headers, body = 404, {"X-Error-Code": code}, b""
-        self.send_response(status)
-        for key, value in (headers | {"ETag": hashlib.sha1(body).hexdigest(), "Content-Length": len(body)}).items():
-            self.send_header(key, value)
-        self.end_headers()
-        self.wfile.write(body if self.command == "GET" else b"")
+        self.reply(status, headers | {"ETag": hashlib.sha1(body).hexdigest()}, body)
 
     do_HEAD = do_GET
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
+    with Loopback(StandIn) as server:
         server.files, server.asked, server.broken = dict(FILES), [], set()
-        address = f"http://127.0.0.1:{server.server_port}"
         for name, value in {
-            "HF_ENDPOINT": address,
+            "HF_ENDPOINT": server.url,
             "HF_HOME": str(tmp_path / "hf"),
             "HF_HUB_DISABLE_TELEMETRY": "1",
         }.items():
@@ -86,9 +77,7 @@ def server(monkeypatch, tmp_path):
             "HF_HUB_DISABLE_IMPLICIT_TOKEN": True,
         }.items():
             monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         yield server
-        server.shutdown()
 
 
 def test_configs_and_splits_come_from_the_card(tmp_path, server):
