@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
@@ -14,6 +13,7 @@ from typing import Any
 import httpx
 
 from benchmarks.harness import COMMAND, ROOT, Bench, Timing, time_call, time_command
+from benchmarks.projects import copy_project
 from tests.pipeline.annotation.team import run_server
 
 VOTES, LOOKS = 200, 7
@@ -22,8 +22,8 @@ PAGES = ("", "agreement", "queue", "case", "duplicates")
 
 def run(bench: Bench) -> None:
     sample, real = ROOT / "data" / "sample", bench.find("urdummlu")
-    folders = {"sample": _copy(sample, bench)} | ({"real corpus": _copy(real, bench)} if real else {})
-    folders["real corpus x10" if real else "sample x10"] = _multiply(_copy(real or sample, bench), 10)
+    folders = {"sample": copy_project(bench, sample)} | ({"real corpus": copy_project(bench, real)} if real else {})
+    folders["real corpus x10" if real else "sample x10"] = _multiply(copy_project(bench, real or sample), 10)
     for folder in folders.values():
         time_command(COMMAND, "build", folder, "--direct")
     measure(bench, folders)
@@ -75,13 +75,6 @@ class User:
     def time_page(self, page: str) -> Timing:
         self.vote()
         return time_call(lambda: self.client.get(self.desk + page).raise_for_status())
-
-
-def _copy(project: Path, bench: Bench) -> Path:
-    folder = bench.make_folder()
-    for file in filter(Path.is_file, project.iterdir()):
-        shutil.copyfile(file, folder / file.name)
-    return folder
 
 
 def _multiply(folder: Path, times: int) -> Path:

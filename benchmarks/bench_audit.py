@@ -1,7 +1,7 @@
 """`imtihan audit` beside `imtihan clean`, whose stages it shares, and what the audit adds to a build."""
 
 from benchmarks.harness import COMMAND, ROOT, Bench, time_call, time_command
-from benchmarks.projects import copy_project, grow_rows
+from benchmarks.projects import build_usual, grow_rows
 
 USUAL = 28_000
 
@@ -25,10 +25,9 @@ def _time_release(bench: Bench) -> None:
     from pipeline.project import open_project
     from pipeline.receipts import scan_table
 
-    real = bench.find("urdummlu")
-    project = open_project(copy_project(bench, real or ROOT / "data/sample"))
-    build = time_command(COMMAND, "build", project.folder, "--direct")
+    name, folder, build = build_usual(bench)
+    project = open_project(folder)
     released, review = scan_table(project, "release", "released"), scan_table(project, "consolidate", "review")
     given = (released.collect(), review.collect(), pl.read_parquet(project.ledger), project.profile)
     audit = time_call(lambda: audit_release(*given))
-    bench.record(f"the report's audit, {'real corpus' if real else 'sample'}", audit, "whole build", build)
+    bench.record(f"the report's audit, {name}", audit, "whole build", build)

@@ -5,19 +5,16 @@ from importlib.util import find_spec
 
 import polars as pl
 
-from benchmarks.harness import COMMAND, ROOT, Bench, time_call, time_command
-from benchmarks.projects import copy_project
+from benchmarks.harness import COMMAND, Bench, time_call, time_command
+from benchmarks.projects import build_usual
 from pipeline.evaluation.tasks import name_benchmark, write_tasks
 from pipeline.project import open_project
 from pipeline.receipts import scan_table
 
 
 def run(bench: Bench) -> None:
-    real = bench.find("urdummlu")
-    name = "real corpus" if real else "sample"
-    project = open_project(copy_project(bench, real or ROOT / "data/sample"))
-    build = time_command(COMMAND, "build", project.folder, "--direct")
-
+    name, folder, build = build_usual(bench)
+    project = open_project(folder)
     items = scan_table(project, "release", "released").collect()
     larger = pl.concat([items] * 10)
     once = time_call(lambda: write_tasks(items, project, bench.make_folder()), rounds=3)

@@ -5,8 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from benchmarks.harness import COMMAND, ROOT, Bench, Timing, time_call, time_command
-from benchmarks.projects import copy_project
+from benchmarks.harness import COMMAND, Bench, Timing, time_call, time_command
+from benchmarks.projects import build_usual
 
 # The release stage alone, on a built project's items repeated under new ids.
 RELEASE = """
@@ -32,10 +32,7 @@ release(items, scan_table(project, "consolidate", "review").collect(), verdicts,
 
 
 def run(bench: Bench) -> None:
-    real = bench.find("urdummlu")
-    name = "real corpus" if real else "sample"
-    usual = copy_project(bench, real or ROOT / "data/sample")
-    build = time_command(COMMAND, "build", usual, "--direct")
+    name, usual, build = build_usual(bench)
     large = Path(shutil.copytree(usual, bench.make_folder() / "large"))
 
     once = time_command(sys.executable, "-c", RELEASE, usual, 1, rounds=3)

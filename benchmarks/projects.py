@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.harness import Bench
+from benchmarks.harness import COMMAND, ROOT, Bench, Timing, time_command
 
 SUBJECTS = ("biology", "chemistry", "civics", "economics", "geography", "mathematics", "physics", "urdu literature")
 GROWN = """
@@ -27,6 +27,13 @@ votes = "votes.jsonl"
 def copy_project(bench: Bench, project: Path) -> Path:
     unbuilt = shutil.ignore_patterns("build", "state")
     return shutil.copytree(project, bench.make_folder() / "project", ignore=unbuilt, copy_function=shutil.copyfile)
+
+
+def build_usual(bench: Bench) -> tuple[str, Path, Timing]:
+    """The real corpus if it was supplied, else the sample: its name, a built copy, and what the build took."""
+    real = bench.find("urdummlu")
+    folder = copy_project(bench, real or ROOT / "data/sample")
+    return "real corpus" if real else "sample", folder, time_command(COMMAND, "build", folder, "--direct")
 
 
 def grow_rows(bench: Bench, size: int) -> Path | None:
