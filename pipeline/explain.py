@@ -11,7 +11,9 @@ from pipeline.annotation.store import open_store, read_rows
 from pipeline.execution import ROW_ID
 from pipeline.project import Project
 from pipeline.receipts import scan_table
+from pipeline.release.identity import RELEASED
 from pipeline.runner import read_receipts
+from pipeline.state import read_state
 from schemas.errors import UserError
 from schemas.ledger import Outcome, Reason
 from schemas.tables import LETTERS
@@ -24,7 +26,7 @@ def trace_item(project: Project, wanted: str) -> Row:
     if not project.ledger.exists():
         raise UserError(f"{project.folder} has no ledger yet; run `imtihan build` on it first.")
     ledger = pl.scan_parquet(project.ledger, glob=False).with_columns(ROW_ID)
-    item_id = _find_item(ledger, wanted)
+    item_id = _find_item(ledger, wanted, project)
     entries = ledger.filter(pl.col("item_id") == item_id).collect().sort(pl.col("outcome") == Outcome.MERGED.value)
     ids = entries["id"].implode()
 
@@ -62,20 +64,26 @@ def trace_item(project: Project, wanted: str) -> Row:
     }
 
 
-def _find_item(ledger: pl.LazyFrame, wanted: str) -> str:
+def _find_item(ledger: pl.LazyFrame, wanted: str, project: Project) -> str:
     for column in ("item_id", "id", "source_id"):
         rows = ledger.filter(pl.col(column) == wanted).collect()
         if rows["item_id"].n_unique() > 1:
             raise UserError(f'Several sources have a row "{wanted}"; name one of {", ".join(rows["id"].head(10))}.')
         if rows.height:
             return str(rows["item_id"][0])
+    # An id that is retired, or whose item is held, need not be in the ledger.
+    if copies := read_state(project, "released", RELEASED).filter(released_id=wanted)["id"].to_list():
+        for item_id in ledger.filter(pl.col("id").is_in(copies)).collect()["item_id"]:
+            return str(item_id)
+        raise UserError(f'"{wanted}" was released, but no source has its row ({copies[0]}) any more.')
     raise UserError(f'No item or source row has the id "{wanted}"; ids look like "source:17".')
 
 
 def _read_annotation(project: Project, copy: str) -> dict[str, list[Row]]:
     with open_store(project) as store:
         tables = ("assignments", "votes", "rulings")
-        return {table: read_rows(store, f"SELECT * FROM {table} WHERE copy = ?", (copy,)) for table in tables}
+        own = {table: read_rows(store, f"SELECT * FROM {table} WHERE copy = ?", (copy,)) for table in tables}
+        return own | {"pairs": read_rows(store, "SELECT * FROM pairs WHERE ? IN (a, b)", (copy,))}
 
 
 def format_story(story: Row) -> str:
@@ -129,7 +137,10 @@ def _tell_annotation(copy: Row) -> Iterator[tuple[str, str]]:
             yield "vote", "; ".join(filter(None, remarks))
     for ruling in copy["rulings"]:
         word = f"the key is {ruling['choice']}" if ruling["choice"] else "rejected"
-        yield "ruling", "; ".join(filter(None, [word, ruling["note"], ruling["edits"]]))
+        lapsed = ruling["digest"] != (copy["origin"] or {}).get("digest") and "lapsed, as the source changed"
+        yield "ruling", "; ".join(filter(None, [word, ruling["note"], ruling["edits"], lapsed]))
+    for pair in copy["pairs"]:
+        yield "decided", f"{pair['a']} and {pair['b']} are {'one question' if pair['same'] else 'different questions'}"
 
 
 def _reveal(line: str) -> str:

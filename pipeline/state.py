@@ -8,9 +8,11 @@ from schemas.errors import UserError
 
 
 def read_state(project: Project, name: str, schema: pl.Schema) -> pl.DataFrame:
+    """A column that an earlier version did not write is null."""
     path = project.state / f"{name}.parquet"
     try:
-        return pl.read_parquet(path, glob=False) if path.exists() else schema.to_frame()
+        stored = [pl.read_parquet(path, glob=False)] if path.exists() else []
+        return pl.concat([schema.to_frame(), *stored], how="diagonal")
     except pl.exceptions.PolarsError as error:
         raise UserError(f"{path} is damaged; restore it from a backup.") from error
 

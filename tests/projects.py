@@ -2,13 +2,18 @@
 
 import csv
 import json
+import shutil
 
 import polars as pl
 
 from pipeline import runner
+from pipeline.annotation import decisions
+from pipeline.annotation.cases import read_case
+from pipeline.annotation.last_build import load_build
 from pipeline.annotation.store import open_store
 from pipeline.files import digest_path
 from pipeline.project import open_project
+from schemas.vote import Ruling
 from tests.helpers import write_jsonl
 
 ANNOTATORS = '[annotation]\nannotators = ["amna", "bilal"]\n'
@@ -67,6 +72,23 @@ class Trial:
         digest = pl.read_parquet(self.folder / "build/stages/assign/items.parquet").filter(id=copy)["digest"].item()
         statement = "INSERT OR REPLACE INTO rulings (copy, digest, choice, edits) VALUES (?, ?, ?, ?)"
         self.query(statement, copy, digest, choice, edits and json.dumps(edits))
+
+    def settle(self, copy, answer):
+        """Rule as the coordinator does, on the last build's case. `answer` is an option's text, or None to reject."""
+        build, (source, source_id) = load_build(self.project), copy.split(":")
+        with open_store(self.project, write=True) as store:
+            case = read_case(store, build, copy)
+            row = case[0].row
+            choice = answer and "ABCDE"[row["options"].index(answer)]
+            ruling = Ruling(source=source, source_id=source_id, digest=row["digest"], choice=choice)
+            decisions.settle_case(store, case, ruling)
+
+    def decide(self, a, b, same):
+        with open_store(self.project, write=True) as store:
+            decisions.decide_pairs(store, [(a, b)], same)
+
+    def delete_build(self):
+        shutil.rmtree(self.folder / "build")
 
     def build(self):
         """The stages that did work."""

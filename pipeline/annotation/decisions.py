@@ -29,6 +29,7 @@ def settle_case(store: sqlite3.Connection, case: list[Copy], ruling: Ruling) -> 
     edits = check_ruling(ruling, row) if ruling.choice else None
     store.executemany("DELETE FROM rulings WHERE copy = ?", ((copy.row["id"],) for copy in case))
     put_ruling(store, ruling.model_copy(update={"edits": edits, "decision": decision}))
+    _record_weighed(store, case, ruling, decision)
     if ruling.choice is None:
         # A rejected item leaves before its twins are found, so each of them needs a ruling of its own.
         twins = {copy.row["item_id"]: copy.row for copy in case if copy.row["item_id"] != row["item_id"]}
@@ -37,6 +38,17 @@ def settle_case(store: sqlite3.Connection, case: list[Copy], ruling: Ruling) -> 
             own = {"source": source, "source_id": source_id, "digest": twin["digest"], "edits": None}
             put_ruling(store, ruling.model_copy(update=own | {"decision": decision}))
     return decision
+
+
+def _record_weighed(store: sqlite3.Connection, case: list[Copy], ruling: Ruling, decision: str) -> None:
+    keys = [(copy.row, copy.key) for copy in case if copy.key is not None]
+    right = None
+    if ruling.choice:
+        keys.append((case[0].row, LETTERS.index(ruling.choice)))
+        right = case[0].row["options"][keys[-1][1]]
+    for row, key in keys:
+        upheld = row["options"][key] == right
+        put_row(store, "weighed", {"decision": decision, "digest": row["digest"], "claimed": key, "upheld": upheld})
 
 
 def check_ruling(ruling: Ruling, row: Row) -> Edits:
@@ -93,7 +105,7 @@ def _stamp(decision: str | None) -> Row:
 
 
 def undo(store: sqlite3.Connection, decision: str) -> None:
-    for table in ("rulings", "pairs"):
+    for table in ("rulings", "weighed", "pairs", "lapsed_pairs"):
         store.execute(f"DELETE FROM {table} WHERE decision = ?", (decision,))
 
 

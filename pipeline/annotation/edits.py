@@ -3,17 +3,21 @@
 Annotators' edits go to an adjudicator when two of them differ, or when one changes what the right option means.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
 
+from normalization.cleaning import clean
 from normalization.labels import Labeller
+from normalization.numbering import Numbering
 from pipeline.annotation.ballots import SEATS
 from pipeline.duplicates import means_same
 from pipeline.groups import is_among
 from pipeline.project import Project
+from pipeline.sources.rows import make_lists
 from pipeline.stages.characters import clean_characters
 from pipeline.stages.punctuation import clean_punctuation
 from pipeline.stages.structure import find_defects, strip_labels
@@ -23,6 +27,8 @@ from schemas.vote import Edits, KeyBasis
 
 Row = dict[str, Any]
 EDITED = lay_out({"id": pl.String, "question": pl.String, "options": pl.List(pl.String), "subdomain": pl.String})
+# What is left of "(A) " or "A: " when someone deletes the letter and not the rest.
+LABEL_END = re.compile(r"^(?:\( ?\)|[)\]:]) +(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,27 @@ def _make_version(copies: pl.DataFrame, seat: str, labeller: Labeller, profile: 
             subdomain = labeller.find_subdomain(edits.subdomain) or edits.subdomain
         rows.append((id_, edits.question or question, options, subdomain))
     version = copies.with_columns(pl.DataFrame(rows, schema=EDITED, orient="row"))
-    return clean_text(version, profile).select(*EDITED)
+    version, numbering = clean_text(version, profile), Numbering(profile)
+
+    def unlabel(position: int, typed: str, before: str) -> str:
+        # An option that began like a label anyway, as "A. Smith" does, has none.
+        if typed == before or _strip_own_label(before, position, numbering, profile) != before:
+            return typed
+        return clean(_strip_own_label(typed, position, numbering, profile), profile)
+
+    both = zip(version["options"].to_list(), copies["options"].to_list(), strict=True)
+    options = [[*map(unlabel, range(len(typed)), typed, before)] for typed, before in both]
+    return version.with_columns(options=make_lists(options, pl.List(pl.String))).select(*EDITED)
+
+
+def _strip_own_label(option: str, position: int, numbering: Numbering, profile: Profile) -> str:
+    """Cleaning strips labels only as a full set. An edit of the raw text may bring back one of them, or its end."""
+    for labels in (*profile.option_labels, LETTERS):
+        others = [f"({label}) {number}" for number, label in enumerate(labels[: len(LETTERS)])]
+        stripped = numbering.strip_labels([*others[:position], option, *others[position + 1 :]])
+        if position < len(others) and stripped[position] not in ("", option):
+            return stripped[position]
+    return LABEL_END.sub("", option)
 
 
 def _join_versions(original: Row, versions: Sequence[Row], labeller: Labeller, profile: Profile) -> Row:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
+# Raised whenever TABLES gains a table, which an older file then gets when it is opened.
+LAYOUT = 2
 NEW_TICKET = "hex(randomblob(12))"
 
 TABLES = f"""
@@ -106,6 +108,15 @@ CREATE TABLE IF NOT EXISTS rulings (
     made_at REAL  -- Unix time
 );
 
+-- The keys that lay before the adjudicator: each a position among the options of a raw text.
+CREATE TABLE IF NOT EXISTS weighed (
+    decision TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    claimed INTEGER NOT NULL,
+    upheld INTEGER NOT NULL,
+    PRIMARY KEY (decision, digest, claimed)
+);
+
 CREATE TABLE IF NOT EXISTS pairs (
     a TEXT NOT NULL,
     b TEXT NOT NULL,
@@ -113,6 +124,18 @@ CREATE TABLE IF NOT EXISTS pairs (
     decision TEXT,
     made_at REAL,
     PRIMARY KEY (a, b)
+);
+
+-- Rows of `pairs` wait here while a source gives one of their ids to another text than was judged.
+CREATE TABLE IF NOT EXISTS lapsed_pairs (
+    a TEXT NOT NULL,
+    b TEXT NOT NULL,
+    same INTEGER NOT NULL,
+    decision TEXT,
+    made_at REAL,
+    a_digest TEXT,
+    b_digest TEXT,
+    PRIMARY KEY (a, b, a_digest, b_digest)
 );
 
 CREATE TABLE IF NOT EXISTS links (person TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE);
@@ -142,9 +165,9 @@ def open_store(project: Project, *, write: bool = False) -> Iterator[sqlite3.Con
     try:
         with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as store:
             store.execute("PRAGMA synchronous = FULL")
-            if not store.execute("PRAGMA user_version").fetchone()[0]:
+            if store.execute("PRAGMA user_version").fetchone()[0] < LAYOUT:
                 store.execute("PRAGMA journal_mode = WAL")
-                store.executescript(f"BEGIN IMMEDIATE; {TABLES} {TRIGGERS} PRAGMA user_version = 1; COMMIT;")
+                store.executescript(f"BEGIN IMMEDIATE; {TABLES} {TRIGGERS} PRAGMA user_version = {LAYOUT}; COMMIT;")
             store.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield store
             store.execute("COMMIT")

@@ -23,33 +23,41 @@ RELEASED = lay_out(
         "chosen": pl.Boolean,  # the item was last released in this copy's wording
         "question": pl.String,
         "options": pl.List(pl.String),
+        "answer": pl.Int32,
     }
 )
 SENIORITY = (pl.col("split") == "dev", pl.col("rank"))
-# A row that keeps less than this of both its stem and its options has become another question.
+# A row that keeps less than this of its stem or of its options has become another question.
 LEAST_LIKENESS = 60
 
 
-def rank_released_copies(project: Project) -> pl.DataFrame:
-    """The `seniority` of each copy whose wording has been released; the lowest keeps its wording in a merge."""
-    released = read_state(project, "released", RELEASED).filter("chosen").sort(*SENIORITY)
-    return released.select("id").unique(keep="first", maintain_order=True).with_row_index("seniority")
+def rank_released_copies(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
+    """Add the `seniority` of each copy whose wording has been released; the lowest keeps its wording in a merge."""
+    released = read_state(project, "released", RELEASED).filter("chosen").sort(*SENIORITY).with_row_index("place")
+    # A row's id counts for less than its text, since the source may have given it to another question.
+    ranked = copies.select("id", "digest")
+    for tier, keys in enumerate((["id", "digest"], ["digest"], ["id"])):
+        place = pl.col("place").min().cast(pl.Int64) * 3 + tier + 3 * released.height * ("digest" not in keys)
+        places = released.group_by(keys).agg(place.alias(f"tier_{tier}"))
+        ranked = ranked.join(places, on=keys, how="left", maintain_order="left")
+    return copies.with_columns(ranked.select(seniority=pl.coalesce("^tier_.*$")))
 
 
 def settle_ids(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     """Turn `item_id` into the id of the release, and add the `split` and `rank` of items released before."""
     released = read_state(project, "released", RELEASED)
-    current = copies.select("item_id", "id", "digest", "question", "options")
+    taken = released["released_id"]
+    # A copy that has borne another id came to this one by a merge, and does not take it along if they part.
+    released = released.with_columns(adopted=pl.struct("id", "digest").is_duplicated())
+    current = copies.select("item_id", "id", "digest", "question", "options", "answer")
     found = pl.Schema({"item_id": pl.String, "released_id": pl.String, "split": pl.String, "rank": pl.Int64}).to_frame()
-    for keys in (["id", "digest"], ["digest"], ["id"]):
-        claims = current.filter(~is_among("item_id", found["item_id"])).join(
-            released.filter(~is_among("released_id", found["released_id"])), on=keys, suffix="_then"
-        )
-        if "digest" not in keys:
-            claims = claims.filter(_is_reworded(claims))
-        found = pl.concat([found, _grant(claims).select(found.columns)])
+    for match in (_match_rows, _match_raw_texts, _match_wordings, _match_reworded_rows):
+        granted = _grant(match(current, released))
+        found = pl.concat([found, granted.select(found.columns)])
+        current = current.filter(~is_among("item_id", granted["item_id"]))
+        released = released.filter(~is_among("released_id", granted["released_id"]))
 
-    names = _rename_clashes(copies.filter(~is_among("item_id", found["item_id"]))["item_id"], released["released_id"])
+    names = _rename_clashes(current["item_id"], taken)
     return (
         copies.join(found, on="item_id", how="left", maintain_order="left")
         .with_columns(item_id=pl.coalesce("released_id", pl.col("item_id").replace(names)))
@@ -71,16 +79,42 @@ def record_release(copies: pl.DataFrame, project: Project) -> None:
     write_state(project, "released", pl.concat([earlier, now.select(RELEASED.names())]).sort("rank", "id"))
 
 
-def _is_reworded(claims: pl.DataFrame) -> pl.Series:
-    options = pl.col("options", "options_then").list.sort().list.join(" ")
-    texts = claims.select("question", "question_then", options).iter_rows()
-    likeness = [max(fuzz.ratio(stem, old_stem), fuzz.ratio(now, then)) for stem, old_stem, now, then in texts]
-    return pl.Series(likeness, dtype=pl.Float64) >= LEAST_LIKENESS
+def _match_rows(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
+    return current.select("item_id", "id", "digest").join(released, on=["id", "digest"])
+
+
+def _match_raw_texts(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
+    return current.select("item_id", "digest").join(released, on="digest")
+
+
+def _match_wordings(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
+    """The same cleaned stem and options, in any order."""
+    near = current.filter(is_among("question", released["question"]))
+    now, then = (copies.with_columns(pl.col("options").list.sort()) for copies in (near, released))
+    return now.join(then, on=["question", "options"])
+
+
+def _match_reworded_rows(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
+    claims = current.join(released, on="id", suffix="_then")
+    texts = claims.select("question", "question_then", "options", "options_then", "answer", "answer_then")
+    return claims.filter(pl.Series([_is_reworded(*row) for row in texts.iter_rows()], dtype=pl.Boolean))
+
+
+def _is_reworded(
+    stem: str, old_stem: str, options: list[str], old_options: list[str], answer: int | None, old_answer: int | None
+) -> bool:
+    """Likeness alone would not do: neighbouring rows often share a pattern, a stock stem or their options."""
+    if stem == old_stem and len(set(options) - set(old_options)) <= 1:
+        return True
+    if answer is None or old_answer is None or options[answer] != old_options[old_answer]:
+        return False
+    listed = (" ".join(sorted(texts)) for texts in (options, old_options))
+    return min(fuzz.ratio(stem, old_stem), fuzz.ratio(*listed)) >= LEAST_LIKENESS
 
 
 def _grant(claims: pl.DataFrame) -> pl.DataFrame:
     """Each id goes to one item, the one with its released wording if it has split; each item keeps one id."""
-    owners = claims.sort(~pl.col("chosen"), "item_id").filter(pl.col("released_id").is_first_distinct())
+    owners = claims.sort("adopted", ~pl.col("chosen"), "item_id").filter(pl.col("released_id").is_first_distinct())
     return owners.sort(*SENIORITY).filter(pl.col("item_id").is_first_distinct())
 
 

@@ -16,10 +16,13 @@ IS_DEV = pl.col("split").eq_missing("dev")
 
 def draw_splits(copies: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
     """Fill in `split`, and hold each dev item that has gained a possible twin in test."""
-    items = copies.filter("chosen")
-    # The review list names an item by its oldest copy, which its released id need not be.
-    pairs = review.select(pl.col("a", "b").replace(copies["id"], copies["item_id"]))
-    twins = pl.concat([pairs, pairs.select(a="b", b="a")])
+    items = copies.select("item_id", "split", "chosen").filter("chosen")
+    # The review list names an item by its oldest copy, which its released id need not be. A held one is null.
+    named = copies.select("id", "item_id").filter(is_among("id", pl.concat([review["a"], review["b"]])))
+    pairs = review.select(
+        pl.col("a", "b").replace_strict(named["id"], named["item_id"], default=None, return_dtype=pl.String)
+    )
+    twins = pl.concat([pairs, pairs.select(a="b", b="a")]).drop_nulls("a")
     leaks = twins.filter(
         is_among("a", items.filter(IS_DEV)["item_id"]), is_among("b", items.filter(~IS_DEV)["item_id"])
     )

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from pipeline.annotation.rulings import find_unweighed
 from pipeline.annotation.store import read_pair_decisions
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
 from pipeline.groups import any_copy, is_among, remove_items
@@ -17,29 +18,31 @@ from schemas.ledger import Reason
 from schemas.vote import KeyBasis
 
 IS_RULED = pl.col("key_basis").eq_missing(KeyBasis.ADJUDICATED.value)
+ENDS = pl.struct(pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b"))
 
 
 def consolidate(items: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
     profile = project.profile
-    copies = _choose_copies(items.join(rank_released_copies(project), on="id", how="left", maintain_order="left"))
+    copies = _choose_copies(rank_released_copies(items, project))
     chosen = copies.filter("chosen").with_columns(id="item_id").drop("item_id", "merged_by")
     decisions = _rename_pairs(read_pair_decisions(project), copies.select(old="id", new="item_id"))
     grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions)
 
-    # A ruling also outranks the twins that are found only now.
-    conflicts = find_conflicts(grouped.filter(IS_RULED | ~any_copy(IS_RULED)), profile)
+    # A ruling also outranks the twins that are found only now, once the adjudicator has seen their keys.
+    standing = IS_RULED | ~any_copy(IS_RULED) | is_among("id", find_unweighed(grouped))
+    conflicts = find_conflicts(grouped.filter(standing), profile)
     moves = grouped.select(old="id", new="item_id", why="merged_by")
     copies = copies.join(moves, left_on="item_id", right_on="old", how="left", maintain_order="left")
     copies = _choose_copies(copies.with_columns(item_id="new", merged_by=pl.coalesce("merged_by", "why")))
 
     held = pl.when(is_among("item_id", conflicts) & pl.col("answer").is_not_null())
     detail = "this copy's answer is " + pl.col("options").list.get(pl.col("answer"), null_on_oob=True)
-    result = remove_items(
-        copies.select(*items.columns, "chosen"), held.then(pl.lit(Reason.ANSWER_CONFLICT.value)), detail
-    )
+    copies = copies.select(*items.columns, "chosen").drop("claimed", "weighed")
+    result = remove_items(copies, held.then(pl.lit(Reason.ANSWER_CONFLICT.value)), detail)
     pairs = _rename_pairs(pl.concat([doubts, review]), moves).sort("score", descending=True, maintain_order=True)
-    once = pl.struct(pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b")).is_first_distinct()
-    return replace(result, tables={"review": pairs.filter(once)})
+    # A pair from the first pass may have been decided under the name that its item gets only now.
+    decided = _rename_pairs(decisions, moves).select(ENDS).to_series()
+    return replace(result, tables={"review": pairs.filter(ENDS.is_first_distinct(), ~ENDS.is_in(decided.implode()))})
 
 
 def _choose_copies(copies: pl.DataFrame) -> pl.DataFrame:
