@@ -36,6 +36,10 @@ def make_sums(count, start=0, **changes):
     return [make_sum(number, **changes) for number in range(start, start + count)]
 
 
+def reverse(row):
+    return row | {"options": row["options"][::-1]}
+
+
 class Trial:
     def __init__(self, folder):
         self.folder = folder
@@ -73,14 +77,14 @@ class Trial:
         statement = "INSERT OR REPLACE INTO rulings (copy, digest, choice, edits) VALUES (?, ?, ?, ?)"
         self.query(statement, copy, digest, choice, edits and json.dumps(edits))
 
-    def settle(self, copy, answer):
+    def settle(self, copy, answer, edits=None):
         """Rule as the coordinator does, on the last build's case. `answer` is an option's text, or None to reject."""
         build, (source, source_id) = load_build(self.project), copy.split(":")
         with open_store(self.project, write=True) as store:
             case = read_case(store, build, copy)
             row = case[0].row
             choice = answer and "ABCDE"[row["options"].index(answer)]
-            ruling = Ruling(source=source, source_id=source_id, digest=row["digest"], choice=choice)
+            ruling = Ruling(source=source, source_id=source_id, digest=row["digest"], choice=choice, edits=edits)
             decisions.settle_case(store, case, ruling)
 
     def decide(self, a, b, same):
@@ -89,6 +93,9 @@ class Trial:
 
     def delete_build(self):
         shutil.rmtree(self.folder / "build")
+
+    def count_ledger_rows(self):
+        return pl.read_parquet(self.folder / "build/ledger.parquet").height
 
     def build(self):
         """The stages that did work."""

@@ -5,7 +5,7 @@ import polars as pl
 from pipeline.release.splits import draw_splits
 from schemas.tables import REVIEW
 from tests.helpers import make_items
-from tests.projects import ANNOTATORS, make_sum, make_sums
+from tests.projects import ANNOTATORS, make_sum, make_sums, reverse
 
 
 def describe(trial):
@@ -89,3 +89,47 @@ def test_a_doubtful_pair_is_never_split(trial):
 
     assert result.verdicts.select("item_id", "reason").rows() == [("s:0", "dev_twin")]
     assert result.kept.filter(split="dev")["id"].to_list() == ["s:5"]
+
+
+def test_a_similar_question_does_not_inherit_an_id(trial):
+    stock = {"question": "ان میں سے کون سا عدد مفرد ہے؟"}
+    cities = {"options": ["کوئٹہ", "لاہور", "پشاور", "کراچی"]}
+    punjab, sindh = (f"صوبہ {name} کا دارالحکومت کون سا شہر ہے؟" for name in ("پنجاب", "سندھ"))
+    trial.write(s=[make_sum(0), make_sum(1, **stock), make_sum(2, question=punjab, **cities)]).build()
+    trial.write(s=[make_sum(7, id=0), make_sum(3, id=1, **stock), make_sum(2, question=sindh, answer="D", **cities)])
+    trial.build()
+
+    assert trial.items.keys() == {"s:0~2", "s:1~2", "s:2~2"}
+
+
+def test_ids_outlive_a_source_that_is_renamed_and_reordered_at_once(trial):
+    trial.write(old=make_sums(6)).build()
+    before = trial.splits
+    trial.write(new=map(reverse, make_sums(6, answer="C"))).build()
+
+    assert trial.splits == before
+
+
+def test_parted_items_get_their_own_ids_back_whichever_wording_they_shared(trial):
+    rows = [make_sum(0), make_sum(0, id=1, question="دس کا مربع کتنا بنتا ہے، بتائیے")]
+    trial.write(s=rows).build()
+    before = describe(trial)
+    trial.decide("s:0", "s:1", same=True)
+    trial.settle(next(id_ for id_, split in trial.splits.items() if split == "dev"), "100")
+    trial.build()
+
+    trial.decide("s:0", "s:1", same=False)
+    trial.build()
+    assert describe(trial) == before
+
+
+def test_a_dev_item_that_was_held_returns_to_dev_under_any_label(trial):
+    rows = make_sums(4)
+    trial.write(s=rows).build()
+    before = trial.splits
+    dev = [row for row in rows if before[f"s:{row['id']}"] == "dev"]
+    trial.write(s=rows, other=[row | {"answer": "A"} for row in dev]).build()
+    assert set(trial.splits.values()) == {"test"}
+
+    trial.write(s=[row | {"subject": "Physics"} if row in dev else row for row in rows]).build()
+    assert trial.splits == before

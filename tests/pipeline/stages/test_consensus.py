@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.projects import ANNOTATORS, VOTES, Trial, make_sum, make_sums
+from tests.projects import ANNOTATORS, VOTES, Trial, make_sum, make_sums, reverse
 
 
 def flag(category=None, choice="B"):
@@ -42,10 +42,6 @@ COPIES = {
     "bare_flag_blocks": ((flag(), "B"), ("C", "C"), {"flagged", "exact_duplicate"}),
     "one_disputing_flag_blocks": ((flag("no_right_option"),), ("C", "C"), {"flagged", "exact_duplicate"}),
 }
-
-
-def reverse(row):
-    return row | {"options": row["options"][::-1]}
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,203 @@
+"""Whatever a project goes through, its promises hold after every build.
+
+Annotators and the adjudicator are always right here, and sources sometimes wrong.
+HISTORIES=200 runs that many histories, each a long one.
+"""
+
+import json
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from pipeline.annotation.store import open_store
+from pipeline.annotation.voting import cast_vote
+from pipeline.explain import format_story, trace_item
+from schemas.ledger import DISPUTES
+from schemas.vote import CastVote
+from tests.projects import ANNOTATORS, Trial, make_sum
+
+QUESTIONS = 8
+RIGHT, WRONG = 1, 2
+LONG_RUN = int(os.environ.get("HISTORIES", 0))
+
+
+def read_number(question):
+    return (int(question.split()[0]) - 40) // 3
+
+
+def name_answer(number, position=RIGHT):
+    return make_sum(number)["options"][position]
+
+
+@dataclass(frozen=True)
+class Row:
+    id: int
+    number: int
+    key: int | None
+    turned: int = 0
+    spaces: int = 0
+    subject: str = "Mathematics"
+
+    def spell(self):
+        row = make_sum(self.number, id=self.id, subject=self.subject)
+        options = row["options"][self.turned :] + row["options"][: self.turned]
+        answer = self.key and "ABCD"[(self.key - self.turned) % 4]
+        return row | {"question": row["question"] + " " * self.spaces, "options": options, "answer": answer}
+
+
+class History:
+    """Each method named in CHANGES is one thing that happens to a project."""
+
+    def __init__(self, folder, random):
+        self.trial, self.random, self.names = Trial(folder), random, (f"s{n}" for n in count())
+        self.sources, self.verify = {}, set()
+        self.promised, self.assigned, self.voted, self.weighed = {}, [], set(), set()
+        for _ in range(2):
+            self.add_source()
+
+    @property
+    def rows(self):
+        return {f"{name}:{row.id}": row for name, rows in self.sources.items() for row in rows}
+
+    def pick_source(self):
+        return self.random.choice(list(self.sources))
+
+    def pick_key(self):
+        return self.random.choice([None, None, RIGHT, RIGHT, WRONG])
+
+    def rewrite(self, change):
+        name = self.pick_source()
+        self.sources[name] = [change(row) if self.random.random() < 0.6 else row for row in self.sources[name]]
+
+    def add_source(self):
+        numbers = self.random.sample(range(QUESTIONS), self.random.randint(1, QUESTIONS - 2))
+        rows = [Row(at, number, self.pick_key(), self.random.randrange(2)) for at, number in enumerate(numbers)]
+        self.sources = {next(self.names): rows} | self.sources
+
+    def remove_source(self):
+        if len(self.sources) > 1:
+            del self.sources[self.pick_source()]
+
+    def reorder_sources(self):
+        self.sources = dict(reversed(self.sources.items()))
+
+    def rename_source(self):
+        self.sources[next(self.names)] = self.sources.pop(self.pick_source())
+
+    def renumber(self):
+        rows = self.sources[name := self.pick_source()]
+        kept = self.random.sample(rows, max(1, len(rows) - self.random.randrange(2)))
+        self.sources[name] = [replace(row, id=at) for at, row in enumerate(kept)]
+
+    def rescrape(self):
+        self.rewrite(lambda row: replace(row, spaces=1 - row.spaces))
+
+    def reorder_options(self):
+        self.rewrite(lambda row: replace(row, turned=(row.turned + 1) % 4))
+
+    def rekey(self):
+        self.rewrite(lambda row: replace(row, key=self.pick_key()))
+
+    def relabel(self):
+        self.rewrite(lambda row: replace(row, subject=self.random.choice(["Mathematics", "Physics"])))
+
+    def switch_verify(self):
+        self.verify ^= {self.pick_source()}
+
+    def vote(self):
+        with open_store(self.trial.project, write=True) as store:
+            seats = store.execute("SELECT copy, ticket, question, options FROM assignments").fetchall()
+            for copy, ticket, question, options in seats:
+                number = read_number(question)
+                choice = "ABCD"[json.loads(options).index(name_answer(number))]
+                for person in ("amna", "bilal"):
+                    cast_vote(store, person, CastVote(ticket=ticket, revision=1, choice=choice))
+                self.voted.add((copy, number))
+
+    def adjudicate(self):
+        for copy, fate in self.trial.fates.items():
+            if fate in DISPUTES:
+                number = self.built[copy].number
+                self.trial.settle(copy, name_answer(number))
+                self.weighed |= {name_claim(row) for row in self.built.values() if row.number == number}
+
+    def decide_pairs(self):
+        for a, row in self.built.items():
+            b = self.random.choice(list(self.built))
+            if a != b:
+                self.trial.decide(a, b, same=row.number == self.built[b].number)
+
+    def build(self):
+        trial, self.built = self.trial, self.rows
+        trial.write(ANNOTATORS, self.verify, **{name: map(Row.spell, rows) for name, rows in self.sources.items()})
+        trial.build()
+        self.check_ledger(trial.ledger, trial.items)
+        self.check_keys(trial.items)
+        for id_, item in trial.items.items():
+            now = read_number(item["question"]), item["split"]
+            assert self.promised.setdefault(id_, now) == now
+        assert len({number for number, _ in self.promised.values()}) == len(self.promised), "a question has two ids"
+        assigned = trial.query("SELECT * FROM assignments ORDER BY rowid")
+        assert assigned[: len(self.assigned)] == self.assigned
+        self.assigned = assigned
+        assert trial.build() == []
+
+    def check_ledger(self, ledger, items):
+        assert self.trial.count_ledger_rows() == len(self.built) and ledger.keys() == self.built.keys()
+        leads = {row["item_id"]: copy for copy, row in ledger.items() if row["outcome"] != "merged"}
+        for copy, row in ledger.items():
+            assert self.built[leads[row["item_id"]]].number == self.built[copy].number
+        assert sorted(row["item_id"] for row in ledger.values() if row["outcome"] == "released") == sorted(items)
+
+    def check_keys(self, items):
+        for item in items.values():
+            number = read_number(item["question"])
+            copies = {copy: row for copy, row in self.built.items() if row.number == number}
+            trusted = [row for copy, row in copies.items() if row.key and copy.split(":")[0] not in self.verify]
+            if item["answer"] == name_answer(number):
+                assert {name_claim(row) for row in trusted if row.key == WRONG} <= self.weighed, "a key was ignored"
+            else:
+                # Nothing can catch a wrong key that nothing contradicts.
+                assert item["answer"] == name_answer(number, WRONG)
+                assert {row.key for row in trusted} == {WRONG}
+                assert not self.voted & {(copy, number) for copy in copies}
+
+    def rebuild_from_state(self):
+        trial = self.trial
+        before = trial.checksum, trial.ledger
+        trial.delete_build()
+        trial.build()
+        assert (trial.checksum, trial.ledger) == before
+        assert format_story(trace_item(trial.project, self.random.choice(list(self.built))))
+
+
+def name_claim(row):
+    return row.number, row.turned, row.spaces, row.key
+
+
+PEOPLE = (History.vote, History.adjudicate, History.decide_pairs)
+CHANGES = (
+    *(History.add_source, History.remove_source, History.reorder_sources, History.rename_source, History.renumber),
+    *(History.rescrape, History.reorder_options, History.rekey, History.relabel, History.switch_verify),
+)
+
+
+# A step takes whole builds, so shrinking would take hours.
+@settings(max_examples=LONG_RUN or 3, phases=[Phase.generate])
+@given(st.randoms(use_true_random=True))
+def test_promises_hold_after_every_build(random):
+    with tempfile.TemporaryDirectory() as folder:
+        history = History(Path(folder), random)
+        history.build()
+        for _ in range(8 if LONG_RUN else 3):
+            for change in random.sample(PEOPLE, random.randint(0, 2)) + random.choices(CHANGES, k=random.randint(1, 3)):
+                change(history)
+            history.build()
+            if LONG_RUN and random.random() < 0.3:
+                history.rebuild_from_state()
+        history.rebuild_from_state()
