@@ -20,6 +20,7 @@ LOOSE_SIGNS = OPERATORS | frozenset("()[]{}°':")
 MOST_UNMATCHED = 10
 MOST_RUNS = 60
 LONGEST_SPLIT = 4
+SHORT_WORD = 4
 
 
 @dataclass(slots=True)
@@ -29,6 +30,8 @@ class Difference:
     shared: list[str]
     only_a: list[str]
     only_b: list[str]
+    # Two short words were paired that may be two names.
+    other_name: bool = False
 
 
 def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
@@ -135,10 +138,12 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
     runs_a = _list_runs(a, b, found.only_a, lexicon)
     runs_b = _list_runs(b, a, found.only_b, lexicon) if runs_a else []
     likest = []
+    unmatched_b, likeness = [run for run in runs_b if run[2]], Indel.normalized_similarity
     for x, words_a, senses_a in runs_a:
-        for y, words_b, senses_b in runs_b:
-            # The first test is only a quick way past most unrelated words.
-            if (2 * Indel.distance(x, y) <= len(x) + len(y) or x.isascii() or y.isascii()) and (senses_a or senses_b):
+        is_latin = x.isascii()
+        for y, words_b, senses_b in runs_b if senses_a else unmatched_b:
+            # This is only a quick way past most unrelated words.
+            if is_latin or likeness(x, y) >= 0.5 or y.isascii():
                 gap = compare_spelling(x, y, words_a, words_b, lexicon)
                 if gap is not None:
                     likest.append((gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b))
@@ -151,6 +156,7 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
             used_b.update(words_b)
             is_inflected = a.keeps_fillers and x != y and lexicon.are_inflections(x, y)
             found.gap = max(found.gap, gap, Gap.DOUBT if is_inflected else Gap.NONE)
+            found.other_name |= gap == Gap.DOUBT and x.isascii() == y.isascii() and max(len(x), len(y)) <= SHORT_WORD
             found.only_a = [sense for sense in found.only_a if sense not in senses_a]
             found.only_b = [sense for sense in found.only_b if sense not in senses_b]
             if senses_a and senses_b:

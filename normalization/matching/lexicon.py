@@ -105,8 +105,9 @@ class Lexicon:
             return self._same[letter.lower()]
         if letter.isdecimal():
             return str(int(letter))
-        kind = unicodedata.category(letter)
-        return "" if kind in ("Mn", "Mc", "Cf") or letter == "\N{ARABIC TATWEEL}" else letter
+        # Accents and Arabic vowel marks have a combining class. Indic vowel signs, which are never optional, have none.
+        is_optional = unicodedata.combining(letter) or unicodedata.category(letter) == "Cf"
+        return "" if is_optional or letter == "\N{ARABIC TATWEEL}" else letter
 
     def _fold_all(self, words: Iterable[str]) -> list[str]:
         return list(map(self.fold, words))

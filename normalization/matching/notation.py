@@ -35,7 +35,9 @@ SHOWN_MARK = re.compile(r"""[("“«']\s*([.,:;!?\u060c-\u061f\u064b-\u065f\u067
 # Notation that may reach across a space. Any other text can be read a word at a time.
 SPANNING = re.compile(rf"[\\{{]|\d \d{{3}}|{SHOWN_MARK.pattern}")
 LATIN = "A-Za-zÀ-ÖØ-öø-ɏ\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}"
-NATIVE = rf"[^\W\d_{LATIN}]"
+# South and South-East Asian scripts write vowels as marks, which `\w` leaves out.
+VOWEL_SIGNS = "".join(sign for sign in map(chr, range(0x900, 0x1800)) if unicodedata.category(sign).startswith("M"))
+NATIVE = rf"(?:[^\W\d_{LATIN}]|[{VOWEL_SIGNS}])"
 TOKEN = re.compile(
     rf"""
     \d+(?:\.\d+)? | (?<![\w.])\.\d+

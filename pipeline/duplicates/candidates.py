@@ -34,10 +34,10 @@ BATCH = 50_000
 TINY = np.float32(0.01)
 
 
-def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
-    """Positions of the earlier and of the later rows, ordered by the later."""
+def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows, Hashes]:
+    """Positions of the earlier and of the later rows, ordered by the later, and a hash of each later row's stem."""
     if items.height < 2:
-        return np.zeros(0, np.intp), np.zeros(0, np.intp)
+        return np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.uint64)
     sketches = sketch_rows(items, profile)
     whole = sketches.options.sum(axis=0) | np.uint64(1)
     a, b = _meet_in_buckets(sketches, whole)
@@ -64,7 +64,7 @@ def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows]:
     order = likely[np.lexsort((-(likeness + common / 8)[likely], b[likely]))]
     a, b = a[order], b[order]
     best = np.arange(len(b)) - np.searchsorted(b, b) < MOST_PAIRS
-    return a[best], b[best]
+    return a[best], b[best], sketches.stem[b[best]]
 
 
 def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff: float) -> NDArray[np.float32]:

@@ -14,10 +14,13 @@ import polars as pl
 from pipeline.duplicates.candidates import propose_pairs
 from pipeline.duplicates.copies import Copy, read_copies
 from pipeline.duplicates.judge import APART, SAME, Judge, Verdict
-from pipeline.duplicates.sketches import Rows
+from pipeline.duplicates.sharing import count_shares, deal_islands, find_islands, map_parts
+from pipeline.duplicates.sketches import Hashes, Rows
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.tables import PAIR_DECISIONS, REVIEW
+
+Offer = tuple[int, int, float]
 
 # A row is offered for review beside at most this many earlier items.
 MOST_OFFERS = 2
@@ -32,27 +35,55 @@ def group_fuzzy(
     ids, everyone = items["id"], np.arange(items.height)
     numbered = items.select("item_id").with_row_index()
     heads = numbered.select(pl.col("index").first().over("item_id")).to_series().to_numpy().astype(np.intp)
-    groups = Groups(heads, {} if decisions is None else _locate_decisions(ids, decisions))
+    decided = {} if decisions is None else _locate_decisions(ids, decisions)
+    groups = Groups(heads, decided)
 
     rows = np.flatnonzero(heads == everyone)
     judge = Judge(profile)
     columns = items.select("question", "options", "answer")
-    earlier, later = (rows[side] for side in propose_pairs(columns[rows], profile))
+    a, b, stems = propose_pairs(columns[rows], profile)
+    earlier, later = rows[a], rows[b]
     # Each keyless head's first exact copy that has a key.
     is_keyed = items["answer"].is_not_null().to_numpy()
     keyed = np.flatnonzero(is_keyed & ~is_keyed[heads])[::-1]
     lenders = dict(zip(heads[keyed].tolist(), keyed.tolist(), strict=True))
     wanted = [*earlier.tolist(), *later.tolist(), *lenders.values(), *groups.parents.values()]
     placer = Placer(groups, judge, read_copies(columns, wanted, profile), lenders)
-    for row, pairs in groupby(zip(later.tolist(), earlier.tolist(), strict=True), itemgetter(0)):
-        placer.place(row, [other for _, other in pairs])
+    shares = _share_pairs(earlier, later, stems, heads[np.array(list(decided), np.intp).reshape(-1, 2)], items.height)
+    parts = [[column[share].tolist() for column in (later, stems, earlier)] for share in shares]
+    found = map_parts(placer.place_all, parts)
+    for pair in (pair for joined, _ in found for pair in joined):
+        if not groups.are_settled(*pair):  # it was joined in another process
+            groups.join(*pair, Reason.FUZZY_DUPLICATE)
+    doubts = _rank_offers([offer for _, offers in found for offer in offers], groups)
 
     survivors = everyone.copy()
     survivors[list(groups.parents)] = [groups.find(row) for row in groups.parents]
     reasons = items["merged_by"].cast(pl.String).scatter(list(groups.reasons), list(groups.reasons.values()))
-    offers = pl.DataFrame(placer.list_offers(), {"a": pl.UInt32, "b": pl.UInt32, "score": pl.Float64}, orient="row")
+    offers = pl.DataFrame(doubts, {"a": pl.UInt32, "b": pl.UInt32, "score": pl.Float64}, orient="row")
     review = offers.with_columns(a=ids.gather(offers["a"]), b=ids.gather(offers["b"])).cast(REVIEW)
     return items.with_columns(item_id=ids.gather(survivors[heads]), merged_by=reasons), review
+
+
+def _share_pairs(earlier: Rows, later: Rows, stems: Hashes, decided: Rows, size: int) -> list[Rows]:
+    """Parts of the pairs that can be judged apart: no row, decision or crowded stem spans two."""
+    _, firsts, which = np.unique(stems, return_index=True, return_inverse=True)
+    links = (
+        np.concatenate([earlier, later[firsts][which], decided[:, 0]]),
+        np.concatenate([later, later, decided[:, 1]]),
+    )
+    count = count_shares(len(later))
+    shares = deal_islands(find_islands(size, *links)[later], count)
+    return [np.flatnonzero(shares == share) for share in range(count)]
+
+
+def _rank_offers(offers: list[Offer], groups: "Groups") -> list[Offer]:
+    best: dict[tuple[int, int], float] = {}
+    for first, second, score in offers:
+        if not groups.are_settled(first, second):
+            a, b = sorted((groups.find(first), groups.find(second)))
+            best[a, b] = max(round(score, 4), best.get((a, b), 0))
+    return sorted(((a, b, score) for (a, b), score in best.items()), key=lambda offer: (-offer[2], offer))
 
 
 def _locate_decisions(ids: pl.Series, decisions: pl.DataFrame) -> dict[tuple[int, int], bool]:
@@ -107,12 +138,19 @@ class Groups:
 class Placer:
     def __init__(self, groups: Groups, judge: Judge, copies: dict[int, Copy], lenders: dict[int, int]) -> None:
         self._groups, self._judge, self._copies, self._lenders = groups, judge, copies, lenders
-        self._stem_uses: dict[str, int] = {}
-        self._offers: list[tuple[int, int, float]] = []
+        self._stem_uses: dict[tuple[int, str], int] = {}
+        self._joined: list[tuple[int, int]] = []
+        self._offers: list[Offer] = []
 
-    def place(self, row: int, others: list[int]) -> None:
+    def place_all(self, pairs: list[list[int]]) -> tuple[list[tuple[int, int]], list[Offer]]:
+        """Given the later rows, their stems' hashes and the earlier rows: what has been joined, and offered."""
+        for (row, stem), own in groupby(zip(*pairs, strict=True), itemgetter(0, 1)):
+            self._place(row, stem, [other for _, _, other in own])
+        return self._joined, self._offers
+
+    def _place(self, row: int, stem_hash: int, others: list[int]) -> None:
         """Join the first of the `others`' survivors that the row matches, or else offer it beside the doubtful ones."""
-        stem = self._judge.name_stem(self._copies[row])
+        stem = stem_hash, self._judge.name_stem(self._copies[row])
         uses = self._stem_uses.get(stem, 0)
         judged: dict[int, tuple[Verdict, float]] = {}
         has_joined = False
@@ -123,6 +161,7 @@ class Placer:
             judged[survivor] = self._compare(survivor, row, uses)
             if judged[survivor][0] == SAME and not has_joined:
                 self._groups.join(survivor, row, Reason.FUZZY_DUPLICATE)
+                self._joined.append((survivor, row))
                 has_joined = True
                 del judged[survivor]
             elif judged[survivor][0] == APART and other != survivor:
@@ -140,11 +179,3 @@ class Placer:
         # Only a key that comes before row b may count, or appending a keyed copy could regroup b.
         lender = self._lenders.get(a, b)
         return self._judge.compare(self._copies[lender if lender < b else a], self._copies[b], crowded=uses >= CROWD)
-
-    def list_offers(self) -> list[tuple[int, int, float]]:
-        best: dict[tuple[int, int], float] = {}
-        for first, second, score in self._offers:
-            if not self._groups.are_settled(first, second):
-                a, b = sorted((self._groups.find(first), self._groups.find(second)))
-                best[a, b] = max(round(score, 4), best.get((a, b), 0))
-        return sorted(((a, b, score) for (a, b), score in best.items()), key=lambda offer: (-offer[2], offer))

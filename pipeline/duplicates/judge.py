@@ -48,6 +48,7 @@ class Evidence:
     changed: int = 0
     # The options are small numbers, which any two counting questions share.
     counting: bool = False
+    other_name: bool = False
 
 
 class Judge:
@@ -99,7 +100,7 @@ class Judge:
     def _compare_stems(self, a: str, b: str) -> Evidence:
         found = find_difference(self._stems[a], self._stems[b], self.lexicon)
         subject = sum(map(self.lexicon.is_subject, found.shared))
-        seen = Evidence(found.gap, subject)
+        seen = Evidence(found.gap, subject, other_name=found.other_name and subject <= SPECIFIC)
         if found.only_a or found.only_b:
             only_a, only_b = set(found.only_a) - self.lexicon.vague, set(found.only_b) - self.lexicon.vague
             seen.extra = len(only_a) + len(only_b)
@@ -107,6 +108,9 @@ class Judge:
             seen.reworded, seen.swapped = bool(found.only_a and found.only_b), bool(only_a and only_b)
             if any(map(str.isascii, only_a | only_b)):  # it may be a variable
                 seen.gap = max(seen.gap, Gap.DOUBT)
+        # Until a profile lists its negations, any changed letter may be one.
+        if seen.gap > Gap.NONE and not self.lexicon.rules.negations:
+            seen.gap = max(seen.gap, Gap.DOUBT)
         if seen.gap < Gap.DOUBT and have_other_vowels(a, b, self.lexicon):
             seen.gap = Gap.DOUBT
         return seen
@@ -124,7 +128,8 @@ def _judge_same_answer(seen: Evidence) -> Verdict:
     if not seen.extra:
         return SAME if seen.common >= 2 or (seen.subject >= 2 and seen.vague <= 2) else REVIEW
     support = seen.subject + (-2 if seen.counting else not seen.changed)
-    if seen.common >= 2 and seen.extra <= min(MOST_EXTRA, support // 2):
+    # A short word spelt otherwise, with a word added, may be another title by the same author.
+    if seen.common >= 2 and seen.extra <= min(MOST_EXTRA, support // 2) and not seen.other_name:
         return SAME
     return REVIEW if seen.common >= 2 or (seen.extra == 1 and seen.subject > SPECIFIC) else APART
 

@@ -122,6 +122,35 @@ def test_a_profile_without_word_lists_still_finds_respellings(tmp_path):
     assert group(rows, profile=load_profile("bare.toml", tmp_path))[0]["item_id"].to_list() == ["s:0", "s:0", "s:2"]
 
 
+UNLISTED = {
+    "indic_vowel_sign": ("दिन शब्द का अर्थ क्या होता है", "दान शब्द का अर्थ क्या होता है"),
+    "one_letter_negation": ("کدام رود بزرگ کشور به دریای خزر میریزد", "کدام رود بزرگ کشور به دریای خزر نمیریزد"),
+}
+
+
+@pytest.mark.parametrize("stems", UNLISTED.values(), ids=UNLISTED)
+def test_a_profile_without_word_lists_merges_nothing_that_one_letter_may_change(tmp_path, stems):
+    (tmp_path / "bare.toml").write_text('name = "x"\ninclude = ["urdu/labels.toml"]\nlanguages = { xx = "Any" }')
+    rows = [{"question": stem, "options": SEAS} for stem in stems]
+
+    assert group(rows, profile=load_profile("bare.toml", tmp_path))[0]["item_id"].n_unique() == 2
+
+
+def test_sharing_the_work_among_processes_changes_nothing(monkeypatch):
+    forms = [ORIGINAL, VARIANT, LONGER, LONGER | {"answer": 0}, ORIGINAL | {"options": SEAS[::-1]}]
+    rows = [form | {"question": f"{form['question']} {n}"} for form in forms for n in range(12)]
+    rows += [STRANGER, STRANGER | {"question": "بھاری پانی کا کیمیائی فارمولا"}]
+    rows += [make_row(n) for make_row in CROWDS.values() for n in range(20)]
+    decisions = (0, 12, False), (1, 2, True), (3, 70, True)
+    alone = group(rows, *decisions)
+
+    monkeypatch.setattr("pipeline.duplicates.fuzzy.count_shares", lambda pairs: 3)
+    shared = group(rows, *decisions)
+
+    assert alone[1].height
+    assert [table.rows() for table in shared] == [table.rows() for table in alone]
+
+
 SKETCH_EVERY_LISTED_WORD = """
 from pipeline.duplicates.sketches import sketch_rows
 from tests.helpers import URDU, make_items
