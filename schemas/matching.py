@@ -69,6 +69,8 @@ class MatchingRules(Settings):
     letter_names: Words = ()
 
     negations: Words = ()
+    # The words for "and", which make an option a list.
+    conjunctions: Words = ()
     # Matches the end of a word that is negated by a suffix.
     negating_suffix: Annotated[str, AfterValidator(_check_pattern)] = ""
     negating_prefixes: Words = ()

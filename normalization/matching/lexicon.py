@@ -50,6 +50,7 @@ class Lexicon:
         self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$")
         self.pivots = frozenset(self._fold_all(rules.pivots))
         self.postpositions = frozenset(self._fold_all(rules.postpositions))
+        self.conjunctions = frozenset(self._fold_all(rules.conjunctions))
         self.articles = frozenset(self._fold_all(rules.articles))
         self.letter_names = dict(zip(self._fold_all(rules.letter_names), ascii_lowercase, strict=False))
 

@@ -1,5 +1,7 @@
 """Match two copies' options by their text, and so tell whether the copies name the same answer."""
 
+import re
+from collections.abc import Sized
 from dataclasses import dataclass
 
 import polars as pl
@@ -15,6 +17,8 @@ from schemas.profile import Profile
 
 MOST_WORDINGS = 8
 DIGITS = frozenset("0123456789")
+ROMAN = re.compile(r"(?<![A-Za-z])[IVX]+(?![A-Za-z.])")
+LIST_MARK = re.compile("[,;\N{ARABIC COMMA}\N{ARABIC SEMICOLON}] ")
 
 
 def means_same(a: str, b: str, profile: Profile) -> bool:
@@ -55,6 +59,10 @@ class Option:
     key: str
     gist: str | int
     numbers: list[str]
+    # What tells Alexander I from Alexander II, and vitamin A from vitamin C.
+    marks: frozenset[str]
+    # How many things it lists.
+    parts: int
     # As a scan leaves it: 10⁶ as 106.
     flat: str
 
@@ -83,7 +91,8 @@ class OptionMatcher:
             (-likeness, x.text, y.text, i, j)
             for i, x in rest_a.items()
             for j, y in rest_b.items()
-            if (x.gist == y.gist or x.key == y.key) and (likeness := 1 + Indel.normalized_similarity(x.text, y.text))
+            if (x.key == y.key or (x.gist == y.gist and not _differ(x.marks, y.marks)))
+            and (likeness := 1 + Indel.normalized_similarity(x.text, y.text))
         ]
         _take_likest(likest, pairs)
         likest = [
@@ -144,13 +153,19 @@ class OptionMatcher:
             senses = list(map(trim_number, senses))
             numbers = [trim_number(token) for token in reading.tokens if token[-1].isdigit()]
         gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(senses) or text
-        return Option(text, reading, reading.key.lower() or text, gist, numbers, flatten(reading.tokens) or text)
+        last_letter = (
+            token.lower() for token in reading.tokens[-1:] if len(token) == 1 and token in self.lexicon.pivots
+        )
+        marks = frozenset([*ROMAN.findall(text), *last_letter])
+        parts = 1 + len(LIST_MARK.findall(text)) + len(reading.words & self.lexicon.conjunctions)
+        key, flat = reading.key.lower() or text, flatten(reading.tokens) or text
+        return Option(text, reading, key, gist, numbers, marks, parts, flat)
 
     def _rate(self, x: Option, y: Option) -> float:
         """Zero for two different options, up to 1 for two that may be one, and more for two spellings of one."""
         if x.flat == y.flat:
             return 0.9
-        if x.numbers and y.numbers and x.numbers != y.numbers:
+        if _differ(x.numbers, y.numbers) or _differ(x.marks, y.marks):
             return 0
         a, b = x.reading, y.reading
         likeness = Indel.normalized_similarity(x.key, y.key)
@@ -164,8 +179,16 @@ class OptionMatcher:
         is_formula = (a.key + b.key).isascii() and not (a.key + b.key).isalpha()
         if is_formula and (found.gap == Gap.DOUBT or not all(sense[0].isdigit() for sense in found.shared)):
             return 0
+        # "Mirza Ghalib" is "Ghalib", but "Ghalib and Mir" is not.
+        if (found.only_a and x.parts > y.parts) or (found.only_b and y.parts > x.parts):
+            return 0
         extra = len(found.only_a) + len(found.only_b)
         return (1 + likeness) / 2 / (1 + extra) + (not extra and found.gap < Gap.DOUBT)
+
+
+def _differ(a: Sized, b: Sized) -> bool:
+    """Both have some, and not the same."""
+    return bool(len(a) and len(b)) and a != b
 
 
 def _outlasts_initials(words: list[str], others: list[str]) -> bool:
