@@ -1,6 +1,8 @@
 """A project is a folder: project.toml, a precious state/ and a disposable build/."""
 
 import json
+import os
+import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -35,6 +37,11 @@ class Project:
     @cached_property
     def profile(self) -> Profile:
         return load_profile(self.settings.profile, self.folder)
+
+    @property
+    def typed(self) -> str:
+        """The folder as one would type it in a command."""
+        return shlex.quote(min(os.path.relpath(self.folder), str(self.folder), key=len))
 
     @property
     def build(self) -> Path:

@@ -1,6 +1,5 @@
 """Where a project stands: the funnel, what is held, and what to do next."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -27,12 +26,12 @@ def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
     done = {receipt.count.stage: receipt.count.kept for receipt in receipts}
     folder = min(relpath(project.folder), str(project.folder), key=len)
     steps = [
-        step.format(items=phrase_count(count, "item"), pages=phrase_count(count, "page"), project=shlex.quote(folder))
+        step.format(items=phrase_count(count, "item"), pages=phrase_count(count, "page"), project=project.typed)
         for reasons, step in NEXT_STEPS
         if (count := sum(held[reason] for reason in reasons))
     ]
     if done.get("release") and "publish" not in done:
-        publish = f"imtihan publish {shlex.quote(folder)} --repo OWNER/NAME --version X.Y.Z"
+        publish = f"imtihan publish {project.typed} --repo OWNER/NAME --version X.Y.Z"
         steps.append(f"Read {folder}/build/report.html, then publish: {publish}")
     return {
         "funnel": [asdict(receipt.count) for receipt in receipts],

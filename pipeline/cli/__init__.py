@@ -4,6 +4,7 @@ Each module here adds its commands to `app`. All of them load on every start, so
 anything heavier than typer inside the command that needs it.
 """
 
+import signal
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -23,6 +24,14 @@ app = typer.Typer(
 )
 
 ProjectFolder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The folder that holds project.toml.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=NAME", help="Name a column: question=Frage, or options=a,b,c,d."),
+]
+SourceSettings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="TOML", help="""Any setting of a source, such as 'encoding = "cp1251"'."""),
+]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
 
 
@@ -37,3 +46,7 @@ def main(arguments: list[str] | None = None) -> None:
             cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
         print(f"Error: {cause}", file=sys.stderr)
         sys.exit(1)
+    except SystemExit as stop:
+        if stop.code == 128 + signal.SIGINT:
+            print("\nStopped. What was finished is kept; run the command again to go on.", file=sys.stderr)
+        raise

@@ -1,10 +1,11 @@
 """`imtihan audit`: find what is wrong with a benchmark that already exists."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pipeline.cli import JsonFlag, app
+from pipeline.cli import Columns, JsonFlag, SourceSettings, app
 
 
 @app.command()
@@ -13,15 +14,11 @@ def audit(
         str,
         typer.Argument(metavar="FILE_OR_DATASET", help="A file, a folder, a release, or OWNER/NAME on the Hub."),
     ],
-    language: Annotated[str, typer.Option(help="ur, kk or ru, a shipped profile's name, or a profile's .toml file.")],
-    columns: Annotated[
-        list[str] | None,
-        typer.Option("--column", metavar="ROLE=NAME", help="Name a column: question=Frage, or options=a,b,c,d."),
+    language: Annotated[
+        str | None, typer.Option(help="ur, kk or ru, or a profile's name or .toml file. A project gives its own.")
     ] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="TOML", help="""Any setting of a source, such as 'splits = ["test"]'."""),
-    ] = None,
+    columns: Columns = None,
+    settings: SourceSettings = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Find a benchmark's duplicates, leaks, defects and shortcuts."""
@@ -29,7 +26,13 @@ def audit(
     from pipeline.audit.checks import audit_rows
     from pipeline.audit.reading import parse_settings, read_benchmark
     from pipeline.audit.wording import write_json, write_text
+    from pipeline.project import open_project
 
+    if language is None:
+        if not Path(target, "project.toml").is_file():
+            raise typer.BadParameter("give --language, such as --language ur.")
+        own = open_project(Path(target)).settings.profile
+        language = str(Path(target, own)) if own.endswith(".toml") else own
     profile = load_profile(language)
     found = audit_rows(read_benchmark(target, language, parse_settings(columns or (), settings or ())), profile)
     print(write_json(found) if as_json else write_text(found))

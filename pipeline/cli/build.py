@@ -57,7 +57,7 @@ def status(folder: ProjectFolder = Path(), as_json: JsonFlag = False) -> None:
     summary["outdated_from"] = outdated and outdated.name
     if outdated:
         state = f"The build is out of date from {outdated.name} on" if receipts else "Nothing is built yet"
-        summary["next"] = [f"{state}: imtihan build {folder}"]
+        summary["next"] = [f"{state}: imtihan build {project.typed}"]
     print(json.dumps(summary, ensure_ascii=False) if as_json else format_summary(summary))
 
 

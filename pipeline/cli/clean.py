@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import app
+from pipeline.cli import Columns, SourceSettings, app
 
 
 @app.command()
@@ -14,17 +14,19 @@ def clean(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with id, question, options and answer.")],
     language: Annotated[str, typer.Option(help="ur, kk or ru, a shipped profile's name, or a profile's .toml file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .jsonl, .parquet, .csv or .xlsx file to write.")],
+    columns: Columns = None,
+    settings: SourceSettings = None,
 ) -> None:
     """Clean one table's text and find its duplicates."""
     # Imports and matching make many small objects and no cycles; looking for cycles would take a fifth of the time.
     gc.disable()
     try:
-        _clean_file(file, language, output)
+        _clean_file(file, language, output, columns or [], settings or [])
     finally:
         gc.enable()
 
 
-def _clean_file(file: Path, language: str, output: Path) -> None:
+def _clean_file(file: Path, language: str, output: Path, columns: list[str], lines: list[str]) -> None:
     from normalization.profiles import load_profile
     from pipeline.clean import KEPT, clean_rows
     from pipeline.cleaned_file import check_target, write_cleaned
@@ -34,7 +36,12 @@ def _clean_file(file: Path, language: str, output: Path) -> None:
     check_target(file, output)
     profile = load_profile(language)
     code = language.lower() if language.lower() in profile.languages else None
-    rows = clean_rows(read_file(file, profile, code), profile)
+    settings = {}
+    if columns or lines:
+        from pipeline.audit.reading import parse_settings
+
+        settings = parse_settings(columns, lines)
+    rows = clean_rows(read_file(file, profile, settings.pop("language", code), **settings), profile)
     write_cleaned(rows, output)
     counts = dict(rows["outcome"].value_counts().iter_rows())
     outcomes = ", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in (KEPT, "merged", "held", "dropped"))

@@ -20,5 +20,7 @@ def init(
     from pipeline.starter import start_project
 
     start_project(folder, profile)
-    print(f"Started {folder / 'project.toml'}. Put your questions in questions.csv or add sources, then run:")
+    print(
+        f"Started {folder / 'project.toml'}. Replace the examples in questions.csv, or that source with yours. Then run:"
+    )
     print(f"  imtihan build {shlex.quote(str(folder))}")

@@ -36,7 +36,7 @@ def publish(
     with lock_project(project):
         if outdated := find_outdated(project):
             state = f"is out of date from {outdated.name} on" if project.release.exists() else "has not been built"
-            raise UserError(f"The release {state}; run `imtihan build {folder}` first.")
+            raise UserError(f"The release {state}; run `imtihan build {project.typed}` first.")
         from pipeline.publishing.upload import publish_release
 
         request = Request(repo=repo, version=version, public=public, dry_run=dry_run)
@@ -67,9 +67,14 @@ def diff(
 
 
 def _open_release(name: str, connections: ExitStack) -> "Release":
+    from pipeline.project import open_project
     from pipeline.publishing.diff import open_folder
     from pipeline.publishing.target import REPO
+    from pipeline.runner import find_outdated
+    from pipeline.terminal import say
 
+    if Path(name, "project.toml").is_file() and (outdated := find_outdated(open_project(Path(name)))):
+        say(f"This compares the last release of {name}, which is out of date from {outdated.name} on.")
     if Path(name).is_dir():
         return open_folder(Path(name))
     repo, _, version = name.partition("@")

@@ -53,6 +53,16 @@ def test_a_new_project_builds_and_is_never_overwritten(trial, imtihan, profile):
     assert "already exists" in imtihan("init", trial.folder, fails=True).err
 
 
+def test_audit_takes_a_projects_own_language_and_clean_takes_settings(trial, imtihan):
+    trial.write(s=make_sums(4)).build()
+    assert json.loads(imtihan("audit", trial.folder, "--json").out)["keys"]
+
+    old, cleaned = trial.folder / "old.csv", trial.folder / "new.jsonl"
+    old.write_text("Что;A;B;C;D\nСтолица Франции?;Париж;Рим;Осло;Берн\n", encoding="cp1251")
+    imtihan("clean", old, "--language", "ru", "-o", cleaned, "--set", 'encoding = "cp1251"', "--column", "question=Что")
+    assert json.loads(cleaned.read_text())["question"] == "Столица Франции?"
+
+
 def test_status_follows_the_project(trial, imtihan):
     assert "Nothing is built yet" in imtihan("status", trial.write(s=make_sums(2, keyed=False)).folder).out
     trial.build()
