@@ -3,13 +3,14 @@
 Text stays text: no spreadsheet may run `=1+1`, or read `1-5` as a date.
 """
 
+import io
 import json
 from collections.abc import Callable
 from pathlib import Path
 
 import polars as pl
 
-from pipeline.files import replacing
+from pipeline.files import replacing, write_parquet
 from schemas.errors import UserError
 
 XLSX_ROWS, XLSX_CELL_CHARS = 1_048_575, 32_767
@@ -75,7 +76,8 @@ def _write_xlsx(table: pl.DataFrame, path: Path) -> None:
         raise UserError(
             f"An XLSX sheet holds {XLSX_ROWS:,} rows and {XLSX_CELL_CHARS:,} characters a cell; write .jsonl instead."
         )
-    with path.open("wb") as file, Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
+    packed = io.BytesIO()
+    with Workbook(packed, {"constant_memory": True, "use_zip64": True}) as book:
         sheet, as_text = book.add_worksheet("questions"), book.add_format({"num_format": "@"})
         sheet.freeze_panes(1, 0)
         sheet.write_row(0, 0, flat.columns)
@@ -86,11 +88,12 @@ def _write_xlsx(table: pl.DataFrame, path: Path) -> None:
                     sheet.write_rich_string(number, place, cell[0], cell[1], cell[2:], as_text)
                 elif cell:
                     sheet.write_string(number, place, cell, as_text)
+    path.write_bytes(packed.getbuffer())
 
 
 WRITERS: dict[str, Callable[[pl.DataFrame, Path], object]] = {
     ".jsonl": pl.DataFrame.write_ndjson,
-    ".parquet": pl.DataFrame.write_parquet,
+    ".parquet": write_parquet,
     ".csv": _write_csv,
     ".xlsx": _write_xlsx,
 }

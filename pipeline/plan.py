@@ -1,10 +1,11 @@
 """The stages, in order. Nothing heavy is imported here, so that a build with no change starts no library."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
 from pipeline.files import digest_path
+from pipeline.pages.fingerprint import can_read_more
 from pipeline.project import Project
 
 Probe = Callable[[Project], object]
@@ -28,6 +29,9 @@ class Stage:
     reads: Probe = _nothing
     # What it writes to state/ or build/ itself. Asked after it runs, so that its own writes do not outdate it.
     writes: Probe = _nothing
+    # Whether to run although nothing has changed, given how many items it holds by reason.
+    # A build that could get further is not out of date, so this is no part of the fingerprint.
+    reruns: Callable[[Project, Mapping[str, int]], bool] = lambda project, held: False
 
     @property
     def module(self) -> str:
@@ -62,6 +66,7 @@ BUILD = (
         ("project",),
         reads=_ask("pipeline.sources.fingerprint:fingerprint_sources"),
         writes=_ask("pipeline.sources.fingerprint:fingerprint_fetched"),
+        reruns=lambda project, held: project.request.refresh,
     ),
     Stage("render", "render:render", ("documents", "project"), gives="pages"),
     Stage(
@@ -71,6 +76,7 @@ BUILD = (
         gives="pages",
         reads=_ask(f"{PAGES}:fingerprint_model"),
         writes=_ask(f"{PAGES}:fingerprint_classifications"),
+        reruns=can_read_more,
     ),
     Stage(
         "extract",
@@ -78,6 +84,7 @@ BUILD = (
         ("items", "pages", "skipped", "documents", "project"),
         reads=_ask(f"{PAGES}:fingerprint_extraction"),
         writes=_ask(f"{PAGES}:fingerprint_replies"),
+        reruns=can_read_more,
     ),
     Stage(
         "labels",

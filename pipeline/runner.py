@@ -83,7 +83,7 @@ def _matches(project: Project, stage: Stage, receipt: Receipt, fingerprint: str)
 def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
     return (
         receipt.final
-        and not (project.request.refresh and stage.name == "collect")
+        and not stage.reruns(project, receipt.count.held)
         and _matches(project, stage, receipt, fingerprint)
         and all(digest_path(locate_table(project, stage.name, name)) == was for name, was in receipt.tables.items())
     )

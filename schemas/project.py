@@ -24,6 +24,10 @@ class ProjectSettings(Settings):
     annotation: AnnotationSettings = Field(default_factory=AnnotationSettings)
     release: ReleaseSettings = Field(default_factory=ReleaseSettings)
 
+    @property
+    def title(self) -> str:
+        return self.release.title or self.name
+
     @model_validator(mode="after")
     def refuse_repeated_sources(self) -> Self:
         name, count = Counter(source.name for source in self.sources).most_common(1)[0]

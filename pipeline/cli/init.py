@@ -20,7 +20,5 @@ def init(
     from pipeline.starter import start_project
 
     start_project(folder, profile)
-    print(
-        f"Started {folder / 'project.toml'}. Replace the examples in questions.csv, or that source with yours. Then run:"
-    )
+    print(f"Started {folder / 'project.toml'}. Replace its example questions with your own sources, then run:")
     print(f"  imtihan build {shlex.quote(str(folder))}")

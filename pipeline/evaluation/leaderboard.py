@@ -59,7 +59,7 @@ def write_leaderboard(project: Project, rankings: Sequence[Ranking]) -> Path:
     environment = open_templates(HERE)
     environment.filters["label"] = _label
     page = environment.get_template("leaderboard.html.jinja").render(
-        title=project.settings.release.title or project.settings.name,
+        title=project.settings.title,
         style=Markup((HERE.parent / "report" / "report.css").read_text(encoding="utf-8")),
         rankings=rankings,
         titles=TITLES,

@@ -1,10 +1,12 @@
 """What the page stages depend on. Every build asks, so nothing heavy is imported here."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from pipeline.files import digest_value
 from pipeline.project import Project
+from schemas.ledger import Reason
 
 KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 
@@ -13,12 +15,16 @@ def find_key() -> str | None:
     return next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)), None)
 
 
+def can_read_more(project: Project, held: Mapping[str, int]) -> bool:
+    return Reason.NEEDS_OCR in held and find_key() is not None
+
+
 def locate_replies(project: Project) -> Path:
     return project.state / "replies"
 
 
 def fingerprint_model(project: Project) -> object:
-    return project.settings.ocr.model_dump(include={"model"}, exclude_unset=True), find_key() is not None
+    return project.settings.ocr.model_dump(include={"model"}, exclude_unset=True)
 
 
 def fingerprint_extraction(project: Project) -> object:

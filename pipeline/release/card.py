@@ -36,7 +36,7 @@ class Markdown(str):
 
 
 def make_card(configs: Sequence[Config], statistics: Statistics, project: Project) -> str:
-    title = " ".join((project.settings.release.title or project.settings.name).split())
+    title = " ".join(project.settings.title.split())
     environment = open_templates(Path(__file__).parent, _escape)
     environment.filters |= {"markdown": Markdown, "link": lambda url: Markdown(f"<{quote(url, safe=':/?=&%')}>")}
     body = environment.get_template("card.md.jinja").render(

@@ -50,7 +50,7 @@ def make_report(
     listed, listed_count = _list_items(items)
     return environment.get_template("report.html.jinja").render(
         statistics | find_examples(ledger, review, statistics["funnel"], project),
-        title=project.settings.release.title or project.settings.name,
+        title=project.settings.title,
         profile=profile,
         outcomes=dict(ledger["outcome"].value_counts().rows()),
         corrections=corrections,
