@@ -12,7 +12,8 @@ WORD_COUNT = pl.col("question").str.count_matches(r"\S+")
 
 
 def any_copy(test: pl.Expr) -> pl.Expr:
-    return test.fill_null(False).any().over("item_id")
+    # Quicker than a window over each item, as most items have one copy.
+    return pl.col("item_id").is_in(pl.col("item_id").filter(test).implode())
 
 
 def first_copy(value: pl.Expr) -> pl.Expr:

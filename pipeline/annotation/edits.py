@@ -4,6 +4,7 @@ Annotators' edits go to an adjudicator when two of them differ, or when one chan
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -48,11 +49,14 @@ def apply_edits(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     labeller = Labeller(project.profile.labels, project.settings.labels)
     edited = copies.filter(pl.any_horizontal(pl.col(f"{seat}_edits").is_not_null() for seat in SEATS))
     originals = edited.select(*EDITED, "answer", "key_basis").iter_rows(named=True)
-    versions = [_make_version(edited, seat, labeller, project.profile).iter_rows(named=True) for seat in SEATS]
+    wishes = pl.concat(edited.with_columns(edits=f"{seat}_edits").drop_nulls("edits") for seat in SEATS)
+    versions = defaultdict(list)
+    for version in _make_versions(wishes, labeller, project.profile).iter_rows(named=True):
+        versions[version["id"]].append(version)
     joined, faults = [], {}
-    for original, *proposals in zip(originals, *versions, strict=True):
+    for original in originals:
         try:
-            joined.append(_join_versions(original, proposals, labeller, project.profile))
+            joined.append(_join_versions(original, versions[original["id"]], labeller, project.profile))
         except EditConflictError as conflict:
             faults[original["id"]] = conflict.cause
 
@@ -69,13 +73,13 @@ def apply_edits(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     return copies.update(changes, on="id", maintain_order="left").with_columns(edit_fault=fault)
 
 
-def _make_version(copies: pl.DataFrame, seat: str, labeller: Labeller, profile: Profile) -> pl.DataFrame:
-    """The copies as one person wants them."""
+def _make_versions(copies: pl.DataFrame, labeller: Labeller, profile: Profile) -> pl.DataFrame:
+    """Each copy as its `edits` want it."""
     rows = []
     for id_, question, options, subdomain, positions, written in copies.select(
-        *EDITED, "positions", f"{seat}_edits"
+        *EDITED, "positions", "edits"
     ).iter_rows():
-        edits = Edits.model_validate_json(written or "{}")
+        edits = Edits.model_validate_json(written)
         for letter, position in zip(LETTERS, positions or range(len(options)), strict=False):
             options[position] = edits.options.get(letter, options[position])  # type: ignore[call-overload]
         if edits.subdomain:

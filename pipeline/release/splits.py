@@ -42,8 +42,8 @@ def _top_up(items: pl.DataFrame, doubtful: pl.Series, project: Project) -> pl.Se
     opening = pl.col("question").str.split("\n\n").list.first()
     # A rewording that matching missed still has the same answer, so items whose answer is theirs alone go first.
     shares_answer = pl.col("options").list.get("answer").is_duplicated()
-    fit = items.with_columns(room=room - IS_DEV.sum().over(config), shares_answer=shares_answer).filter(
-        pl.col("split").is_null(), ~is_among("item_id", doubtful), opening.is_unique()
-    )
+    fit = items.select(
+        "item_id", "split", "question", *config, room=room - IS_DEV.sum().over(config), shares_answer=shares_answer
+    ).filter(pl.col("split").is_null(), pl.col("room") > 0, ~is_among("item_id", doubtful), opening.is_unique())
     queue = fit.with_columns(draw_lots(fit["item_id"], project.settings.seed, "dev")).sort("shares_answer", "lot")
     return queue.filter(pl.int_range(pl.len()).over(config) < pl.col("room"))["item_id"]

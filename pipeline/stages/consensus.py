@@ -133,7 +133,7 @@ def _mark_lapses(copies: pl.DataFrame, rulings: pl.DataFrame) -> pl.DataFrame:
         .filter(right.is_not_null())
         .filter(~(right == pl.col("once_voted")).any().over("id"))
     )
-    lapses = [
+    lapses: list[tuple[pl.Expr, str | pl.Expr]] = [
         (CLAIM.is_in(lost.implode()), "its key was overruled on a copy that has since changed or gone"),
         (is_among("id", outvoted["id"]), "before it changed, both annotators chose " + pl.col("once_voted")),
         ((VERDICT == "changed") & HAS_OBJECTION, "it was flagged before it changed"),

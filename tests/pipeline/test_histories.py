@@ -1,6 +1,6 @@
 """Whatever a project goes through, its promises hold after every build.
 
-Annotators and the adjudicator are always right here, and sources sometimes wrong.
+Annotators and the adjudicator are never wrong here, and sources sometimes wrong.
 HISTORIES=200 runs that many histories, each a long one.
 """
 
@@ -21,6 +21,7 @@ from schemas.ledger import DISPUTES
 from schemas.vote import CastVote
 from tests.projects import ANNOTATORS, Trial, make_sum
 
+SETTINGS = ANNOTATORS + "cap = 2\n"
 QUESTIONS = 8
 RIGHT, WRONG = 1, 2
 LONG_RUN = int(os.environ.get("HISTORIES", 0))
@@ -115,9 +116,10 @@ class History:
             for copy, ticket, question, options in seats:
                 number = read_number(question)
                 choice = "ABCD"[json.loads(options).index(name_answer(number))]
-                for person in ("amna", "bilal"):
-                    cast_vote(store, person, CastVote(ticket=ticket, revision=1, choice=choice))
-                self.voted.add((copy, number))
+                doubt = self.random.choice([{}, {}, {}, {"choice": "unsure"}, {"flag": "ambiguous"}])
+                for person, vote in (("amna", {}), ("bilal", doubt)):
+                    cast_vote(store, person, CastVote(ticket=ticket, revision=1, **{"choice": choice} | vote))
+                (self.voted.discard if "choice" in doubt else self.voted.add)((copy, number))
 
     def adjudicate(self):
         for copy, fate in self.trial.fates.items():
@@ -134,7 +136,7 @@ class History:
 
     def build(self):
         trial, self.built = self.trial, self.rows
-        trial.write(ANNOTATORS, self.verify, **{name: map(Row.spell, rows) for name, rows in self.sources.items()})
+        trial.write(SETTINGS, self.verify, **{name: map(Row.spell, rows) for name, rows in self.sources.items()})
         trial.build()
         self.check_ledger(trial.ledger, trial.items)
         self.check_keys(trial.items)
