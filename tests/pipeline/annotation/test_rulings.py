@@ -2,12 +2,19 @@
 
 import pytest
 
-from pipeline.annotation.disputes import list_open_pairs
+from pipeline.annotation.ballots import read_ballots
+from pipeline.annotation.disputes import find_disputes, list_open_cases, list_open_pairs
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.store import open_store
 from tests.projects import VOTES, Trial, make_sum, make_sums, reverse
 
 OTHER_WORDS = "پہلا سوال نمبر 0 دیکھیے"
+
+
+def list_queue(trial):
+    build = load_build(trial.project)
+    with open_store(trial.project) as store:
+        return sorted(list_open_cases(store, find_disputes(build.copies, read_ballots(store)), build)["case"])
 
 
 def test_a_key_that_comes_after_a_ruling_goes_back_to_the_adjudicator(trial):
@@ -21,6 +28,7 @@ def test_a_key_that_comes_after_a_ruling_goes_back_to_the_adjudicator(trial):
     assert trial.items.keys() == {"scan:0"}
     assert {trial.fates[copy] for copy in ("scan:1", "bank:1", "scan:2")} == {"answer_conflict"}
     assert trial.ledger["bank:1"]["detail"] == "since the ruling, this copy's answer is 106"
+    assert list_queue(trial) == ["scan:1", "scan:2"]
 
     trial.settle("scan:1", "107")
     trial.settle("scan:2", "114")
@@ -53,6 +61,7 @@ def test_a_key_that_lost_does_not_win_when_another_source_changes(trial):
 
     assert [trial.fates[copy] for copy in ("bank:0", "scan:1", "scan:2")] == ["source_changed"] * 3
     assert trial.items.keys() == {"scan:3"}
+    assert list_queue(trial) == ["bank:0", "scan:1", "scan:2"]
 
 
 def test_a_pair_decision_lapses_while_its_ids_name_other_questions(trial):
