@@ -49,7 +49,7 @@ def _state_file(name: str) -> Probe:
 def _subsample_settings(project: Project) -> object:
     annotation = project.settings.annotation
     assignments = annotation.assignments and digest_path(project.folder / annotation.assignments)
-    return project.settings.seed, annotation.cap, assignments
+    return project.settings.seed, annotation.cap, assignments, _ask(f"{STORE}:fingerprint_imports")(project)
 
 
 def _assign_settings(project: Project) -> object:

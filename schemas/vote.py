@@ -171,6 +171,8 @@ class Ruling(OnCopy):
     edits: Edits | None = None
     note: Text | None = None
     decision: str | None = None
+    # The keys that lay before the adjudicator: a copy's digest, a position among its options, and whether it won.
+    weighed: tuple[tuple[Text, Annotated[int, Field(ge=0, le=25)], bool], ...] = ()
 
 
 class PairDecision(Record):

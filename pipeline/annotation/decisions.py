@@ -28,27 +28,25 @@ def settle_case(store: sqlite3.Connection, case: list[Copy], ruling: Ruling) -> 
         raise UserError("The source has changed this item since the page was opened; reload the page.")
     edits = check_ruling(ruling, row) if ruling.choice else None
     store.executemany("DELETE FROM rulings WHERE copy = ?", ((copy.row["id"],) for copy in case))
-    put_ruling(store, ruling.model_copy(update={"edits": edits, "decision": decision}))
-    _record_weighed(store, case, ruling, decision)
+    ruling = ruling.model_copy(update={"edits": edits, "decision": decision, "weighed": _list_weighed(case, ruling)})
+    put_ruling(store, ruling)
     if ruling.choice is None:
         # A rejected item leaves before its twins are found, so each of them needs a ruling of its own.
         twins = {copy.row["item_id"]: copy.row for copy in case if copy.row["item_id"] != row["item_id"]}
         for twin in twins.values():
             source, _, source_id = twin["id"].partition(":")
             own = {"source": source, "source_id": source_id, "digest": twin["digest"], "edits": None}
-            put_ruling(store, ruling.model_copy(update=own | {"decision": decision}))
+            put_ruling(store, ruling.model_copy(update=own))
     return decision
 
 
-def _record_weighed(store: sqlite3.Connection, case: list[Copy], ruling: Ruling, decision: str) -> None:
+def _list_weighed(case: list[Copy], ruling: Ruling) -> tuple[tuple[str, int, bool], ...]:
     keys = [(copy.row, copy.key) for copy in case if copy.key is not None]
     right = None
     if ruling.choice:
         keys.append((case[0].row, LETTERS.index(ruling.choice)))
         right = case[0].row["options"][keys[-1][1]]
-    for row, key in keys:
-        upheld = row["options"][key] == right
-        put_row(store, "weighed", {"decision": decision, "digest": row["digest"], "claimed": key, "upheld": upheld})
+    return tuple((row["digest"], key, row["options"][key] == right) for row, key in keys)
 
 
 def check_ruling(ruling: Ruling, row: Row) -> Edits:
@@ -87,7 +85,10 @@ def decide_pairs(store: sqlite3.Connection, pairs: Iterable[tuple[str, str]], sa
 
 def put_ruling(store: sqlite3.Connection, ruling: Ruling, number: int | None = None) -> None:
     """Without a `number`, it outranks all earlier rulings."""
-    put_row(store, "rulings", flatten_ruling(ruling) | _stamp(ruling.decision) | {"number": number})
+    stamp = _stamp(ruling.decision)
+    put_row(store, "rulings", flatten_ruling(ruling) | stamp | {"number": number})
+    for digest, key, upheld in ruling.weighed:
+        put_row(store, "weighed", {"decision": stamp["decision"], "digest": digest, "claimed": key, "upheld": upheld})
 
 
 def flatten_ruling(ruling: Ruling) -> Row:

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from secrets import token_hex
 from typing import Annotated, Any
 
 from pydantic import Discriminator, Tag, TypeAdapter
@@ -17,7 +18,7 @@ from pydantic import Discriminator, Tag, TypeAdapter
 from pipeline.annotation.imports import read_records, sync_votes
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.merging import Merger
-from pipeline.annotation.store import Row, iterate_rows, open_store, read_rows
+from pipeline.annotation.store import Row, iterate_rows, open_store, read_rows, set_mark
 from pipeline.files import digest_path, replacing
 from pipeline.project import Project
 from schemas.errors import UserError
@@ -25,13 +26,17 @@ from schemas.vote import Assignment, Check, PairDecision, Ruling, Vote
 
 # Which copies came first, were picked and were released: ids and the dev split depend on these.
 HISTORY = "history"
-JSON_COLUMNS = ("options", "positions", "disguise", "edits")
+JSON_COLUMNS = ("options", "positions", "disguise", "edits", "weighed")
 ANSWER = "choice, flagged, flag, note, edits, ms"
 VOTES = f"""
 SELECT batch, copy, annotator, {ANSWER}, digest, positions FROM assignments JOIN votes USING (copy)
 WHERE annotator IN (first, second) ORDER BY assignments.rowid, annotator
 """
-RULINGS = "SELECT 'ruling' AS kind, copy, digest, choice, edits, note, decision FROM rulings ORDER BY number"
+RULINGS = """
+SELECT 'ruling' AS kind, copy, digest, choice, edits, note, decision, (
+    SELECT json_group_array(json_array(digest, claimed, upheld)) FROM weighed WHERE weighed.decision = rulings.decision
+) AS weighed FROM rulings ORDER BY number
+"""
 PAIRS = "SELECT 'pair' AS kind, a, b, same, decision FROM pairs ORDER BY a, b"
 
 
@@ -150,6 +155,8 @@ def import_annotation(project: Project, path: Path, *, replace: bool = False) ->
                     report.unchanged += not changed
                 except UserError as cause:
                     report.left_out.append(f"{place}: {cause}")
+        if report.added["assignments"]:
+            set_mark(store, "imports", token_hex(8))
     report.notes += _adopt_history(project, sorted((path / HISTORY).glob("*.parquet")))
     return report
 

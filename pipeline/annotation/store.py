@@ -238,6 +238,12 @@ def fingerprint_pairs(project: Project) -> object:
         return store.execute("SELECT a, b, same FROM pairs ORDER BY a, b").fetchall()
 
 
+def fingerprint_imports(project: Project) -> object:
+    """Changes when an import adds assignments, whose items subsample must then let through."""
+    with open_store(project) as store:
+        return get_mark(store, "imports")
+
+
 def fingerprint_assignments(project: Project) -> object:
     with open_store(project) as store:
         return get_mark(store, "assignments")

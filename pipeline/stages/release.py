@@ -3,7 +3,7 @@
 import polars as pl
 
 from pipeline.execution import count_rows
-from pipeline.files import replacing, replacing_folder
+from pipeline.files import replacing, replacing_folder, write_parquet
 from pipeline.groups import first_copy, merge_copies
 from pipeline.ledger import make_ledger
 from pipeline.project import Project
@@ -41,7 +41,7 @@ def release(
         replacing(project.build / REPORT, durable=False) as report_draft,
         replacing_folder(project.release) as folder,
     ):
-        ledger.write_parquet(ledger_draft)
+        write_parquet(ledger, ledger_draft)
         report_draft.write_bytes(report.encode())
         write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.

@@ -62,6 +62,17 @@ def test_an_import_gives_the_same_release_and_a_second_changes_nothing(original,
         assert read_jsonl(tmp_path / "again" / file.name) == read_jsonl(file)
 
 
+def test_an_import_lets_through_items_over_the_cap_and_keeps_what_a_ruling_weighed(original, tmp_path, imtihan):
+    folder = write_fresh(tmp_path / "fresh")
+    edit_settings(folder, "check_items = 1", "cap = 1")
+    rebuild(folder)
+
+    imtihan("votes", "import", folder, original / "out")
+
+    assert rebuild(folder).keys() == rebuild(shutil.copytree(original, tmp_path / "original")).keys()
+    assert query(folder, "SELECT * FROM weighed") == query(original, "SELECT * FROM weighed") != []
+
+
 def test_exported_votes_serve_as_the_votes_file(original, tmp_path):
     edit_settings(write_fresh(tmp_path), "check_items = 1", 'votes = "votes.jsonl"')
     shutil.copy(original / "out/votes.jsonl", tmp_path)
