@@ -1,6 +1,7 @@
 // The coordinator's pages are drawn by the server. This sends decisions, and says on the next page what was decided.
 
 import { $, LETTERS, bindKeys, post, readEdits } from "./common.js";
+import { findShortcuts } from "./shortcuts.js";
 
 const NEWS = "imtihan/news";
 let busy = false;
@@ -81,5 +82,8 @@ $("#reassign")?.addEventListener("submit", (event) => {
 for (const button of document.querySelectorAll("[data-undo]")) {
   button.onclick = () => decide("undo", { decision: button.dataset.undo });
 }
+const choices = [...($("[data-copy]")?.querySelectorAll(".option") ?? [])];
+const shortcuts = findShortcuts(choices.map((choice) => choice.querySelector(".text").textContent));
+choices.forEach((choice, position) => (choice.querySelector("input").dataset.key = shortcuts.options[position]));
 bindKeys();
 showNews();

@@ -1,6 +1,7 @@
 // Draw the annotator's page. Text only ever becomes text nodes, never markup.
 
 import { $, LETTERS } from "./common.js";
+import { findShortcuts } from "./shortcuts.js";
 
 const pattern = $("#top").dataset.run;
 const LEFT_TO_RIGHT_RUN = pattern && new RegExp(`(${pattern})`, "gm");
@@ -33,17 +34,28 @@ export function drawQuestion(question, place, choose) {
   const marks = [draft.flagged && ["bad", "flagged"], draft.edits && ["warn", "edited"]].filter(Boolean);
   $("#marks").replaceChildren(...marks.map(([kind, text]) => make("span", { className: `badge ${kind}` }, text)));
   $("#stem").replaceChildren(...isolate(shown.question));
+  const shortcuts = findShortcuts(shown.options);
   const options = shown.options.map((text, position) => {
     const letter = LETTERS[position];
     const label = make("span", { className: "text" }, ...isolate(text));
     const properties = { className: "option", ariaPressed: draft.choice === letter, onclick: () => choose(letter) };
     const button = make("button", properties, make("b", {}, letter), label);
-    button.dataset.key = `${letter} ${position + 1}`;
+    button.dataset.key = shortcuts.options[position];
     return button;
   });
   $("#options").replaceChildren(...options);
+  drawShortcuts(shortcuts);
   $("#unsure").ariaPressed = draft.choice === "unsure";
   for (const element of document.querySelectorAll("#work .text")) element.lang = language;
+}
+
+function drawShortcuts({ unsure, ranges }) {
+  $("#unsure").dataset.key = unsure;
+  $("#unsure kbd").hidden = !unsure.includes("U");
+  const keys = ranges.flatMap(([first, last]) => [" or ", make("kbd", {}, first), " to ", make("kbd", {}, last)]);
+  const how = keys.length ? keys.slice(1) : ["a click, or ", make("kbd", {}, "Tab"), " and ", make("kbd", {}, "Enter")];
+  const why = ranges.length > 1 ? ", on any keyboard layout." : ". Keys that look like these options are off.";
+  $("#keys").replaceChildren("Answer with ", ...how, why);
 }
 
 export function drawDots(questions, at, waiting, go) {

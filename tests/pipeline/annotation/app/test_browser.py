@@ -114,6 +114,50 @@ def test_from_no_votes_to_the_right_release(tmp_path, visit):
     assert not any(link.split("/")[3] in (tmp_path / "log.txt").read_text() for link in links.values())
 
 
+# Options, the keys that must do nothing, one that chooses B, and the hint.
+SHORTCUTS = [
+    ("4|3|2|1", "410", "b", "with A to D. Keys"),
+    ("۲ میٹر|۳ میٹر|۴ میٹر|۱ میٹر", "3", "b", "with A to D. Keys"),
+    ("IV|III|II|I", "4", "b", "with A to D. Keys"),
+    ("وٹامن C|وٹامن A|وٹامن D|وٹامن K", "ca", "2", "with 1 to 4. Keys"),
+    ("D وٹامن|E وٹامن|A وٹامن|K وٹامن", "d", "2", "with 1 to 4. Keys"),
+    ("U|C|S|N", "uc", "2", "with 1 to 4. Keys"),
+    ("2 A|1 A|4 A|3 A", "a1", None, "with a click"),
+    ("A cell|CO2|A tissue|H2O", "", "2", "with A to D or 1 to 4, on any"),
+]
+
+
+def test_no_shortcut_can_be_taken_for_an_options_text(tmp_path, visit):
+    exam = [ask(str(n), f"سوال {n} کا درست جواب کون سا ہے؟", case[0]) for n, case in enumerate(SHORTCUTS)]
+    rebuild(write_project(tmp_path, {"exam": exam}))
+
+    with run_server(tmp_path) as (_, links):
+        ali = visit(links["ali"])
+        for number, (_, dead, live, hint) in enumerate(SHORTCUTS, 1):
+            wait_for_question(ali, number)
+            expect(ali.locator("#keys")).to_contain_text(hint)
+            ali.keyboard.type(dead)
+            expect(ali.locator("[aria-pressed=true]")).to_have_count(0)
+            if not live:
+                ali.locator(".option").nth(1).focus()
+            ali.keyboard.press(live or "Enter")
+        expect(ali.locator("#headline")).to_contain_text("finished all")
+        expect(ali.locator("#status")).to_have_text("Saved")
+        assert [vote["choice"] for vote in query(tmp_path, "SELECT choice FROM votes")] == ["B"] * len(SHORTCUTS)
+
+        sara = visit(links["sara"])
+        wait_for_question(sara, 1)
+        sara.keyboard.press("a")
+        wait_for_question(sara, 2)
+        expect(sara.locator("#status")).to_have_text("Saved")
+        desk = visit(links["coordinator"])
+        desk.get_by_text("to settle").click()
+        desk.locator(".rows a", has_text="disagreed").click()
+        desk.wait_for_selector("[name=key][data-key]", state="attached")
+        desk.keyboard.type("a4")
+        expect(desk.locator("[name=key]:checked")).to_have_value("A")
+
+
 def test_markup_stays_text_and_keys_work_on_a_kazakh_keyboard(tmp_path, visit):
     script = "<script>alert(1)</script>"
     image = "</textarea><img src=x onerror=alert(2)>"
