@@ -22,11 +22,13 @@ from schemas.tables import DOCUMENTS
 MAX_THREADS = 16
 
 
-def crawl_sources(sources: Sequence[Opened], project: Project) -> dict[str, Reading]:
+def crawl_sources(sources: Sequence[Opened], project: Project, sample: int | None) -> dict[str, Reading]:
     client = Client()
     with show_progress("pages") as advance, ThreadPoolExecutor(MAX_THREADS) as pool:
         try:
-            crawls = {opened.source.name: pool.submit(_crawl, opened, project, client, advance) for opened in sources}
+            crawls = {
+                opened.source.name: pool.submit(_crawl, opened, project, client, advance, sample) for opened in sources
+            }
             for finished in await_each(crawls.values()):
                 finished.result()
         finally:
@@ -35,12 +37,14 @@ def crawl_sources(sources: Sequence[Opened], project: Project) -> dict[str, Read
     return {name: finished.result() for name, finished in crawls.items()}
 
 
-def _crawl(opened: Opened, project: Project, client: Client, advance: Callable[[int], None]) -> Reading:
+def _crawl(
+    opened: Opened, project: Project, client: Client, advance: Callable[[int], None], sample: int | None
+) -> Reading:
     source, adapter = opened.source, opened.adapter
     assert isinstance(source, WebSource)
     if project.request.refresh:
         PageStore(project.state).begin_refresh(source.name)
-    fetch = Fetcher(source, project, client, advance)
+    fetch = Fetcher(source, project, client, advance, sample)
     found: list[Candidate | Rejected] = []
     documents = []
     with naming_source(opened):
@@ -58,4 +62,4 @@ def _crawl(opened: Opened, project: Project, client: Client, advance: Callable[[
     if not fetch.is_capped:
         fetch.store.end_refresh(source.name)
     final = not any(error.curable for error in fetch.failures.values())
-    return Reading(rows, pl.DataFrame(documents, DOCUMENTS), tuple(fetch.warnings), final)
+    return Reading(rows, pl.DataFrame(documents, DOCUMENTS), tuple(fetch.warnings), final, fetch.is_capped)

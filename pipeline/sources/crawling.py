@@ -57,7 +57,8 @@ def keeping_rows(fetch: Fetcher) -> Iterator[None]:
     try:
         yield
     except CrawlEnded as ending:
-        fetch.warn(str(ending))
+        if ending.args:
+            fetch.warn(str(ending))
 
 
 def read_pages(pages: Iterable[Page], fetch: Fetcher) -> list[Candidate | Rejected]:

@@ -1,11 +1,12 @@
 """Read option letters in any of the profile's alphabets.
 
 A letter's place depends on the alphabet: Cyrillic В is second in АВСД, third in АБВГ and fourth in АӘБВ.
-The other letters in use decide. Where they do not, nothing is guessed.
+A Latin B may be a slip for it. The options' labels and the other keys decide. Where they do not, nothing is guessed.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 from typing import Annotated
 
@@ -17,7 +18,8 @@ from pipeline.sources.rows import NO_OPTION
 from schemas.profile import Profile
 
 LATIN = tuple(ascii_lowercase)
-CYRILLIC_VE = "\N{CYRILLIC SMALL LETTER VE}"
+# So many labels tell one alphabet from another.
+TELLING_LABELS = 3
 
 
 def _split_letters(given: object) -> object:
@@ -38,6 +40,12 @@ class Alphabets:
         given = [tuple(letter.casefold() for letter in row) for row in ([chosen] if chosen else profile.option_labels)]
         self.own = [row for row in given if row != LATIN[: len(row)]]
         self.known = {letter for row in (*self.own, LATIN) for letter in row}
+        self.chosen = given[0] if chosen else ()
+        self._twins = {own.casefold(): latin.casefold() for latin, own in profile.text.lookalikes if latin.isupper()}
+
+    def find_shapes(self, letters: Iterable[str]) -> tuple[str, ...]:
+        """Folded letters, with those whose capitals look alike made one."""
+        return tuple(self._twins.get(letter, letter) for letter in letters)
 
     def place_labels(self, labels: Sequence[str]) -> list[int]:
         """Where the options with these labels belong: "B", "A", "D" gives 1, 0, 3. Unknown labels keep their order."""
@@ -51,25 +59,79 @@ class Alphabets:
         places = min(fitting, key=lambda places: max(places, default=0), default=[])
         return places if places and max(places) < 2 * len(places) else list(range(len(labels)))
 
-    def place_keys(self, used: Mapping[str, int]) -> dict[str, int]:
-        """The position of each folded letter, given the most options that a question with that key has."""
-        places = {letter: LATIN.index(letter) for letter in used if letter in LATIN}
-        own = sorted(letter for letter in used if any(letter in row for row in self.own))
-        if not own:
-            return places
-        readings = [{letter: row.index(letter) if letter in row else NO_OPTION for letter in own} for row in self.own]
-        scores = [sum(0 <= place < used[letter] for letter, place in reading.items()) for reading in readings]
-        best = [reading for reading, score in zip(readings, scores, strict=True) if score == max(scores)]
-        for letter in own:
-            found = {reading[letter] for reading in best} - {NO_OPTION}
-            if len(found) > 1:
-                choices = [" ".join(row).upper() for row, one in zip(self.own, readings, strict=True) if one in best]
-                raise FileError(
-                    f'the key "{letter.upper()}" could be option {" or ".join(str(n + 1) for n in sorted(found))}; '
-                    "set " + " or ".join(f'letters = "{choice}"' for choice in choices) + "."
-                )
-            places[letter] = found.pop() if found else NO_OPTION
-        # Among А, Б, В and Г, a Latin B is as likely a slip for the third letter as the name of the second.
-        if places.get(CYRILLIC_VE, 1) != 1 and "b" in places and not {"c", "d"} & places.keys():
-            places["b"] = NO_OPTION
-        return places
+
+class DoubtfulKey(Exception):
+    """One question's key can be read in two ways. The message is its cause in the ledger."""
+
+
+class KeyLetters:
+    """Place a source's key letters, once each has been noted. Questions that are labelled alike inform each other.
+
+    Letters and labels are folded, and a label's index is its option's.
+    """
+
+    def __init__(self, alphabets: Alphabets) -> None:
+        self._alphabets = alphabets
+        # First labels -> key letter -> the most options that a question with that key has.
+        self._used: dict[tuple[str, ...], dict[str, int]] = defaultdict(dict)
+
+    def note(self, letter: str, labels: Sequence[str], size: int) -> None:
+        if letter in self._alphabets.known:
+            used = self._find_used(labels)
+            used[letter] = max(used.get(letter, 0), size)
+
+    def place(self, letter: str, labels: Sequence[str], written: str) -> int:
+        """Raises FileError if the `letters` setting would settle it, and DoubtfulKey if only retyping would."""
+        alphabets, used = self._alphabets, self._find_used(labels)
+        if letter in labels and (letter not in used or used.keys() <= set(labels)):
+            return labels.index(letter)
+        if letter in alphabets.chosen and letter not in LATIN:
+            return alphabets.chosen.index(letter)
+        (shape,) = alphabets.find_shapes([letter])
+        rows = self._find_likely_rows(used)
+        found = {shapes.index(shape) for shapes in map(alphabets.find_shapes, rows) if shape in shapes}
+        if shape in (printed := alphabets.find_shapes(labels)):
+            # The labels may be only the first of their alphabet, in a source whose other questions have more options.
+            longer = [row for row in (LATIN, *alphabets.own) if alphabets.find_shapes(row[: len(labels)]) == printed]
+            keys = set(alphabets.find_shapes(used))
+            covered = keys & set(printed) | self._explain(longer[0] if longer else (), used)[0]
+            are_likely = not any(covered < self._explain(row, used)[0] for row in rows)
+            if letter in labels and are_likely:
+                return labels.index(letter)
+            # Under А, Б, В and Г, a capital B is the third letter if the second is written as Б and no key is C or D.
+            is_slip = letter in LATIN[: len(labels)] and letter.upper() in written
+            if is_slip and covered == keys and labels[LATIN.index(letter)] in used:
+                return printed.index(shape)
+            if are_likely or letter in labels:
+                found.add(printed.index(shape))
+        if letter in LATIN:
+            found.add(LATIN.index(letter))
+        if len(found) < 2:
+            return found.pop() if found else NO_OPTION
+        doubt = f'the key "{letter.upper()}" could be option {" or ".join(str(place + 1) for place in sorted(found))}'
+        if letter in LATIN:
+            raise DoubtfulKey(f"{doubt}, as it is a Latin letter among others; retype it.")
+        choices = [row for row in alphabets.own if letter in row and row.index(letter) in found]
+        raise FileError(f"{doubt}; set " + " or ".join(f'letters = "{" ".join(row).upper()}"' for row in choices) + ".")
+
+    def _find_used(self, labels: Sequence[str]) -> dict[str, int]:
+        first = labels[:TELLING_LABELS]
+        return self._used[self._alphabets.find_shapes(first) if self._alphabets.known.issuperset(first) else ()]
+
+    def _explain(self, row: Sequence[str], used: dict[str, int]) -> tuple[set[str], set[str]]:
+        """The keys that name an option in this alphabet: by their shape, and exactly as typed."""
+        shapes = self._alphabets.find_shapes
+        sizes = zip(shapes(used), used.values(), strict=True)
+        return (
+            {shape for shape, size in sizes if shape in shapes(row[:size])},
+            {letter for letter, size in used.items() if letter in row[:size]},
+        )
+
+    def _find_likely_rows(self, used: dict[str, int]) -> list[tuple[str, ...]]:
+        """The alphabets that no other outdoes. Keys that mix two leave both."""
+        fits = {row: self._explain(row, used) for row in (LATIN, *self._alphabets.own)}
+        return [
+            row
+            for row, (shapes, exact) in fits.items()
+            if not any(shapes < more or (shapes == more and exact < closer) for more, closer in fits.values())
+        ]

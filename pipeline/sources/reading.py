@@ -8,7 +8,7 @@ import polars as pl
 
 from pipeline.project import Project
 from pipeline.sources.registry import Opened
-from pipeline.sources.rows import ROWS
+from pipeline.sources.rows import ROWS, list_remarks
 from schemas.errors import UserError
 from schemas.ledger import HELD, Reason
 from schemas.source import Source
@@ -22,21 +22,27 @@ class Reading:
     warnings: tuple[str, ...] = ()
     # False when a fetch failed that another run may cure.
     final: bool = True
+    # Whether a limit on pages left some unread.
+    is_capped: bool = False
 
 
-def read_sources(sources: Sequence[Opened], project: Project) -> list[Reading]:
-    """In the order given. Tables come first, so that a missing file is not found after an hour's crawl."""
+def read_sources(sources: Sequence[Opened], project: Project, sample: int | None = None) -> list[Reading]:
+    """In the order given. Tables come first, so that a missing file is not found after an hour's crawl.
+
+    `sample` is how many pages of each site to read.
+    """
     tables = {opened.source.name: _read_table(opened, project) for opened in sources if opened.way == "read"}
     if paged := [opened for opened in sources if opened.source.name not in tables]:
         from pipeline.sources.crawler import crawl_sources  # Loads httpx.
 
-        tables |= crawl_sources(paged, project)
+        tables |= crawl_sources(paged, project, sample)
     return [tables[opened.source.name] for opened in sources]
 
 
 def _read_table(opened: Opened, project: Project) -> Reading:
     with naming_source(opened):
-        return Reading(opened.adapter.read(opened.source, project).select(ROWS.names()))
+        rows = opened.adapter.read(opened.source, project)
+    return Reading(rows.select(ROWS.names()), warnings=list_remarks(rows))
 
 
 @contextmanager

@@ -25,6 +25,8 @@ from schemas.tables import ITEMS
 ROWS = pl.Schema([*ITEMS.items(), ("reason", pl.String), ("detail", pl.String)])
 # What an adapter may hand to `finish_rows`.
 FOUND = pl.Schema([*ROWS.items(), ("answer_text", pl.String), ("passage", pl.String)])
+# A column in which an adapter that reads files may give warnings, on any of its rows.
+REMARK = "remark"
 NO_OPTION = -1
 LABELS = ("source_id", "subject", "level", "language", "url", "document", "number")
 EXCERPT_CHARS = 200
@@ -107,6 +109,10 @@ def judge_rows(rows: pl.DataFrame) -> Result:
     rejected = pl.col("reason").is_not_null()
     verdicts = make_verdicts(rows.filter(rejected), pl.col("reason"), pl.col("detail"))
     return Result(rows.filter(~rejected).select(ITEMS.names()), verdicts)
+
+
+def list_remarks(rows: pl.DataFrame) -> tuple[str, ...]:
+    return tuple(rows[REMARK].drop_nulls().unique(maintain_order=True)) if REMARK in rows else ()
 
 
 def find_option(text: str, options: Sequence[str], profile: Profile | None = None) -> int:

@@ -3,7 +3,6 @@
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import orjson
@@ -18,8 +17,7 @@ from pipeline.stages.characters import clean_characters
 from pipeline.stages.labels import label_items
 from pipeline.stages.punctuation import clean_punctuation
 from pipeline.stages.structure import check_structure
-from pipeline.terminal import say
-from schemas.source import WebSource
+from pipeline.terminal import phrase_count, say
 
 SHOWN_QUESTIONS = 5
 SHOWN_PER_REASON = 10
@@ -29,10 +27,7 @@ CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 def try_source(project: Project, name: str, *, as_json: bool, pages: int | None) -> None:
     opened = open_source(find_source(name, project), project)
-    if pages and isinstance(opened.source, WebSource):
-        sample = {"max_pages": pages, "min_items": min(opened.source.min_items, 1)}
-        opened = replace(opened, source=opened.source.model_copy(update=sample))
-    (reading,) = read_sources([opened], project)
+    (reading,) = read_sources([opened], project, pages)
     rows = reading.rows
     if reading.documents.height:
         from pipeline.pages.reading import read_documents
@@ -57,7 +52,10 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
         say(_make_printable(f"Warning: {warning}"))
     counts = f"{items.height:,} questions, {items['answer'].count():,} with a key"
     say(f"{name}: {counts}, {sound.verdicts.height:,} to be rejected; {unread.height:,} rows or pages gave none.")
-    check_yield(opened, reading)
+    if pages and reading.is_capped:
+        say(f"It stopped after {phrase_count(pages, 'page')}; leave out --pages to read the rest.")
+    else:
+        check_yield(opened, reading)
 
 
 def describe_candidates(items: pl.DataFrame) -> Iterator[dict[str, Any]]:

@@ -13,4 +13,7 @@ class FetchError(Exception):
 
 
 class CrawlEnded(BaseException):
-    """The crawl must stop, and keeps its rows. No `except Exception` in an adapter's loop can swallow this."""
+    """The crawl must stop, and keeps its rows. No `except Exception` in an adapter's loop can swallow this.
+
+    Its message, if it has one, is a warning.
+    """

@@ -40,7 +40,15 @@ def holds_pdf(body: bytes) -> bool:
 
 
 class Fetcher:
-    def __init__(self, source: WebSource, project: Project, client: Client, advance: Callable[[int], None]) -> None:
+    def __init__(
+        self,
+        source: WebSource,
+        project: Project,
+        client: Client,
+        advance: Callable[[int], None],
+        sample: int | None = None,
+    ) -> None:
+        """With a `sample`, the crawl ends after that many pages, and that is no failure."""
         self.source, self.project = source, project
         self.scope = Scope([*source.starts, *source.hosts])
         self.store = PageStore(project.state)
@@ -49,7 +57,7 @@ class Fetcher:
         self.unrefreshed: dict[str, FetchError] = {}
         self.warnings: dict[str, None] = {}
         self.is_capped = False
-        self._client, self._advance = client, advance
+        self._client, self._advance, self._sample = client, advance, sample
         self._stale_before = self.store.find_refresh(source.name)
         self.starts = [str(parse_url(start)) for start in source.starts]
         self._rules = f"{source.max_bytes} bytes; delay {source.delay:g}; {' '.join(sorted(source.hosts))}"
@@ -204,6 +212,9 @@ class Fetcher:
             self._repeats[address] += 1
             if self._repeats[address] > MAX_REPEATS:
                 raise CrawlEnded(f"the paging loops back to {address}, so the crawl ended there.")
+        elif len(self._asked) == self._sample:
+            self.is_capped = True
+            raise CrawlEnded
         elif len(self._asked) >= self.source.max_pages:
             self.is_capped = True
             most = f"{self.source.max_pages:,}"

@@ -17,8 +17,7 @@ from pipeline.sources.bank.lines import LOST, PICTURE, Entry, Line, Stray, show_
 from pipeline.sources.bank.word import read_document
 from pipeline.sources.disk import Encoding, FileError, find_files, read_files, read_text
 from pipeline.sources.letters import Alphabets, Letters
-from pipeline.sources.rows import finish_rows, tabulate_fields
-from pipeline.terminal import say
+from pipeline.sources.rows import REMARK, finish_rows, tabulate_fields
 from schemas.ledger import Reason
 from schemas.source import Source
 
@@ -48,10 +47,11 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
         is_word = path.suffix.lower() == ".docx"
         lines = read_document(path) if is_word else split_lines(read_text(path, source.encoding))
         found = parse_bank(lines, alphabets, source.dialect)
+        rows = tabulate_fields(_describe(found, f"{name}, {'paragraph' if is_word else 'line'}"))
         if not source.answer and not any(isinstance(entry, Entry) and entry.marked for entry in found):
-            say(f'{name} marks no option as right; if the first one always is, set answer = "first".')
-        rows = _describe(found, f"{name}, {'paragraph' if is_word else 'line'}")
-        return tabulate_fields(rows).with_columns(document=pl.lit(path.name))
+            remark = f'{name} marks no option as right; if the first one always is, set answer = "first".'
+            rows = rows.with_columns(pl.lit(remark).alias(REMARK))
+        return rows.with_columns(document=pl.lit(path.name))
 
     rows = read_files(find_files(project.folder / source.path, SUFFIXES, project.folder), read_one)
     return finish_rows(rows, source, project.profile)

@@ -1,13 +1,15 @@
 """Aiken, and banks like it: a question, options lettered in sequence, and "ANSWER: B" or a "*" on the right one."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 from pipeline.sources.bank.lines import Entry, Line, Stray
-from pipeline.sources.letters import LATIN, Alphabets
+from pipeline.sources.kinds import are_letters_mixed, are_numbers_mixed
+from pipeline.sources.letters import LATIN, Alphabets, DoubtfulKey, KeyLetters
 from pipeline.sources.rows import NO_OPTION, find_option
 from schemas.settings import read_toml
 
@@ -67,7 +69,12 @@ class Scanner:
     def __init__(self, alphabets: Alphabets) -> None:
         self.known = alphabets.known
         words = "|".join([WORDS["answer"], *map(re.escape, alphabets.profile.pages.answer_words)])
-        self.answer = re.compile(rf"\s*(?:{words})\s*[:=.\N{{EN DASH}}-]\s*(.*)", re.IGNORECASE)
+        # With no sign after the word, as in "Answer B", only a lone letter is a key.
+        letter = rf"\(?(?:{'|'.join(map(re.escape, sorted(self.known)))})[.)]?\s*$"
+        lone = rf"(?: is)?\s++(?={letter})"
+        sign = r"(?: is)?\s*[:=.\N{EN DASH}\N{EM DASH}-]\s*"
+        self.answer = re.compile(rf"\s*(?:the )?(?:{words})(?:{sign}|{lone})(.*)", re.IGNORECASE)
+        self.unknown_answer = re.compile(rf"\s*+[^\W\d]{{2,}}+(?: [^\W\d]++){{0,3}} ?:\s*+{letter}", re.IGNORECASE)
         self.places = {(letter, place) for row in (LATIN, *alphabets.own) for place, letter in enumerate(row)}
         self.drafts: list[Draft] = []
         self.pending: list[Line] = []
@@ -87,11 +94,14 @@ class Scanner:
             if match and not (match[3] != ")" and self._is_stem(lines, place) and not _join(self.pending[-2:])):
                 self._add_option(draft, line, match)
             elif answer and not self._is_stem(lines, place) and (answer[1] or draft):
-                if draft is None:
+                # The key of a written question is not that of the options above it.
+                if draft is None or self._has_question_pending():
                     self.drafts.append(draft := Draft(self.pending, line.number, fault="it has a key and no options."))
                     self.pending = []
                 self._wrap(draft)
                 draft.key = answer[1].strip()
+            elif draft and self.unknown_answer.match(line.text) and not self._is_stem(lines, place):
+                draft.fault = draft.fault or f'line {line.number} may give its key; if so, begin it with "ANSWER:".'
             else:
                 self.pending.append(line)
         return self.drafts, self.pending
@@ -116,6 +126,12 @@ class Scanner:
         following = [self._match_option(line.text) for line in lines[place + 1 : place + 7] if line.text.strip()][:2]
         firsts = [bool(match and (match[2].casefold(), 0) in self.places) for match in following]
         return firsts in ([True], [True, False])
+
+    def _has_question_pending(self) -> bool:
+        """A line that touches the last option may be its end, unless it has a number."""
+        texts = [line.text for line in self.pending]
+        apart = texts[texts.index("") :] if "" in texts else []
+        return any(map(NUMBER.match, texts)) or any(text.endswith(("?", "\N{ARABIC QUESTION MARK}")) for text in apart)
 
     def _wrap(self, draft: Draft) -> None:
         if draft.options:
@@ -206,15 +222,16 @@ def _find_stem(above: list[Line], is_numbered: bool, *, is_first: bool) -> tuple
 def _mark_keys(drafts: Sequence[Draft], entries: Sequence[Entry], alphabets: Alphabets) -> None:
     keys = [re.findall(r"[^\s,;().]+", (draft.key or "").casefold()) for draft in drafts]
     keys = [parts if set(parts) <= alphabets.known else [] for parts in keys]
-    letters = {}
-    if any(part not in draft.labels for draft, parts in zip(drafts, keys, strict=True) for part in parts):
-        # A key in another alphabet than its options. Their letters count as evidence of which it is.
-        most = max(len(draft.labels) for draft in drafts)
-        used = {letter for draft, parts in zip(drafts, keys, strict=True) for letter in (*parts, *draft.labels)}
-        letters = alphabets.place_keys(dict.fromkeys(used, most))
+    letters = KeyLetters(alphabets)
+    for draft, parts in zip(drafts, keys, strict=True):
+        for part in parts:
+            letters.note(part, draft.labels, len(draft.labels))
     for draft, entry, parts in zip(drafts, entries, keys, strict=True):
         if parts:
-            entry.marked += [draft.labels.index(part) if part in draft.labels else letters[part] for part in parts]
+            try:
+                entry.marked += [letters.place(part, draft.labels, draft.key or "") for part in parts]
+            except DoubtfulKey as doubt:
+                entry.fault = entry.fault or str(doubt)
         elif draft.key:
             match = MARKER.match(draft.key)
             place = find_option(draft.key, entry.options)
@@ -222,3 +239,30 @@ def _mark_keys(drafts: Sequence[Draft], entries: Sequence[Entry], alphabets: Alp
                 named = find_option(draft.key[match.end() :], entry.options)
                 place = named if named == draft.labels.index(match[2].casefold()) else NO_OPTION
             entry.marked.append(place)
+    _doubt_spelt_labels(drafts, entries, keys)
+
+
+def _doubt_spelt_labels(drafts: Sequence[Draft], entries: Sequence[Entry], keys: Sequence[list[str]]) -> None:
+    """The key "a" may be an option's text in a bank that writes texts, and "2" a position in one that counts."""
+    kinds = Counter[tuple[str, bool]]()
+    unclear = []
+    for draft, entry, parts in zip(drafts, entries, keys, strict=True):
+        if key := draft.key:
+            is_position = key.isdecimal() and len(key) == 1 and int(key) <= len(entry.options)
+            kind, is_spelt = "letter" if parts else "number" if is_position else "text", key in entry.options
+            kinds[kind, is_spelt] += 1
+            if is_spelt and kind != "text":
+                place = entry.options.index(key)
+                if place + 1 != int(key) if is_position else entry.marked != [place]:
+                    unclear.append((kind, key, entry))
+    texts = kinds["text", True]
+    mixed = {
+        # The format's own keys are letters, so it takes a text among them to raise a doubt.
+        "letter": texts and are_letters_mixed(kinds["letter", False], texts, kinds["letter", True]),
+        "number": are_numbers_mixed(kinds["number", True], kinds["number", False]),
+    }
+    for kind, key, entry in unclear:
+        if mixed[kind] and not entry.fault:
+            entry.fault = (
+                f'the key "{key}" could be a label or the text of another option; write both, as in "B) {key}".'
+            )

@@ -7,7 +7,7 @@ and in a warning. So is a source whose key selectors find no key at all.
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from pipeline.sources.crawling import Page, identify
+from pipeline.sources.crawling import Page, identify, keeping_rows
 from pipeline.sources.reading import quote_cause
 from pipeline.sources.site.questions import QuestionReader
 from pipeline.sources.site.settings import SiteSource as Settings
@@ -23,9 +23,10 @@ from schemas.errors import UserError
 def crawl(source: Settings, fetch: Fetcher) -> Iterator[Page]:
     reader = QuestionReader(source, fetch.project.profile, fetch.warn)
     keyed: set[bool] = set()
-    for page in (_read_site if source.url else _read_saved)(source, fetch, reader):
-        keyed.update(bool(entry.marked) for entry in page.found if isinstance(entry, Candidate))
-        yield page
+    with keeping_rows(fetch):
+        for page in (_read_site if source.url else _read_saved)(source, fetch, reader):
+            keyed.update(bool(entry.marked) for entry in page.found if isinstance(entry, Candidate))
+            yield page
     if reader.wants_keys and keyed == {False}:
         fetch.warn("no question has a key; check selectors.correct or selectors.answer against a page.")
 

@@ -1,10 +1,9 @@
 """Read a key that a page writes out, such as "Answer: (B) Lahore". No key is better than a guessed one."""
 
 import re
-from dataclasses import dataclass
 
 from pipeline.sources.disk import FileError
-from pipeline.sources.letters import Alphabets
+from pipeline.sources.letters import Alphabets, KeyLetters
 from pipeline.sources.rows import NO_OPTION, find_option
 from pipeline.sources.site.options import LABEL, Options, strip_label
 
@@ -21,17 +20,19 @@ class UnclearKey(Exception):
     """The message says what to set."""
 
 
-@dataclass(frozen=True)
 class KeyReader:
-    alphabets: Alphabets
-    first_number: int | None
-    as_letter: bool
-    as_text: bool
+    def __init__(self, alphabets: Alphabets, first_number: int | None, *, as_letter: bool, as_text: bool) -> None:
+        self.alphabets, self.first_number, self.as_letter, self.as_text = alphabets, first_number, as_letter, as_text
+        self._letters = KeyLetters(alphabets)
+
+    def note(self, written: str, options: Options) -> None:
+        """Learn a key's letter. Those of this page and the earlier ones show which alphabet the site uses."""
+        labels, places = self._arrange(options)
+        self._letters.note(_fold(_strip_lead(written).partition("\n")[0]), labels, max(places, default=0) + 1)
 
     def read(self, written: str, options: Options) -> set[int]:
         """The positions that `written` names: none if it is blank, NO_OPTION if it names something else."""
-        lead = LEAD.match(written)
-        key = written[lead.end() :] if lead else written
+        key = _strip_lead(written)
         # An explanation may follow on later lines.
         first = key.partition("\n")[0].strip()
         texts = [strip_label(text) if _is_labelled(options) else text for text in options.texts]
@@ -50,20 +51,20 @@ class KeyReader:
     def _read_labels(self, key: str, options: Options, texts: list[str], is_spelt: bool) -> set[int]:
         parts = re.split(r"\s*(?:[,&/\N{ARABIC COMMA}]|\band\b)\s*", key.casefold())
         if len(parts) == 1 or not is_spelt:
-            places = [self._place(part.strip(" ()[].:\"'\N{ARABIC FULL STOP}"), options) for part in parts]
+            places = [self._place(_fold(part), key, options) for part in parts]
             if None not in places:
                 return {place for place in places if place is not None}
         label = LABEL.match(key) or re.match(r"(\w{1,3})\s+(?=\()", key)
         if is_spelt or not label or not key[label.end() :] or (label[1].isdecimal() and not options.labels):
             return set()
-        place = self._place(label[1].casefold(), options)
+        place = self._place(label[1].casefold(), label[1], options)
         # A letter and a text that name different options are two keys, and the ledger will say so.
         rest = key[label.end() :]
         spelt = max(find_option(rest, texts), find_option(rest.removeprefix("(").removesuffix(")"), texts))
         # Where the rest is no option, "A. Khan" may be a name, so the letter does not count by itself.
         return set() if place is None or spelt == NO_OPTION else {place, spelt}
 
-    def _place(self, label: str, options: Options) -> int | None:
+    def _place(self, label: str, written: str, options: Options) -> int | None:
         size = len(options.texts)
         if label.isdecimal() and len(label) < 3:
             label = str(int(label))
@@ -73,20 +74,33 @@ class KeyReader:
                 raise UnclearKey(
                     f'the key "{label}" may count from 0 or 1; set first_number, or use selectors.answer_text'
                 )
-        if label in options.labels:
-            return options.labels.index(label) if options.labels.count(label) == 1 else NO_OPTION
+        if options.labels.count(label) > 1:
+            return NO_OPTION
         if label not in self.alphabets.known:
-            return None
-        if options.labels and not options.labels[0].isdecimal():
-            # Printed in another alphabet, or with this letter left out.
-            places = self.alphabets.place_labels(options.labels)
-        else:
-            places = list(range(size))
+            return options.labels.index(label) if label in options.labels else None
+        labels, places = self._arrange(options)
+        self._letters.note(label, labels, max(places, default=0) + 1)
         try:
-            place = self.alphabets.place_keys({label: max(places, default=0) + 1})[label]
+            place = self._letters.place(label, labels, written)
         except FileError as error:
             raise UnclearKey(str(error).rstrip(".")) from None
         return places.index(place) if place in places else None
+
+    def _arrange(self, options: Options) -> tuple[list[str], list[int]]:
+        """The printed letters in their alphabet's order, and each option's place in it. A page may shuffle them."""
+        if not options.labels or options.labels[0].isdecimal():
+            return [], list(range(len(options.texts)))
+        places = self.alphabets.place_labels(options.labels)
+        placed = dict(zip(places, options.labels, strict=True))
+        return [placed.get(place, "") for place in range(max(places) + 1)], places
+
+
+def _strip_lead(written: str) -> str:
+    return written[lead.end() :] if (lead := LEAD.match(written)) else written
+
+
+def _fold(label: str) -> str:
+    return label.casefold().strip(" ()[].:\"'\N{ARABIC FULL STOP}")
 
 
 def _is_labelled(options: Options) -> bool:

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pipeline.sources.letters import Alphabets
+from pipeline.sources.letters import Alphabets, DoubtfulKey
 from pipeline.sources.rows import Rejected
 from pipeline.sources.site.blocks import Block, find_blocks
 from pipeline.sources.site.keys import KeyReader, UnclearKey
@@ -29,15 +30,26 @@ NUMBER = re.compile(
 )
 
 
+class Draft(NamedTuple):
+    """A question whose written keys wait for the rest of the page."""
+
+    candidate: Candidate
+    options: Options
+    written: list[str]
+
+
 class QuestionReader:
     def __init__(self, source: SiteSource, profile: Profile, warn: Callable[[str], None]) -> None:
         self._selectors = selectors = source.selectors
         self._alphabets = Alphabets(profile, source.letters)
         self._keys = KeyReader(
-            self._alphabets, source.first_number, not selectors.answer_text, not selectors.answer_letter
+            self._alphabets,
+            source.first_number,
+            as_letter=not selectors.answer_text,
+            as_text=not selectors.answer_letter,
         )
         self._answer = next((name for name in ANSWERS if getattr(selectors, name)), None)
-        self._warn = warn
+        self._warn, self._takes_first = warn, source.answer == "first"
         self.wants_keys = bool(self._answer or any(selectors.correct))
 
     def read(self, page: Snapshot, tree: LexborHTMLParser) -> list[Candidate | Rejected]:
@@ -47,7 +59,7 @@ class QuestionReader:
         base = find_base(page, tree)
         links = [_read_link(block, base) for block in blocks]
         uses = Counter(links)
-        found: list[Candidate | Rejected] = []
+        found: list[Draft | Rejected] = []
         for number, (block, link) in enumerate(zip(blocks, links, strict=True), 1):
             location = f"{page.url}, question {number}"
             try:
@@ -55,11 +67,11 @@ class QuestionReader:
                 found.append(self._read_block(block, location, link if uses[link] == 1 else None, removed, marks))
             except RecursionError:
                 found.append(Rejected(location, "its elements nest too deeply.", Reason.TOO_LARGE))
-        return found
+        return [self._add_key(*entry) if isinstance(entry, Draft) else entry for entry in found]
 
     def _read_block(
         self, block: Block, location: str, link: tuple[str, str] | None, removed: set[int], marks: list[set[int]]
-    ) -> Candidate | Rejected:
+    ) -> Draft | Rejected:
         parts = block.parts
         if len(parts["question"]) > 1 and len(parts["options"]) > 5:
             return Rejected(location, "selectors.item holds several questions; make it match each one's own block.")
@@ -82,11 +94,11 @@ class QuestionReader:
             if not parts[name]:
                 shown = (question or " | ".join(options.texts))[:80]
                 return Rejected(location, f'selectors.{name} matches nothing for "{shown}".', source_id=source_id)
-        return Candidate(
+        candidate = Candidate(
             source_id=source_id,
             question=question,
             options=tuple(options.texts),
-            marked=tuple(sorted(marked | self._read_key(block, options))),
+            marked=tuple(sorted(marked)),
             passage="\n".join(passage.joined for passage in passages) or None,
             subject=self._read_value(block, "subject"),
             level=self._read_value(block, "level"),
@@ -94,6 +106,7 @@ class QuestionReader:
             needs_figure=pictured,
             location=location,
         )
+        return Draft(candidate, options, self._note_keys(block, options))
 
     def _read_options(self, nodes: list[LexborNode], skip: set[int], marks: list[set[int]]) -> tuple[Options, set[int]]:
         for marking in marks or [set()]:
@@ -102,15 +115,28 @@ class QuestionReader:
                 return options, {place for place, marked in enumerate(options.marked) if marked}
         return options, set()
 
-    def _read_key(self, block: Block, options: Options) -> set[int]:
+    def _note_keys(self, block: Block, options: Options) -> list[str]:
         written = self._read_values(block, self._answer) if self._answer else []
         # A line such as "Answer: B" under the options counts even when no selector asks for it.
         written += [note for note in options.notes[:1] if re.match(r"(?i)(correct )?ans(wer)? ?:", note)]
+        for text in written:
+            self._keys.note(text, options)
+        return written
+
+    def _add_key(self, candidate: Candidate, options: Options, written: list[str]) -> Candidate | Rejected:
         try:
-            return {place for text in written for place in self._keys.read(text, options)}
+            named = {place for text in written for place in self._keys.read(text, options)}
         except UnclearKey as error:
             self._warn(f"some questions were left without their written key: {error}.")
-            return set()
+            if candidate.marked or not self._takes_first:
+                return candidate
+            # With no mark it would get the first option, whatever its key says.
+            cause = f"{error}."
+        except DoubtfulKey as doubt:
+            cause = str(doubt)
+        else:
+            return candidate.model_copy(update={"marked": tuple(sorted({*candidate.marked, *named}))})
+        return Rejected(candidate.location or "", cause, source_id=candidate.source_id)
 
     def _read_value(self, block: Block, name: str) -> str | None:
         return next(iter(self._read_values(block, name)), None)

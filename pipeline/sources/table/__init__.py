@@ -13,7 +13,7 @@ import polars as pl
 from pipeline.project import Project
 from pipeline.sources.disk import FileError, find_files, read_files, read_text, stack
 from pipeline.sources.letters import Alphabets
-from pipeline.sources.rows import Rejected, finish_rows, gather
+from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, list_remarks
 from pipeline.sources.table.columns import read_sheet
 from pipeline.sources.table.grid import read_delimited
 from pipeline.sources.table.keys import read_keys
@@ -48,7 +48,9 @@ def read_file(
     skipped = rows["reason"].eq_missing(Reason.NO_QUESTIONS.value)
     for detail in rows["detail"].filter(skipped):
         say(f"Skipped {detail}")
-    return rows.filter(~skipped)
+    for remark in list_remarks(rows):
+        say(remark)
+    return rows.filter(~skipped).drop(REMARK, strict=False)
 
 
 def find_split(name: str) -> str | None:

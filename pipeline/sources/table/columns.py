@@ -1,19 +1,18 @@
 """Take each part of a question from its column. Keys are left as written, for `keys` to read."""
 
-import re
 from collections.abc import Sequence
 
 import polars as pl
 
 from pipeline.sources.disk import stack
 from pipeline.sources.letters import Alphabets
-from pipeline.sources.rows import FOUND, make_column
+from pipeline.sources.rows import FOUND, REMARK, make_column
 from pipeline.sources.table.keys import KEY_ROLES
 from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout
 from pipeline.sources.table.options import PART, BadCell, OptionReader, Options
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
-from pipeline.terminal import say
+from pipeline.sources.table.unused import suggest_key_columns
 
 # A fault in one of these costs the row. Elsewhere it costs the value.
 VITAL = ("id", "question", "passage", "options", *ANSWER_ROLES)
@@ -28,12 +27,10 @@ def read_sheet(sheet: Sheet, name: str, source: TableSource, alphabets: Alphabet
     faults = dict(sheet.faults)
     if names := list(dict.fromkeys(column for block in sheet.blocks for column in block.columns)):
         layout = find_layout(names, source.columns, alphabets)
-        if not (source.answer or layout.roles.keys() & ANSWER_ROLES):
-            for column in names:
-                if column not in layout.used and re.search(WORDS["like_a_key"], column):
-                    say(f'{name}: if "{column}" holds the keys, set columns = {{ answer = "{column}" }}.')
         options = OptionReader(alphabets, source.option_separator)
         frames += [BlockReader(block, layout, options).read() for block in sheet.blocks]
+        if remark := suggest_key_columns(sheet.blocks, frames[1:], layout, alphabets):
+            frames[1] = frames[1].with_columns(pl.lit(f"{name} {remark}").alias(REMARK))
     else:
         faults |= {row: Unreadable("it is empty.") for block in sheet.blocks for row in block.numbers}
     frame = stack([*frames, _tabulate_faults(faults)])

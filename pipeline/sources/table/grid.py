@@ -13,7 +13,7 @@ from pipeline.sources.disk import FileError
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout, pick
 from pipeline.sources.table.settings import TableSource
-from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
+from pipeline.sources.table.sheet import SAMPLED_CELLS, Block, Cells, Sheet, Unreadable
 from schemas.ledger import Reason
 
 DELIMITERS = ",;\t|"
@@ -69,7 +69,9 @@ def read_grid(
         elif cells[:width] != header:  # Files that were joined repeat their header.
             numbers.append(number)
             kept.append(cells + [None] * (width - len(cells)) if len(cells) < width else cells)
-    columns: dict[str, Cells] = {name: [] for name in header if name}
+    columns: dict[str, Cells] = {
+        name: [cells[place] for cells in kept[:SAMPLED_CELLS]] for place, name in enumerate(header) if name
+    }
     for name in layout.used:
         place = header.index(name)
         columns[name] = [cells[place] for cells in kept]

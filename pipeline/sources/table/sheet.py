@@ -9,6 +9,8 @@ from schemas.ledger import Reason
 
 # Text or lists of text as a Series; anything else as a list of Python values, with numbers as they were typed.
 Cells = pl.Series | list[Any]
+# A column that is not used need hold only its first cells, which show whether it could be the key.
+SAMPLED_CELLS = 50
 
 
 @dataclass(frozen=True)

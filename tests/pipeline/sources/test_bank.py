@@ -27,6 +27,8 @@ SAME_QUESTION = {
     "aiken_starred": "Q1: Қанша?\nA) -4\n*B) 4\nC) x = 5\n",
     "aiken_in_a_row": "$$$ 1\nҚанша?\nA) -4  B) 4\nC) x = 5\nЖауап: 4\n",
     "aiken_on_one_line": "3. Қанша? A) -4 B) 4 C) x = 5\nAnswer - B\n",
+    "aiken_with_no_sign": "Қанша?\nA) -4\nB) 4\nC) x = 5\nThe correct answer is (b)\n",
+    "aiken_long_dash": "Қанша?\nА) -4\nБ) 4\nВ) x = 5\nОтвет \N{EM DASH} Б\n",
     "aiken_cyrillic": "Қанша?\nА) -4\nБ) 4\nВ) x = 5\nОтвет: Б\n",
     "aiken_lookalike": "Қанша?\nА) -4\nВ) 4\nС) x = 5\nОтвет: B\n",
 }
@@ -92,6 +94,20 @@ CASES = {
         [("q", ["x", "y", "A) and D) only", "z"], [])],
     ),
     "aiken_essay_between": ("7. Write an essay.\n8. q\nA) a\nB) b\nC) c", ["no_questions", PLAIN]),
+    "aiken_key_of_a_written_question": (
+        "7. q\nA) a\nB) b\nC) c\n\n8. The symbol of carbon\nAnswer: C",
+        [PLAIN, "malformed_row"],
+    ),
+    "aiken_unknown_word_for_the_key": ("q\nA) a\nB) b\nSahi Jawab: B\n\nq\nA) a\nB) b\nC) c", ["malformed_row", PLAIN]),
+    "aiken_article_among_texts": (
+        "q\nA) the\nB) a\nAnswer: the\nq\nA) the\nB) a\nAnswer: a",
+        [("q", ["the", "a"], [0]), "malformed_row"],
+    ),
+    "aiken_blood_group": ("q\nA) B\nB) A\nANSWER: A", [("q", ["B", "A"], [0])]),
+    "aiken_positions": (
+        "q\nA) a\nB) b\nAnswer: 1\n" * 2 + "q\nA) 2\nB) 9\nAnswer: 2",
+        [*[("q", ["a", "b"], [-1])] * 2, "malformed_row"],
+    ),
     "aiken_title": ("Biology\n\nq\nA) a\nB) b\nC) c", ["no_questions", PLAIN]),
     "aiken_unanswered_tail": ("q\nA) a\nB) b\nC) c\n\nWrite an essay.", [PLAIN, "no_questions"]),
 }

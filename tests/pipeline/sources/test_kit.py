@@ -71,6 +71,8 @@ def test_the_guide_works_as_written(serve, tmp_path, imtihan, monkeypatch):
 
     assert len(settings.splitlines()) < 30 and len((folder / "other_quiz.py").read_text().splitlines()) < 30
     assert "* B. H₂O" in said[0].out
+    assert "stopped after 1 page;" in said[0].err
+    assert not re.search("fetch_failed|max_pages|Warning", said[0].err)
     assert "other_quiz: 2 questions, 2 with a key" in said[-1].err
     assert (folder / "build/ledger.parquet").exists()
     assert site.paths == ["/chemistry", "/chemistry?page=2"]
@@ -91,6 +93,33 @@ def test_a_new_source_works_at_once_on_its_saved_page(tmp_path, imtihan):
     imtihan("source", "new", write_project(tmp_path, {"adapter": "table", "path": "rows.jsonl"}), "my-quiz")
 
     assert json.loads(imtihan("source", "try", tmp_path, "my-quiz", "--json").out)["answer"] == "C"
+
+
+@pytest.mark.parametrize("after", ["?", "</h3>", "<li>5"])
+def test_a_new_adapter_reports_a_picture(tmp_path, imtihan, after):
+    imtihan("source", "new", write_project(tmp_path, {"adapter": "table", "path": "rows.jsonl"}), "quiz")
+    page = tmp_path / "tests/quiz.html"
+    page.write_text(page.read_text().replace(after, f"{after}<img src=a.png>"))
+
+    assert "needs_figure: 1" in imtihan("source", "try", tmp_path, "quiz").err
+
+
+def test_a_sample_of_pages_warns_only_of_what_is_wrong(serve, tmp_path, imtihan):
+    site = serve({"/": make_listing(1, next="/2").replace("right", "")})
+    write_project(tmp_path, make_source(site.url, min_items=50, subject="maths"))
+
+    said = imtihan("source", "try", tmp_path, "s", "--pages", "1").err
+
+    assert said.count("Warning") == 1 and "no question has a key" in said
+
+
+def test_try_and_build_name_a_column_that_could_be_the_key(tmp_path, imtihan):
+    (tmp_path / "a.csv").write_text("question,A,B,C,D,Sahi Jawab\nکون سا؟,w,x,y,z,B", encoding="utf-8")
+    write_project(tmp_path, {"adapter": "table", "path": "a.csv", "subject": "biology"})
+
+    for command in (("source", "try", tmp_path, "s"), *[("build", tmp_path, "--direct")] * 2):
+        ran = imtihan(*command)
+        assert 'set columns = { answer = "Sahi Jawab" }' in ran.out + ran.err
 
 
 def test_try_prints_only_candidates_and_tells_what_will_be_rejected(serve, tmp_path, imtihan):

@@ -83,7 +83,7 @@ KEYS = {
     "cyrillic": (["Б", "В", "Г"], {}, [[1], [2], [3]]),
     "cyrillic_for_latin": (["В", "С", "D"], {}, [[1], [2], [3]]),
     "kazakh": (["Ә", "Б", "В"], {}, [[1], [2], [3]]),
-    "latin_slip": (["B", "В", "Г"], {}, [[-1], [2], [3]]),
+    "latin_slip": (["B", "В", "Г"], {}, ["malformed_row", [2], [3]]),
     "chosen_letters": (["В"], {"letters": "АБВГ"}, [[2]]),
     "from_zero": ([0, 2], {}, [[0], [2]]),
     "from_one": ([4, "2.0"], {}, [[3], [1]]),
@@ -106,6 +106,20 @@ KEYS = {
     "blood_group_among_texts": ([("two", ("one", "two")), ("A", BLOOD), ("AB", BLOOD)], {}, [[1], [1], [2]]),
     "blood_group_among_both": (["C", ("two", ("one", "two")), ("A", BLOOD)], {}, [[2], [1], "malformed_row"]),
     "article_among_capitals": (["C", ("a", ("the", "a"))], {}, [[2], "malformed_row"]),
+    "vitamins_with_a_slip": ([("A", BLOOD), ("B", BLOOD), "C"], {}, ["malformed_row", "malformed_row", [2]]),
+    "spaces_hide_no_text": ([("two", ("one", "two")), ("A", ("B ", "A "))], {}, [[1], [1]]),
+    "positions_among_texts": (
+        [*["y"] * 3, "1", "3", ("2", ("2", "9"))],
+        {},
+        [*[[2]] * 3, [-1], [-1], "malformed_row"],
+    ),
+    "a_position_that_is_an_option": (["1", "4", ("2", ("2", "9"))], {}, [[0], [3], [1]]),
+    "numbered_options_are_no_amounts": ([("2", ("1. w", "2. x"))], {}, [[1]]),
+    "labels_from_two_columns": (
+        [("B", ("A) w", "C) y", "B) x", "D) z")), ("B", ("A) w", "B) x")), ("B", ("A. Khan", "M. Iqbal"))],
+        {},
+        ["malformed_row", [1], [1]],
+    ),
     "gap_in_a_mapping": ([("D", {"A": "w", "B": "x", "D": "z"})], {}, [[3]]),
 }
 
@@ -119,6 +133,11 @@ AMBIGUOUS = {
     "base": ([1, 2, 3], "first_number"),
     "both_bases": ([0, 4], "first_number"),
     "text_or_number": ([("2", ("2", "3", "1", "0"))], "answer_text"),
+    "text_with_a_slip": ([("3", tuple("3456")), ("2", tuple("1726")), ("4", tuple("4756")), "1"], "answer_text"),
+    "always_an_option": ([(key, tuple("4321")) for key in "1234" * 5], "answer_text"),
+    "text_through_floats": ([("4.0", tuple("4756")), ("2.0", tuple("1726"))], "answer_text"),
+    "text_without_its_unit": ([("4", ("4 см", "5 см", "6 см", "7 см"))], "answer_text"),
+    "text_in_other_digits": ([("4", tuple("۴۵۶۷"))], "answer_text"),
     "second_or_third": (["А", "В"], 'letters = "А Б В Г Д" or letters = "А В С Д Е"'),
 }
 
@@ -179,11 +198,29 @@ def test_ids_survive_a_trip_through_floats(tmp_path):
         assert read_source(table, tmp_path, path="a.jsonl")["source_id"].to_list() == ids
 
 
-def test_a_key_under_an_unusual_name_earns_a_remark(tmp_path, capsys):
-    rows = read_content(table, tmp_path, "a.csv", CSV.replace("answer", "True answer"))
+UNUSED = {
+    "telling_name": ("True answer", "?", {}, True),
+    "letter": ("Sahi Jawab", "(b)", {}, True),
+    "number": ("Sahi Jawab", "2", {}, True),
+    "text": ("Sahi Jawab", "X", {}, True),
+    "against_the_first": ("Sahi Jawab", "B", {"answer": "first"}, True),
+    "author": ("Author", "Ali", {}, False),
+    "year": ("Year", "2021", {}, False),
+    "empty": ("Sahi Jawab", "", {}, False),
+}
 
-    assert rows["marked"].to_list() == [[]]
-    assert 'columns = { answer = "True answer" }' in capsys.readouterr().err
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+@pytest.mark.parametrize(("name", "value", "settings", "is_named"), UNUSED.values(), ids=UNUSED)
+def test_a_table_with_no_key_names_the_columns_that_could_be(tmp_path, capsys, suffix, name, value, settings, is_named):
+    path = tmp_path / f"a.{suffix}"
+    for key in (None, "A"):
+        frame = pl.DataFrame([{"question": "?", "A": "w", "B": "x", "answer": key, name: value}] * 300)
+        getattr(frame, f"write_{suffix.replace('jsonl', 'ndjson')}")(path)
+        rows = table.read_file(path, KAZAKH, **settings)
+
+        assert rows["answer"][0] == (0 if key or settings else None)
+        assert (f'columns = {{ answer = "{name}" }}' in capsys.readouterr().err) == (is_named and not key)
 
 
 def test_commas_in_verse_do_not_make_rows(tmp_path):

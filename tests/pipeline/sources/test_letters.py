@@ -1,0 +1,94 @@
+"""A table, a bank and a site read the same letters in the same way."""
+
+import pytest
+
+from pipeline.sources import bank, table
+from pipeline.sources.rows import Rejected
+from schemas.errors import UserError
+from tests.helpers import KAZAKH
+from tests.pipeline.sources.test_site import read as read_page
+from tests.reading import read_content
+
+VE = "\N{CYRILLIC CAPITAL LETTER VE}"
+CYRILLIC, LIKE_LATIN = f"АБ{VE}Г", f"А{VE}\N{CYRILLIC CAPITAL LETTER ES}Д"
+# Labels, keys, and each key's position, or "?" where its row is dropped. None: the `letters` setting is asked for.
+CASES = {
+    "latin_slip": (CYRILLIC, "B" + CYRILLIC, "20123"),
+    "latin_slip_beside_one_key": (CYRILLIC, "BБ", "21"),
+    "latin_may_stand_for_the_second": (CYRILLIC, f"B{VE}Г", "?23"),
+    "small_latin_looks_like_neither": (CYRILLIC, "bБГ", "?13"),
+    "latin_alone": (CYRILLIC, "AB", "0?"),
+    "latin_throughout": (CYRILLIC, "ABCD", "0123"),
+    "two_typists": (CYRILLIC, f"BD{VE}БГ", "?3213"),
+    "cyrillic_slip": ("ABCD", f"{VE}ABCD", "10123"),
+    "cyrillic_throughout": ("ABCD", CYRILLIC, "0123"),
+    "latin_slip_under_latin_labels": ("ABCD", "B" + CYRILLIC, "?0123"),
+    "stray_cyrillic": ("ABCD", "ABCDГ", "01233"),
+    "lookalikes_under_latin_labels": ("ABCD", LIKE_LATIN, "0123"),
+    "latin_under_lookalikes": (LIKE_LATIN, "B" + LIKE_LATIN, "10123"),
+    "kazakh": (f"АӘБ{VE}", "BӘБ", "312"),
+    "cyrillic_alone": ("ABCD", VE, None),
+    "both_under_latin_labels": ("ABCD", f"{VE}БГCD", None),
+    "lookalikes_under_cyrillic_labels": (CYRILLIC, LIKE_LATIN, None),
+}
+
+
+def list_positions(rows):
+    assert all("Latin letter" in detail for detail in rows["detail"].drop_nulls())
+    return "".join("?" if reason else str(answer) for answer, reason in rows.select("answer", "reason").rows())
+
+
+def read_table(folder, labels, keys, **settings):
+    lines = [f"Вопрос;{';'.join(labels)};Ответ", *(f"q;w;x;y;z;{key}" for key in keys)]
+    return list_positions(read_content(table, folder, "a.csv", "\n".join(lines), **settings))
+
+
+def read_bank(folder, labels, keys, **settings):
+    options = "".join(f"{label}) {text}\n" for label, text in zip(labels, "wxyz", strict=True))
+    text = "".join(f"q\n{options}Ответ: {key}\n\n" for key in keys)
+    return list_positions(read_content(bank, folder, "a.txt", text, **settings))
+
+
+def read_site(_, labels, keys, **settings):
+    options = "".join(f"<li>{label}) {text}</li>" for label, text in zip(labels, "wxyz", strict=True))
+    page, warnings = "".join(f"<h3>q</h3><ul>{options}</ul><p>Ответ: {key}</p>" for key in keys), []
+    found = read_page(page, KAZAKH, warnings, selectors={"question": "h3", "options": "li", "answer": "p"}, **settings)
+    if warnings:
+        raise UserError(warnings[0])
+    return "".join("?" if isinstance(entry, Rejected) else str(*entry.marked) for entry in found)
+
+
+READERS = pytest.mark.parametrize("read", [read_table, read_bank, read_site])
+
+
+@READERS
+@pytest.mark.parametrize(("labels", "keys", "positions"), CASES.values(), ids=CASES)
+def test_labels_and_other_keys_decide(tmp_path, read, labels, keys, positions):
+    if positions:
+        assert read(tmp_path, labels, keys) == positions
+    else:
+        with pytest.raises(UserError, match="set letters = "):
+            read(tmp_path, labels, keys)
+
+
+@READERS
+def test_the_setting_decides(tmp_path, read):
+    assert read(tmp_path, "ABCD", VE + "D", letters=CYRILLIC) == "23"
+    assert read(tmp_path, "ABCD", VE + "D", letters=LIKE_LATIN) == "13"
+
+
+def test_each_part_of_a_bank_keeps_its_own_alphabet(tmp_path):
+    text = f"q\nA) w\nB) x\nC) y\nANSWER: B\nq\nА) w\nБ) x\n{VE}) y\nANSWER: Б\n"
+
+    assert list_positions(read_content(bank, tmp_path, "a.txt", text)) == "11"
+
+
+def test_an_unclear_key_on_a_site_never_becomes_the_first_option():
+    page, selectors = (
+        f"<h3>q</h3><ul>{'<li>w</li>' * 4}</ul><p>{VE}</p>",
+        {"question": "h3", "options": "li", "answer": "p"},
+    )
+
+    (found,) = read_page(page, KAZAKH, selectors=selectors, answer="first")
+
+    assert isinstance(found, Rejected) and "set letters" in found.detail
