@@ -20,6 +20,9 @@ _ALLELES = str.maketrans({"\N{CYRILLIC SMALL LETTER VE}": "b"})
 _STAGE = re.compile("(?:IV|V?I{1,3})[\N{CYRILLIC SMALL LETTER A}-\N{CYRILLIC SMALL LETTER GHE}]")
 # "COның" and "pHы" are formulas with an ending.
 _SYMBOL = re.compile("[A-Za-z][A-Z]+")
+_RUSSIAN = re.compile("[\N{CYRILLIC CAPITAL LETTER A}-\N{CYRILLIC SMALL LETTER YA}ёЁ]")
+# A Kazakh sentence of so many letters has one that Russian lacks.
+_TELLING_LENGTH = 40
 
 
 class _Alphabets:
@@ -75,9 +78,22 @@ class _Alphabets:
             if latin.isupper() and not latin.isalpha() and not self.own.search(latin):
                 return latin
             defined = text[term.end() : term.end() + 2].lstrip().startswith("=")
-            return self.word.sub(lambda word: self._choose(word[0], mostly_latin or defined, defined), term[0])
+            prefer_latin = mostly_latin or defined or self._is_foreign(term[0], text)
+            return self.word.sub(lambda word: self._choose(word[0], prefer_latin, defined), term[0])
 
         return self.term.sub(fix, text)
+
+    def _is_foreign(self, word: str, text: str) -> bool:
+        """Whether its own spelling would bring a letter that Russian lacks into Russian text, as that of CITO would."""
+        own = word.translate(self.to_own)
+        shared = [typed for typed, letter in zip(word, own, strict=True) if _RUSSIAN.match(letter)]
+        if len(shared) == len(self.own.findall(own)):
+            return False
+        # Latin i is often typed in Kazakh words, so those are counted as they will be written.
+        words = (other for other in self.word.findall(text) if other != word and self.own.search(other))
+        rest = self.own.findall("".join(words).translate(self.to_own))
+        typed_latin = len(self.latin.findall("".join(shared))) > max(1, len(shared) / 2)
+        return all(map(_RUSSIAN.match, rest)) and (typed_latin or len(rest) >= _TELLING_LENGTH)
 
     def _choose(self, word: str, prefer_latin: bool, defined: bool) -> str:
         if not self.mixed.search(word) or _STAGE.fullmatch(word):

@@ -15,6 +15,11 @@ SCRIPTS = {
 }
 TAG_SIGN = "(?i)</su[bp]>"
 _TAGGED = re.compile(r"(?i)<(su[bp])>([^<>]*)</\1>")
+# A raised letter o or zero, between a number and a scale. Inside LaTeX it is the author's own notation.
+_DEGREE = re.compile(
+    r"(\$[^$]*\$)|(?<=\d)( ?)(?:⁰|\^\{[oO\N{CYRILLIC SMALL LETTER O}\N{CYRILLIC CAPITAL LETTER O}]\})"
+    r"(?= ?[CF\N{CYRILLIC CAPITAL LETTER ES}](?![\w^]))"
+)
 _TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9]*(?: ?/?>| [\w-]+=)")
 _MARKUP_WORDS = ("x?html", "xml", r"tags?\b", "markup", "browser")
 
@@ -29,11 +34,15 @@ def shift(text: str, script: str | None) -> str:
     return text.replace(core, shifted, 1)
 
 
+def mend_degrees(text: str) -> str:
+    """100°C for 100^{o}C and 100⁰C."""
+    return _DEGREE.sub(lambda match: match[1] or f"{match[2]}°", text)
+
+
 def join_runs(runs: Iterable[tuple[str, str | None]]) -> str:
     """Join (text, script) pairs. An editor may split one exponent into several runs."""
-    return "".join(
-        shift("".join(text for text, _ in group), script) for script, group in groupby(runs, key=lambda run: run[1])
-    )
+    groups = groupby(runs, key=lambda run: run[1])
+    return mend_degrees("".join(shift("".join(text for text, _ in group), script) for script, group in groups))
 
 
 def read_script_tags(texts: Sequence[str], rules: TextRules) -> list[str]:
@@ -46,7 +55,7 @@ def read_script_tags(texts: Sequence[str], rules: TextRules) -> list[str]:
         in_code = before != after and not _TAGGED.search(mask_notation(before))
         if about_markup.search(before) or _TAG.search(after) or _TAGGED.fullmatch(before) or in_code:
             return list(texts)
-    return read
+    return list(map(mend_degrees, read))
 
 
 def _shift_tagged(match: re.Match[str]) -> str:

@@ -47,10 +47,9 @@ def reread(
     page: Annotated[list[int] | None, typer.Option(help="Only this page of the document; may be repeated.")] = None,
 ) -> None:
     """Have the next build pay again for the pages on which the model failed, or for the pages named."""
-    from pipeline.pages.asking import count_pages
     from pipeline.pages.rereading import reopen_pages
     from pipeline.project import open_project
-    from pipeline.terminal import say
+    from pipeline.terminal import phrase_count, say
 
     count = reopen_pages(open_project(folder), document, page or [])
-    say(f"The next build will ask the model about {count_pages(count)} again.")
+    say(f"The next build will ask the model about {phrase_count(count, 'page')} again.")

@@ -38,6 +38,8 @@ class Asked:
     unanswered: dict[str, tuple[Reason, str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     final: bool = True
+    # Pages with a text layer that a key would have read again.
+    in_doubt: int = 0
 
 
 def write_prompt(profile: Profile, task: Task) -> str:
@@ -51,10 +53,6 @@ def estimate_tokens(pages: int, *tasks: Task) -> str:
     return f"about {sent:,} input and {received:,} output tokens"
 
 
-def count_pages(count: int) -> str:
-    return phrase_count(count, "page")
-
-
 def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool) -> Asked:
     """`pages` are all that go on at this stage, since those that await extraction count against the cap."""
     pages, store, asked = list(pages), Store(project), Asked()
@@ -65,11 +63,9 @@ def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool)
     elif missing:
         asked.unanswered = dict.fromkeys(missing, (Reason.NEEDS_OCR, "only a model can read it"))
         tasks: tuple[Task, ...] = ("classify", "extract") if task == "classify" else ("extract",)
-        asked.notes.append(
-            f"With ANTHROPIC_API_KEY set, a build would read {count_pages(len(missing))} more"
-            f"{' that the text layer leaves in doubt' if all(page.layer for page in missing.values()) else ''}, "
-            f"for {estimate_tokens(len(missing), *tasks)}."
-        )
+        more, tokens = phrase_count(len(missing), "page"), estimate_tokens(len(missing), *tasks)
+        asked.notes.append(f"With ANTHROPIC_API_KEY set, a build would read {more} more, for {tokens}.")
+        asked.in_doubt = sum(bool(page.layer) for page in missing.values())
     failed = 0
     for key in wanted.keys() - asked.unanswered.keys():
         if (record := store.read(task, key)).reply is None:
@@ -77,7 +73,8 @@ def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool)
             asked.unanswered[key] = Reason.BAD_REPLY, cause
             failed += 1
     if failed:
-        asked.notes.append(f"The model failed on {count_pages(failed)}; `imtihan pages reread` has them tried again.")
+        count = phrase_count(failed, "page")
+        asked.notes.append(f"The model failed on {count}; `imtihan pages reread` has them tried again.")
     return asked
 
 
@@ -129,7 +126,9 @@ def _pay_for(task: Task, missing: Mapping[str, Page], pages: list[Page], project
         Reason.BAD_REPLY: f"Anthropic rejected the request to {task} {{}}; the ledger says why.",
     }
     asked.notes += [account.describe()] if account.calls else []
-    asked.notes += [note.format(count_pages(reasons.count(why))) for why, note in waits.items() if why in reasons]
+    asked.notes += [
+        note.format(phrase_count(reasons.count(why), "page")) for why, note in waits.items() if why in reasons
+    ]
     asked.final = not asked.unanswered
 
 
@@ -145,7 +144,7 @@ def _count_backlog(pages: list[Page], store: Store) -> int:
 def _announce(task: Task, pages: int, model: str, *, batch: bool) -> None:
     then = f" Reading them all would then take {estimate_tokens(pages, 'extract')}." if task == "classify" else ""
     how = " in batches, at half price" if batch else ""
-    say(f"Asking {model} to {task} {count_pages(pages)}{how}: {estimate_tokens(pages, task)}.{then}")
+    say(f"Asking {model} to {task} {phrase_count(pages, 'page')}{how}: {estimate_tokens(pages, task)}.{then}")
 
 
 def _make_jobs(task: Task, pages: Mapping[str, Page], project: Project) -> "list[Job]":

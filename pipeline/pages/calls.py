@@ -1,9 +1,12 @@
 """Make many calls at once, at a pace that one process sets for all workers.
 
 When the service is busy or down, every call waits and the number in flight is halved; it grows back with each answer.
-However the run ends, the calls in flight are awaited and stored first, since they are paid for.
+However the run ends, the calls in flight are awaited and stored first, since they are paid for. Only Ctrl-C
+during that wait gives them up.
 """
 
+import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
@@ -11,7 +14,9 @@ from dataclasses import replace
 from math import inf
 from time import monotonic, sleep
 
-from pipeline.pages.claude import Answer, Failure, Job, Trouble, ask
+from rich.console import Console
+
+from pipeline.pages.claude import TIMEOUT_SECONDS, Answer, Failure, Job, Trouble, ask
 from pipeline.pages.spending import Account
 from pipeline.pages.workers import open_executor
 from pipeline.refusals import LONGEST_WAIT
@@ -91,8 +96,26 @@ def call_all(jobs: Iterable[Job], account: Account, ocr: OcrSettings, advance: C
 
 
 def _drain(running: dict[Future[Answer | Failure], Job], account: Account) -> None:
-    if unfinished := sum(not future.done() for future in running):
-        say(f"Waiting for {phrase_count(unfinished, 'call')} already on the way.")
-    for future in await_each(running):
+    def keep(future: Future[Answer | Failure]) -> None:
+        job = running.pop(future)
         if not future.cancelled() and not future.exception() and isinstance(answer := future.result(), Answer):
-            account.enter(running[future].key, answer)
+            account.enter(job.key, answer)
+
+    try:
+        if unfinished := sum(not future.done() for future in running):
+            say(
+                f"Waiting up to {TIMEOUT_SECONDS // 60} minutes for Anthropic to answer "
+                f"{phrase_count(unfinished, 'call')}, to store what is already paid for. Ctrl-C now stops at once."
+            )
+        for future in await_each(list(running)):
+            keep(future)
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        for future in [future for future in running if future.done()]:
+            keep(future)
+        say(account.describe())
+        say(f"Stopped. The next build repeats {phrase_count(len(running), 'call')}; the other replies are stored.")
+        # The progress bar has hidden the cursor.
+        Console(file=sys.__stderr__).show_cursor()
+        # A thread cannot be stopped in a call, and Python would wait for it. Child processes end with their parent.
+        signal.raise_signal(signal.SIGINT)

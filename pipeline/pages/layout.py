@@ -10,7 +10,8 @@ from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from pipeline.pages.layer import FIGURE, Box, Layer, Line
+from pipeline.pages.layer import FIGURE, Layer, Line
+from pipeline.pages.spans import DAMAGE, Box
 
 # Shares of the page's height and width.
 MARGIN = 0.12
@@ -30,6 +31,8 @@ class Link(Enum):
     NEW_LINE = auto()
     # After a gap, or in other type.
     APART = auto()
+    # In larger type, or in bold after a gap.
+    HEADING = auto()
 
 
 class Row(NamedTuple):
@@ -38,15 +41,16 @@ class Row(NamedTuple):
     link: Link
 
 
-def lay_out(layers: Mapping[int, Layer]) -> list[Row]:
-    pages = _strip_furniture(layers)
+def lay_out(layers: Mapping[int, Layer], cue: re.Pattern[str]) -> list[Row]:
+    """A line that opens with `cue` belongs to a question, even if it recurs in the margin."""
+    pages = _strip_furniture(layers, cue)
     logos = _find_recurring([set(map(_locate_figure, layer.figures)) for layer in layers.values()], fewest=3)
     edges = _find_edges(pages, layers)
     rows, last = [], None
     for number, lines in pages.items():
         layer = layers[number]
         figures = [box for box in layer.figures if _locate_figure(box) not in logos]
-        inside, below = _place_figures(lines, figures)
+        inside, below = _place_figures(lines, figures, layer.width)
         if -1 in below:
             rows.append(Row(FIGURE, number, Link.NEW_LINE))
         for index, line in enumerate(lines):
@@ -78,41 +82,61 @@ def _find_edges(pages: Mapping[int, list[Line]], layers: Mapping[int, Layer]) ->
 
 def _link(last: Line, line: Line, edge: float, new_page: bool) -> Link:
     gap = 0 if new_page else line.top - last.bottom
-    if gap > 1.1 * line.size or abs(line.size - last.size) > 1.5 or (line.bold and not last.bold):
-        return Link.APART
     word = (line.right - line.left) * (len(line.text.split()[0]) + 1) / len(line.text)
-    return Link.WRAPPED if last.right + 1.2 * word + line.size > edge else Link.NEW_LINE
+    full, bolder = last.right + 1.2 * word + line.size > edge, line.bold and not last.bold
+    if line.size > last.size + 1.5 or (bolder and (gap > 0.5 * line.size or (new_page and not full))):
+        return Link.HEADING
+    if gap > 1.1 * line.size or line.size < last.size - 1.5 or bolder:
+        return Link.APART
+    return Link.WRAPPED if full else Link.NEW_LINE
 
 
-def _strip_furniture(layers: Mapping[int, Layer]) -> dict[int, list[Line]]:
-    outer = {number: _list_margin_lines(layer) for number, layer in layers.items()}
-    recurring = _find_recurring(
-        [{_describe(line, number) for side in sides for line in side} for number, sides in outer.items()], fewest=2
-    )
+def _strip_furniture(layers: Mapping[int, Layer], cue: re.Pattern[str]) -> dict[int, list[Line]]:
+    outer = {number: _list_margin_lines(layer, cue) for number, layer in layers.items()}
+    described = [{_describe(line, number) for side in sides for line in side} for number, sides in outer.items()]
+    recurring = _find_recurring(described, fewest=2) | {(0, "page number")}
+    constant = _find_recurring(described, fewest=max(2, len(layers) * 2 // 3))
     pages = {}
     for number, layer in layers.items():
-        furniture = set()
+        furniture: set[Line] = set()
         for side in outer[number]:
             for line in side:
-                description = _describe(line, number)
-                if description not in recurring and description != (0, "page number"):
+                if _describe(line, number) not in recurring:
                     break
                 furniture.add(line)
-        pages[number] = [line for line in layer.lines if line not in furniture]
+        body = [line for line in layer.lines if line not in furniture]
+        # A "2" hard under the last line of page 2 may be its number, or the end of an option.
+        unsure = {
+            line
+            for line in furniture
+            if _describe(line, number) not in constant and any(_is_hard_by(line, other) for other in body)
+        }
+        pages[number] = [
+            line._replace(text=line.text + DAMAGE) if line in unsure else line
+            for line in layer.lines
+            if line in unsure or line not in furniture
+        ]
+        furniture -= unsure
         if number == 1:
             # The running head may name the subject. It goes first, though a browser writes it last.
             pages[1][:0] = [line for line in outer[1][0] if line in furniture and not PAGE_NUMBER.fullmatch(line.text)]
     return pages
 
 
-def _list_margin_lines(layer: Layer) -> tuple[list[Line], list[Line]]:
+def _is_hard_by(line: Line, other: Line) -> bool:
+    gap = max(line.top - other.bottom, other.top - line.bottom)
+    return gap < line.size / 2 and line.left < other.right and other.left < line.right
+
+
+def _list_margin_lines(layer: Layer, cue: re.Pattern[str]) -> tuple[list[Line], list[Line]]:
     """The lines in the top and bottom margins, from the edge inwards, as far as the first question or option."""
     lines = sorted(layer.lines, key=lambda line: line.top)
     sides: tuple[list[Line], list[Line]] = [], []
     for side, ordered in zip(sides, (lines, lines[::-1]), strict=True):
         for line in ordered:
             depth = line.top if side is sides[0] else layer.height - line.bottom
-            if depth > MARGIN * layer.height or (LABELLED.match(line.text) and not PAGE_NUMBER.fullmatch(line.text)):
+            labelled = LABELLED.match(line.text) and not PAGE_NUMBER.fullmatch(line.text)
+            if depth > MARGIN * layer.height or labelled or cue.match(line.text):
                 break
             side.append(line)
     return sides
@@ -135,17 +159,33 @@ def _locate_figure(box: Box) -> tuple[int, str]:
     return round(box.top), f"{box.left:.0f} {box.right:.0f} {box.bottom:.0f}"
 
 
-def _place_figures(lines: list[Line], figures: list[Box]) -> tuple[set[int], set[int]]:
+def _place_figures(lines: list[Line], figures: list[Box], width: float) -> tuple[set[int], set[int]]:
     """The lines that have a figure in them, and those that have one under them; -1 is the top of the page."""
     inside, below = set(), set()
+    columns = sum(line.left > SECOND_COLUMN * width for line in lines) > len(lines) / 4
     for box in figures:
-        middle = (box.top + box.bottom) / 2
-        above = [(line.top, index) for index, line in enumerate(lines) if line.top < middle]
-        index = max(above, default=(0, -1))[1]
-        level = index >= 0 and lines[index].bottom > box.top + 2
+        second = box.left > SECOND_COLUMN * width
+        own = {
+            index: line
+            for index, line in enumerate(lines)
+            if not columns or (line.right > SECOND_COLUMN * width if second else line.left <= SECOND_COLUMN * width)
+        }
         small = max(box.right - box.left, box.bottom - box.top) < SMALLEST_FIGURE
-        if level and not (small and box.right <= lines[index].left):
-            inside.add(index)
-        elif not small:
-            below.add(index)
+        level = {
+            index
+            for index, line in own.items()
+            if min(line.bottom, box.bottom) - max(line.top, box.top) >= min(line.size, box.bottom - box.top) / 3
+        }
+        inside |= {index for index in level if not (small and box.right <= lines[index].left)}
+        if not level:
+            above = max(((line.top, index) for index, line in own.items() if line.top < box.top), default=(0, -1))[1]
+            if not small:
+                below.add(above)
+            else:
+                # An arrow drawn over a letter.
+                inside |= {index for index, line in own.items() if _is_over(box, line)}
     return inside, below
+
+
+def _is_over(box: Box, line: Line) -> bool:
+    return abs(line.top - box.bottom) < line.size / 2 and line.left < box.right and box.left < line.right

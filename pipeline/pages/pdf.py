@@ -6,14 +6,18 @@ A page is drawn once, straight to the largest size that the model takes, upright
 import hashlib
 import io
 import os
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import pymupdf
 from PIL import Image, ImageChops
 
-from pipeline.pages.layer import Box, Layer, Span, make_layer
+from pipeline.pages.layer import Artwork, Layer, make_layer
 from pipeline.pages.sizes import fit_page
+from pipeline.pages.spans import Box, Span
 from pipeline.pages.workers import PdfError
 
 MAX_BYTES = 1 << 30
@@ -82,31 +86,63 @@ def read_layer(path: Path, number: int) -> Layer | None:
 
     # Where "rightwards" points before the page is turned.
     across = {0: (1, 0), 90: (0, -1), 180: (-1, 0), 270: (0, 1)}[page.rotation]
-    spans, slanted = [], 0
-    for block in page.get_text("dict", flags=TEXT_FLAGS)["blocks"]:
-        for line in block["lines"]:
-            for span in line["spans"]:
-                if not span["alpha"] and span["text"].strip():
-                    return None
-                if line["dir"][0] * across[0] + line["dir"][1] * across[1] < 0.99:
-                    slanted += len(span["text"])
-                    continue
-                baseline = (pymupdf.Point(span["origin"]) * turn if turn else span["origin"])[1]
-                bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD)
-                spans.append(Span(span["text"], place(span["bbox"]), baseline, span["size"], bold))
+    spans, slanted, art = [], 0, Artwork([], [], [], [], [], [])
+    text = page.get_textpage(flags=TEXT_FLAGS | pymupdf.TEXT_PRESERVE_IMAGES)
+    art.pictures.extend(place(picture["bbox"]) for picture in text.extractIMGINFO())
+    if art.pictures:
+        # Listing the lines would otherwise encode each picture.
+        text = page.get_textpage(flags=TEXT_FLAGS)
+    lines = _list_lines(text.extractDICT())
+    # Reading letter by letter is several times as slow.
+    uneven = any(_is_uneven(span, place(span["bbox"])) for line in lines for span in line["spans"])
+    for line in _list_lines(text.extractRAWDICT()) if uneven else lines:
+        upright = line["dir"][0] * across[0] + line["dir"][1] * across[1] >= 0.99
+        for span in _split_spans(line) if uneven else line["spans"]:
+            if not span["alpha"] and span["text"].strip():
+                return None
+            if not upright:
+                slanted += len(span["text"])
+                continue
+            baseline = (pymupdf.Point(span["origin"]) * turn if turn else span["origin"])[1]
+            bold = bool(span["flags"] & pymupdf.TEXT_FONT_BOLD)
+            spans.append(Span(span["text"], place(span["bbox"]), baseline, span["size"], bold))
+        if not upright:
+            art.turned.append(place(line["bbox"]))
     # A little slanted text is a watermark. More is a page on its side.
     if slanted > sum(len(span.text) for span in spans) / 2:
         return None
 
-    curves, rules = [], []
     for drawing in page.get_cdrawings():
         box = place(drawing["rect"])
         if any(map(_is_curved, drawing["items"])):
-            curves.append(box)
+            art.curves.append(box)
         elif box.bottom - box.top < 2 < box.right - box.left:
-            rules.append(box)
-    pictures = [place(picture["bbox"]) for picture in page.get_image_info()]
-    return make_layer(Box(*page.rect), spans, pictures, curves, rules)
+            art.rules.append(box)
+        elif box.right - box.left < 2 < box.bottom - box.top:
+            art.walls.append(box)
+        elif "s" in drawing["type"] and box.bottom - box.top > 2:
+            art.frames.append(box)
+    return make_layer(Box(*page.rect), spans, art)
+
+
+def _list_lines(text: dict[str, Any]) -> list[dict[str, Any]]:
+    return [line for block in text["blocks"] for line in block.get("lines", ())]
+
+
+def _is_uneven(span: dict[str, Any], box: Box) -> bool:
+    """Whether it is taller than its font. MuPDF makes one span of letters of one size that stand at two heights."""
+    return bool(box.bottom - box.top > (max(1, span["ascender"] - span["descender"]) + 0.1) * span["size"])
+
+
+def _split_spans(line: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """At each change of height, which on a turned page is measured across it."""
+    axis = abs(round(line["dir"][0]))
+    for span in line["spans"]:
+        for _, group in groupby(span["chars"], key=lambda letter: round(letter["origin"][axis], 1)):
+            letters = list(group)
+            left, top, right, bottom = zip(*(letter["bbox"] for letter in letters), strict=True)
+            text, box = "".join(letter["c"] for letter in letters), (min(left), min(top), max(right), max(bottom))
+            yield span | {"text": text, "bbox": box, "origin": letters[0]["origin"]}
 
 
 def _is_curved(stroke: tuple[str, tuple[float, float], tuple[float, float]]) -> bool:

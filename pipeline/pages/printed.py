@@ -1,18 +1,20 @@
 """Read numbered questions with labelled options out of sound text layers, across page breaks.
 
 Whatever does not parse beyond doubt is still reported, with the doubt, so that a model can read it or the ledger
-can name it. A key counts only if the text prints it: a line such as "Answer: B", or a + or * before a label.
+can name it. No row inside a question is left out without a doubt.
+A key counts only if the text prints it: a line such as "Answer: B", or a + or * before a label.
 """
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
 from pipeline.pages.blocks import MAX_ROWS, Block, Splitter, any_word
-from pipeline.pages.layer import DAMAGE, FIGURE, Layer
+from pipeline.pages.layer import FIGURE, Layer
 from pipeline.pages.layout import WRAPS, Link, Row, lay_out, write_rows
 from pipeline.pages.options import Labels, Mark, fold_label
+from pipeline.pages.spans import DAMAGE
 from schemas.profile import Profile
 from schemas.replies import Option, Question, Section, Transcript
 
@@ -21,6 +23,8 @@ ITEM_CODE = re.compile(r"\[[A-Z]{0,3}\d{4,}\]\s*")
 NUMBER_RANGE = re.compile(r"\b(\d{1,4}) ?[-–—] ?(\d{1,4})\b")
 WORD = re.compile(r"[^\W\d_]{3}")
 SOFT_HYPHEN = "\N{SOFT HYPHEN}"
+LOST_SYMBOL = "its text layer has lost a symbol or the shape of a formula"
+UNCLEAR_END = "it is unclear where its last option ends"
 
 
 class PrintedQuestion(Question):
@@ -39,11 +43,13 @@ class Parser:
         self._answer = re.compile(rf"(?:^|(?<=\s))(?:{any_word(rules.answer_words)})\w? ?:", re.IGNORECASE)
         self._bare_answer = re.compile(rf"(?:{any_word(rules.answer_words)})(?:\w?|[ .\-–—]+(\w)\W*)", re.IGNORECASE)
         self._passage = re.compile(any_word(rules.passage_words), re.IGNORECASE)
+        cues = rf"(?:{any_word(rules.answer_words)})\w? ?:|(?:{any_word(rules.question_words)})\W+\d+\W*$"
+        self._cue = re.compile(cues, re.IGNORECASE)
         self._words: set[str] = set()
 
     def parse(self, layers: Mapping[int, Layer]) -> dict[int, Transcript]:
         """For each page of one document, the questions that begin on it."""
-        rows = [row._replace(text=self._repair(row.text)) for row in lay_out(layers)]
+        rows = [row._replace(text=self._repair(row.text)) for row in lay_out(layers, self._cue)]
         self._words = {word for row in rows for word in re.findall(r"[\w-]+", row.text.lower())}
         sections: dict[int, list[Section]] = defaultdict(list)
         run_of = {page: page - index for index, page in enumerate(layers)}
@@ -61,12 +67,12 @@ class Parser:
         """`rows` come from consecutive pages. The page before them, if any, has no layer."""
         lead, *blocks = self._splitter.split(rows)
         between = lead.rows
-        if rows[0].page > 1 and lead.rows and (rest := self._read_rest(lead.rows)):
+        if rows[0].page > 1 and lead.rows and (rest := self._read_rest(lead.rows, next(iter(blocks), None))):
             tail, between = rest
             yield rows[0].page, _make_section([tail])
         passage, until, unsure_on, first = None, 0, 0, True
-        for block in blocks:
-            question, after = self._read_question(block, last=block is blocks[-1])
+        for block, following in zip_longest(blocks, blocks[1:]):
+            question, after = self._read_question(block, following)
             if question is None:
                 continue
             assert block.number is not None
@@ -81,6 +87,8 @@ class Parser:
                 passage = None
             if page == unsure_on:
                 question.doubt = question.doubt or "it may depend on a passage above it"
+            if not first and block.number != 1 and any(row.text == FIGURE for row in between):
+                question.doubt = question.doubt or "it may depend on a picture above it"
             opens = bool(preface) and (block.number == 1 or (first and rows[0].page == 1))
             # Numbered instructions may stand between a header and the first question.
             if question.options:
@@ -95,7 +103,7 @@ class Parser:
             if len(self._labels.find_marks(write_rows(group))) >= self._labels.fewest:
                 yield page, _make_section([_make_question(None, page, doubt="it has options but no number")])
 
-    def _read_question(self, block: Block, *, last: bool) -> tuple[PrintedQuestion | None, list[Row]]:
+    def _read_question(self, block: Block, following: Block | None) -> tuple[PrintedQuestion | None, list[Row]]:
         """The question, and the rows after its end."""
         rows, keys, after = self._take_key(block.rows)
         # The space keeps an initial, as in "А. Блок", from counting as a label.
@@ -106,10 +114,11 @@ class Parser:
             return None, []
         question, rest = self._cut(block.number, rows, text, marks)
         question.keys += keys
+        question.doubt = question.doubt or self._doubt_ending(block, rows, rest, after, following)
         question.text = ITEM_CODE.sub("", question.text, count=1)
         stem = text[: marks[0].start] if marks else text
         earlier = self._labels.find_marks(stem)
-        if len(marks) < self._labels.fewest and last and not rest:
+        if len(marks) < self._labels.fewest and not following and not rest:
             question.runs_on = True
         elif len(marks) < self._labels.fewest:
             question.doubt = f"its text layer shows {len(marks)} options"
@@ -119,7 +128,31 @@ class Parser:
             question.doubt = "it has a table"
         return question, rest + after
 
-    def _read_rest(self, rows: list[Row]) -> tuple[PrintedQuestion, list[Row]] | None:
+    def _doubt_ending(
+        self, block: Block, rows: list[Row], rest: list[Row], after: list[Row], following: Block | None
+    ) -> str | None:
+        """`rest` follows the last option, and `after` a printed answer. Only what opens something new may go."""
+        if any(DAMAGE in row.text for row in block.rows[len(rows) : len(block.rows) - len(after)]):
+            return LOST_SYMBOL
+        if rows is not block.rows:
+            # It stands between the options and their answer.
+            return UNCLEAR_END if rest else None
+        if not rest:
+            cut_off = (
+                following and following.rows[0].link is Link.WRAPPED and not WORD.search(write_rows(following.rows))
+            )
+            return UNCLEAR_END if cut_off and following and not self._splitter.has_options(following.rows) else None
+        row = rest[0]
+        if self._passage.search(row.text):
+            return None
+        apart = row.link is not Link.NEW_LINE or row.page != rows[-len(rest) - 1].page
+        ends_paper = following is None or following.number == 1
+        titled = WORD.search(row.text) and not row.text[0].islower() and DAMAGE not in row.text
+        opens = row.link is Link.HEADING or (apart and (ends_paper or self._passage.search(write_rows(rest))))
+        return None if titled and opens else UNCLEAR_END
+
+    def _read_rest(self, rows: list[Row], following: Block | None) -> tuple[PrintedQuestion, list[Row]] | None:
+        block = Block(None, rows)
         rows, keys, after = self._take_key(rows)
         text = write_rows(rows[:MAX_ROWS])
         marks = self._labels.find_rest(text)
@@ -127,6 +160,7 @@ class Parser:
             return None
         question, rest = self._cut(None, rows, text, marks)
         question.continued, question.keys = True, question.keys + keys
+        question.doubt = question.doubt or self._doubt_ending(block, rows, rest, after, following)
         return question, rest + after
 
     def _take_key(self, rows: list[Row]) -> tuple[list[Row], list[str], list[Row]]:
@@ -155,15 +189,14 @@ class Parser:
             empty = not text[marks[-1].end :].partition("\n")[0].strip(f" \t{WRAPS}")
             while end < len(rows) and (empty or _continues(rows[end])):
                 end, empty = end + 1, False
-            if end < len(rows) and rows[end].link is not Link.APART and not self._passage.search(rows[end].text):
-                new_page = rows[end].page != rows[end - 1].page
-                doubt = None if new_page else "it is unclear where its last option ends"
         text = "\n".join(text.split("\n")[:end])
         edges = [*marks, Mark(len(text), len(text), "")]
         texts = [text[: edges[0].start], *(text[mark.end : after.start] for mark, after in pairwise(edges))]
         stem, *options = (self._join(part.replace(FIGURE, "")) for part in texts)
         if DAMAGE in text:
-            doubt = "its text layer has lost a symbol or the shape of a formula"
+            doubt = LOST_SYMBOL
+        elif any(map(_is_stacked, texts[1:])):
+            doubt = "one of its options is set out on several lines"
         question = _make_question(number, rows[end - 1].page, doubt)
         question.text, question.needs_figure = stem, FIGURE in text
         question.options = [
@@ -183,6 +216,12 @@ class Parser:
         text = re.sub(rf"\b([^\W\d_]+)-{WRAPS}\n([^\W\d_]+)", mend, text)
         lines = text.replace(f"{WRAPS}\n", " ").replace(WRAPS, "").split("\n")
         return "\n".join(" ".join(words) for line in lines if (words := line.split()))
+
+
+def _is_stacked(option: str) -> bool:
+    """Whether it has a line of its own without a word, as a matrix has. Options are written on one line."""
+    _, *lines = option.replace(f"{WRAPS}\n", " ").replace(FIGURE, "").strip().split("\n")
+    return not all(map(WORD.search, lines))
 
 
 def _continues(row: Row) -> bool:

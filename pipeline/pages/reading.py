@@ -11,6 +11,7 @@ from pipeline.pages.rendering import render_documents
 from pipeline.pages.store import Store
 from pipeline.project import Project
 from pipeline.sources.rows import ROWS
+from pipeline.terminal import phrase_count
 from schemas.ledger import Reason
 from schemas.replies import Classification
 
@@ -37,7 +38,25 @@ def classify_pages(pages: list[Page], project: Project, *, pay: bool) -> tuple[l
 
 def extract_pages(pages: list[Page], project: Project, *, pay: bool) -> tuple[pl.DataFrame, Asked]:
     asked = ask_about("extract", (page for page in pages if not page.reason), project, pay=pay)
-    return read_questions(pages, asked.unanswered, project), asked
+    rows = read_questions(pages, asked.unanswered, project)
+    if asked.in_doubt:
+        asked.notes.append(_explain_doubts(rows, asked.in_doubt))
+    return rows, asked
+
+
+def _explain_doubts(rows: pl.DataFrame, pages: int) -> str:
+    """The note counts pages, and the ledger counts questions, under two reasons."""
+    questions = rows.filter(pl.col("page").is_not_null())
+    held = questions.filter(reason=Reason.NEEDS_OCR.value).height
+    pictured = questions.filter(pl.col("reason").is_null(), "needs_figure").height
+    counts = {
+        f"held as {Reason.NEEDS_OCR.value}": held,
+        f"dropped as {Reason.NEEDS_FIGURE.value}, where the picture may be a formula": pictured,
+    }
+    parts = [f"{phrase_count(count, 'question')} {fate}" for fate, count in counts.items() if count]
+    return (
+        f"The text layer leaves {phrase_count(pages, 'page')} in doubt{', with ' * bool(parts)}{' and '.join(parts)}."
+    )
 
 
 def read_documents(

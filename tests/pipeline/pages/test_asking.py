@@ -303,6 +303,32 @@ def test_a_killed_run_repeats_no_stored_call_and_leaks_no_key(papers, reader, cl
 
 
 @pytest.mark.system
+def test_a_second_ctrl_c_ends_the_wait_and_keeps_the_other_replies(papers, reader, claude):
+    papers.configure(concurrency=2).add("a.pdf", 1, 2)
+    arrived, released = threading.Barrier(3), {1: threading.Event(), 2: threading.Event()}
+    for scan, event in released.items():
+        reader.script["extract", scan] = [lambda event=event: (arrived.wait(), event.wait(60), None)[2]]
+    build = psutil.Popen([COMMAND, "build", papers.folder, "--direct"], stderr=subprocess.PIPE, text=True)
+    try:
+        arrived.wait(60)
+        children = build.children()
+        build.send_signal(signal.SIGINT)
+        said = next(line for line in build.stderr if line.startswith("Waiting"))
+        released[1].set()
+        while not any(papers.folder.rglob("1.extract.*.json")) and build.poll() is None:
+            time.sleep(0.02)
+
+        build.send_signal(signal.SIGINT)
+
+        assert build.wait(20) == -signal.SIGINT
+    finally:
+        released[2].set()
+    assert "2 calls" in said and "The next build repeats 1 call;" in build.communicate()[1]
+    assert [path.name[0] for path in papers.folder.rglob("*.extract.*.json")] == ["1"]
+    assert not any(map(is_alive, children))
+
+
+@pytest.mark.system
 def test_the_drawing_processes_end_with_a_killed_build(papers):
     papers.add("a.pdf", *range(1, 400))
     build = psutil.Popen([COMMAND, "build", papers.folder, "--direct"], stderr=subprocess.DEVNULL)

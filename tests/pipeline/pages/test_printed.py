@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.pages import pdf
-from pipeline.pages.layer import Box, Layer, Line
+from pipeline.pages.layer import Layer, Line
 from pipeline.pages.printed import Parser
+from pipeline.pages.spans import Box
 from tests.helpers import KAZAKH
 from tests.papers import FONT, make_pdf, write_lines
 

@@ -151,6 +151,8 @@ TAGS = {
     "formulas": ("Формула воды:", WATER, ["Формула воды:", "H₂O", "CO₂", "NaCl", "O₃"]),
     "powers": ("2<sup>3</sup> < x<sup>k+1</sup>?", WORDS, ["2³ < x^{k+1}?", *WORDS]),
     "isotope": ("Что такое <sup>14</sup>C в стратегии?", WORDS, ["Что такое ¹⁴C в стратегии?", *WORDS]),
+    "degrees": ("100<sup>o</sup>C и 5<sup>0</sup> F?", WORDS, ["100°C и 5° F?", *WORDS]),
+    "no_degrees": ("2<sup>0</sup>Cl, x<sup>0</sup>C, $1^{o}C$?", WORDS, ["2⁰Cl, x⁰C, $1^{o}C$?", *WORDS]),
     "names_html": ("Как записать формулу воды в HTML?", WATER, None),
     "names_tags": ("Где верно расставлены теги?", WATER, None),
     "names_a_browser": ("Что покажет браузер: x<sup>2</sup>?", WORDS, None),
