@@ -49,7 +49,7 @@ def lay_out(layers: Mapping[int, Layer], cue: re.Pattern[str]) -> list[Row]:
     rows, last = [], None
     for number, lines in pages.items():
         layer = layers[number]
-        figures = [box for box in layer.figures if _locate_figure(box) not in logos]
+        figures = [box for box in layer.figures if _locate_figure(box) not in logos or _is_among_lines(box, layer)]
         inside, below = _place_figures(lines, figures, layer.width)
         if -1 in below:
             rows.append(Row(FIGURE, number, Link.NEW_LINE))
@@ -157,6 +157,17 @@ def _find_recurring(pages: list[set[tuple[int, str]]], fewest: int) -> set[tuple
 
 def _locate_figure(box: Box) -> tuple[int, str]:
     return round(box.top), f"{box.left:.0f} {box.right:.0f} {box.bottom:.0f}"
+
+
+def _is_among_lines(box: Box, layer: Layer) -> bool:
+    """A logo is in a margin, and a watermark behind the text. A question's picture may recur in one place too."""
+    if box.top < MARGIN * layer.height or box.bottom > (1 - MARGIN) * layer.height:
+        return False
+    covered = sum(
+        box.top < line.bottom and line.top < box.bottom and box.left < line.right and line.left < box.right
+        for line in layer.lines
+    )
+    return covered < 3 and box.bottom - box.top < layer.height / 3
 
 
 def _place_figures(lines: list[Line], figures: list[Box], width: float) -> tuple[set[int], set[int]]:

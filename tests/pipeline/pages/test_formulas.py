@@ -140,6 +140,18 @@ def test_an_answer_at_the_top_of_each_page_is_no_running_head(tmp_path):
     assert [question.keys for question in parse(tmp_path, *pages)] == [["Б"], ["Б"]]
 
 
+@pytest.mark.parametrize(("height", "needed"), [(30, False), (155, True)], ids=["logo", "figure"])
+def test_a_drawing_in_one_place_on_every_page(tmp_path, height, needed):
+    def make_page(number):
+        def paint(page):
+            write_lines(page, f"{number}. Что это?\n\n\n\n{FOUR}", top=130)
+            page.draw_circle((100, height), 15)
+
+        return paint
+
+    assert [question.needs_figure for question in parse(tmp_path, *map(make_page, (1, 2, 3)))] == [needed] * 3
+
+
 def test_the_note_says_which_questions_the_pages_in_doubt_have(papers):
     def paint(page):
         write_lines(page, f"3. Что это?\n\n\n\n{FOUR}")
