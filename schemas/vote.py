@@ -1,5 +1,6 @@
 """What annotators and adjudicators record. A letter always means an option of one copy, in the order shown."""
 
+import json
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Any, Literal, Self, get_args
@@ -38,7 +39,7 @@ class KeyBasis(StrEnum):
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
 class Edits(Record):
@@ -70,6 +71,13 @@ class Answer(Record):
     def fold_case(cls, choice: str | None) -> str | None:
         typed = (choice or "").strip()
         return UNSURE if typed.lower() == UNSURE else typed.upper() or None
+
+    @classmethod
+    def unflatten(cls, row: dict[str, Any]) -> Self | None:
+        """The vote in a row of the store, if its columns are filled."""
+        if row["flagged"] is None:
+            return None
+        return cls.model_validate(row | {"edits": json.loads(row["edits"] or "null")})
 
     def flatten(self) -> dict[str, Any]:
         """Its columns in the store."""

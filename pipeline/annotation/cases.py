@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.annotation.last_build import LastBuild
-from pipeline.annotation.store import Row, read_answer, read_rows
+from pipeline.annotation.store import Row, read_rows
 from schemas.errors import UserError
 from schemas.tables import LETTERS
 from schemas.vote import Answer
@@ -61,7 +61,7 @@ def find_row(build: LastBuild, copy: str) -> Row:
 def _attach_votes(store: sqlite3.Connection, row: Row) -> Copy:
     votes, earlier = {}, None
     for vote in read_rows(store, VOTES, (row["id"],)):
-        if not vote["digest"] or not (answer := read_answer(vote)):
+        if not vote["digest"] or not (answer := Answer.unflatten(vote)):
             continue
         shown, positions = json.loads(vote["options"]), json.loads(vote["positions"] or "null")
         votes[vote["annotator"]] = answer.reletter(positions)

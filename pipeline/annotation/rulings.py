@@ -15,7 +15,7 @@ CLAIM = pl.format("{}:{}", "digest", "claimed")
 
 
 def read_rulings(store: sqlite3.Connection) -> pl.DataFrame:
-    """`weighed` lists the keys that were seen, and `overruled` those that lost. A ruling typed into a file may have neither."""
+    """`weighed` lists the keys that were seen, and `overruled` those that lost. A typed-in ruling may have neither."""
     text = pl.String
     rulings = read_frame(store, "rulings", number=pl.Int64, copy=text, digest=text, choice=text, edits=text)
     keys = read_frame(

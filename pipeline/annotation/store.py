@@ -1,6 +1,5 @@
 """state/annotation.sqlite: assignments, votes and decisions. A `copy` is the id of one source row."""
 
-import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -9,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from pipeline.files import digest_path
 from pipeline.project import Project
 from schemas.errors import UserError
-from schemas.vote import Answer
 
 if TYPE_CHECKING:
     import polars as pl
@@ -195,13 +193,6 @@ def iterate_rows(store: sqlite3.Connection, query: str, values: Sequence[object]
 
 def read_rows(store: sqlite3.Connection, query: str, values: Sequence[object] | Row = ()) -> list[Row]:
     return list(iterate_rows(store, query, values))
-
-
-def read_answer(row: Row) -> Answer | None:
-    """The vote in a row, if its columns are filled."""
-    if row["flagged"] is None:
-        return None
-    return Answer.model_validate(row | {"edits": json.loads(row["edits"] or "null")})
 
 
 def put_row(store: sqlite3.Connection, table: str, row: Row) -> None:

@@ -7,7 +7,7 @@ import json
 import sqlite3
 from dataclasses import dataclass, replace
 
-from pipeline.annotation.store import Row, put_row, read_answer, read_rows
+from pipeline.annotation.store import Row, put_row, read_rows
 from schemas.errors import UserError
 from schemas.tables import LETTERS
 from schemas.vote import UNSURE, Answer, CastVote
@@ -79,7 +79,7 @@ def read_batch(store: sqlite3.Connection, person: str, batch: str) -> Batch | No
 
 
 def _show(row: Row) -> Question:
-    options, vote = json.loads(row["options"]), read_answer(row)
+    options, vote = json.loads(row["options"]), Answer.unflatten(row)
     if row["disguise"]:
         order = json.loads(row["disguise"])
         vote = vote and vote.reletter([order.index(position) for position in range(len(order))])
