@@ -32,9 +32,7 @@ def build_with_prefect(project: Project) -> None:
                 raise
             raise UserError("Prefect's server stopped during the build; build again to go on from there.") from None
         if state.is_failed():
-            say(
-                "Fix the error below. Then build again, or choose Retry in the run's menu in `imtihan ui` (`make ui`)."
-            )
+            say("Fix the error below. Then build again, or choose Retry in the run's menu in `imtihan ui` (`make ui`).")
         state.result()
 
 
