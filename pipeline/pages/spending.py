@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from pipeline.pages.claude import Answer, Failure, Trouble
 from pipeline.pages.store import Store, Task, is_open
+from pipeline.terminal import phrase_count
 from schemas.errors import UserError
 
 # So many rejections in a row are not the pages' fault.
@@ -45,6 +46,6 @@ class Account:
 
     def describe(self) -> str:
         return (
-            f"{self.calls:,} calls to {self.task} pages used {self.input_tokens:,} input "
+            f"{phrase_count(self.calls, 'call')} to {self.task} pages used {self.input_tokens:,} input "
             f"and {self.output_tokens:,} output tokens."
         )
