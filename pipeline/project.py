@@ -6,6 +6,7 @@ import shlex
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from normalization.profiles import load_profile
 from pipeline.files import write_json
@@ -13,6 +14,9 @@ from schemas.errors import UserError
 from schemas.profile import Profile
 from schemas.project import ProjectSettings
 from schemas.settings import parse, read_toml
+
+if TYPE_CHECKING:
+    from normalization.labels import Labeller
 
 STATE_FORMAT = 1
 
@@ -37,6 +41,12 @@ class Project:
     @cached_property
     def profile(self) -> Profile:
         return load_profile(self.settings.profile, self.folder)
+
+    @cached_property
+    def labeller(self) -> "Labeller":
+        from normalization.labels import Labeller
+
+        return Labeller(self.profile.labels, self.settings.labels)
 
     @property
     def typed(self) -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 class Snapshot(BaseModel):
     """The raw bytes of a page or file, with their origin."""
 
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     # A web address, or a path relative to the project.
     url: str
@@ -24,7 +24,7 @@ Fetch = Callable[[str], Snapshot]
 class Candidate(BaseModel):
     """One question, uncleaned."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, defer_build=True)
 
     question: str
     options: tuple[str, ...]

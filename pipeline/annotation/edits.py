@@ -46,7 +46,7 @@ def clean_text(copies: pl.DataFrame, profile: Profile) -> pl.DataFrame:
 
 def apply_edits(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     """Rewrite the copies that have `first_edits` or `second_edits`, or say in `edit_fault` why not."""
-    labeller = Labeller(project.profile.labels, project.settings.labels)
+    labeller = project.labeller
     edited = copies.filter(pl.any_horizontal(pl.col(f"{seat}_edits").is_not_null() for seat in SEATS))
     originals = edited.select(*EDITED, "answer", "key_basis").iter_rows(named=True)
     wishes = pl.concat(edited.with_columns(edits=f"{seat}_edits").drop_nulls("edits") for seat in SEATS)

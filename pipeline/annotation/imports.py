@@ -7,6 +7,7 @@ import csv
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,10 +112,11 @@ def _read_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
             if names.count(fold(name)) != 1:
                 raise UserError(f'{path} needs one column "{name}"; its header must be {",".join(ASSIGNMENT_COLUMNS)}.')
         places = [names.index(name) for name in wanted]
+        fold_cell = cache(fold)
         rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
         for row in rows:
             cells = [row[place].strip() if place < len(row) else "" for place in places]
-            if any(cells) and (fold(cells[0]), fold(cells[1])) != tuple(wanted[:2]):
+            if any(cells) and [fold_cell(cells[0]), fold_cell(cells[1])] != wanted[:2]:
                 yield start + rows.line_num, cells
     except csv.Error as error:
         raise UserError(f"{path} is not a CSV file: {error}.") from None

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from normalization.labels import Labeller
 from pipeline.project import Project
 from schemas.annotation import AnnotationSettings
 from schemas.errors import UserError, suggest
@@ -19,7 +18,7 @@ def may_pair(first: str, second: str, settings: AnnotationSettings) -> bool:
 
 def resolve_specialists(project: Project) -> dict[str, set[str]]:
     """The specialists by subdomain, however project.toml spells it."""
-    labeller = Labeller(project.profile.labels, project.settings.labels)
+    labeller = project.labeller
     specialists: dict[str, set[str]] = {}
     for subject, names in project.settings.annotation.specialists.items():
         if not (subdomain := labeller.find_subdomain(subject)):

@@ -163,6 +163,9 @@ def open_store(project: Project, *, write: bool = False) -> Iterator[sqlite3.Con
     try:
         with closing(sqlite3.connect(path, timeout=120, isolation_level=None)) as store:
             store.execute("PRAGMA synchronous = FULL")
+            # A whole file of assignments or votes is one transaction, whose pages should not spill to disk.
+            store.execute("PRAGMA cache_size = -65536")
+            store.execute("PRAGMA temp_store = MEMORY")
             if store.execute("PRAGMA user_version").fetchone()[0] < LAYOUT:
                 store.execute("PRAGMA journal_mode = WAL")
                 store.executescript(f"BEGIN IMMEDIATE; {TABLES} {TRIGGERS} PRAGMA user_version = {LAYOUT}; COMMIT;")

@@ -4,6 +4,8 @@ Each module here adds its commands to `app`. All of them load on every start, so
 anything heavier than typer inside the command that needs it.
 """
 
+import atexit
+import gc
 import signal
 import sys
 from importlib import import_module
@@ -50,3 +52,12 @@ def main(arguments: list[str] | None = None) -> None:
         if stop.code == 128 + signal.SIGINT:
             print("\nStopped. What was finished is kept; run the command again to go on.", file=sys.stderr)
         raise
+
+
+def start() -> None:
+    """`main`, in a process of its own."""
+    # Imports, readers and matching make millions of small objects and few cycles. Looking for cycles as often as
+    # Python does by default, and once more on exit, would take a fifth of the time.
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    main()

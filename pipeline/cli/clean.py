@@ -1,6 +1,5 @@
 """`imtihan clean`: clean and deduplicate one table, with no project."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -15,18 +14,9 @@ def clean(
     language: Annotated[str, typer.Option(help="ur, kk or ru, a shipped profile's name, or a profile's .toml file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .jsonl, .parquet, .csv or .xlsx file to write.")],
     columns: Columns = None,
-    settings: SourceSettings = None,
+    lines: SourceSettings = None,
 ) -> None:
     """Clean one table's text and find its duplicates."""
-    # Imports and matching make many small objects and no cycles; looking for cycles would take a fifth of the time.
-    gc.disable()
-    try:
-        _clean_file(file, language, output, columns or [], settings or [])
-    finally:
-        gc.enable()
-
-
-def _clean_file(file: Path, language: str, output: Path, columns: list[str], lines: list[str]) -> None:
     from normalization.profiles import load_profile
     from pipeline.clean import KEPT, clean_rows
     from pipeline.cleaned_file import check_target, write_cleaned
@@ -40,7 +30,7 @@ def _clean_file(file: Path, language: str, output: Path, columns: list[str], lin
     if columns or lines:
         from pipeline.audit.reading import parse_settings
 
-        settings = parse_settings(columns, lines)
+        settings = parse_settings(columns or (), lines or ())
     rows = clean_rows(read_file(file, profile, settings.pop("language", code), **settings), profile)
     write_cleaned(rows, output)
     counts = dict(rows["outcome"].value_counts().iter_rows())

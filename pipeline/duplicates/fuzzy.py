@@ -67,13 +67,11 @@ def group_fuzzy(
 
 def _share_pairs(earlier: Rows, later: Rows, stems: Hashes, decided: Rows, size: int) -> list[Rows]:
     """Parts of the pairs that can be judged apart: no row, decision or crowded stem spans two."""
-    _, firsts, which = np.unique(stems, return_index=True, return_inverse=True)
-    links = (
-        np.concatenate([earlier, later[firsts][which], decided[:, 0]]),
-        np.concatenate([later, later, decided[:, 1]]),
-    )
+    by_stem = np.argsort(stems)
+    alike = np.flatnonzero(np.diff(stems[by_stem]) == 0)
+    links = [np.stack([earlier, later], 1), later[by_stem[np.stack([alike, alike + 1], 1)]], decided]
     count = count_shares(len(later))
-    shares = deal_islands(find_islands(size, *links)[later], count)
+    shares = deal_islands(find_islands(size, *np.concatenate(links).T)[later], count)
     return [np.flatnonzero(shares == share) for share in range(count)]
 
 

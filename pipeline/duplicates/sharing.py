@@ -41,7 +41,8 @@ def find_islands(size: int, a: Rows, b: Rows) -> Rows:
 def deal_islands(islands: Rows, shares: int) -> Rows:
     """A share for each pair, given its island: whole islands, in shares of about one size."""
     sizes = np.bincount(islands)
-    order = np.argsort(-sizes, kind="stable")
+    # Only the very large ones go first. Small islands cost more for each pair, so every share needs its mix of them.
+    order = np.argsort(-sizes * (sizes > len(islands) / 20), kind="stable")
     dealt = np.zeros(len(sizes), np.intp)
     dealt[order] = (sizes[order].cumsum() - sizes[order]) * shares // max(1, len(islands))
     return dealt[islands]

@@ -13,7 +13,6 @@ from pathlib import PurePath
 
 import polars as pl
 
-from normalization.labels import Labeller
 from pipeline.files import digest_value
 from pipeline.pages.assembly import Assembler, Draft
 from pipeline.pages.options import Labels, fold_label
@@ -59,7 +58,7 @@ class _Reader:
     def __init__(self, project: Project, unanswered: Mapping[str, tuple[Reason, str]]) -> None:
         self._store, self._unanswered = Store(project), unanswered
         self._parser, self._labels = Parser(project.profile), Labels(project.profile)
-        labeller = Labeller(project.profile.labels, project.settings.labels)
+        labeller = project.labeller
         self._names_subject = cache(lambda text: bool(labeller.find_subdomain(text) or labeller.is_excluded(text)))
         self._names_level = cache(lambda text: labeller.find_level(text) is not None)
 

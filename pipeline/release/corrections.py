@@ -94,7 +94,7 @@ def _check_held(ids: list[str], copies: pl.DataFrame, verdicts: pl.DataFrame, pr
 
 
 def _fix_items(items: pl.DataFrame, corrections: Sequence[Correction], project: Project) -> pl.DataFrame:
-    labeller = Labeller(project.profile.labels, project.settings.labels)
+    labeller = project.labeller
     rows = items.to_dicts()
     for row, correction in zip(rows, corrections, strict=True):
         _fix_text(row, correction, project.profile)

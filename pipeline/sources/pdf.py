@@ -45,7 +45,7 @@ class Settings(LinkedSource):
 
 
 def find_documents(source: Settings, fetch: Fetcher) -> Iterator[Document | Rejected]:
-    labeller = Labeller(fetch.project.profile.labels, fetch.project.settings.labels)
+    labeller = fetch.project.labeller
     for found in (_crawl if source.url else _list_saved)(source, fetch):
         if isinstance(found, Rejected):
             yield found

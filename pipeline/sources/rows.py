@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
+import orjson
 import polars as pl
 
 from normalization import clean
@@ -64,8 +65,8 @@ def make_column(name: str, values: Sequence[object]) -> pl.Series:
 
 
 def make_lists(values: Sequence[object], dtype: pl.List) -> pl.Series:
-    """Polars builds a list column one small Series at a time, but a frame's rows all at once."""
-    return pl.DataFrame([(value,) for value in values], schema={"": dtype}, orient="row").to_series()
+    """Polars builds a list column one small Series at a time, but decodes JSON all at once."""
+    return pl.Series(list(map(orjson.dumps, values)), dtype=pl.Binary).cast(pl.String).str.json_decode(dtype)
 
 
 def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digests: bool = True) -> pl.DataFrame:

@@ -36,7 +36,7 @@ LEVELS = pl.Schema(dict.fromkeys(("level", "subject", "_level"), pl.String))
 
 
 def label_items(items: pl.DataFrame, project: Project) -> Result:
-    labeller = Labeller(project.profile.labels, project.settings.labels)
+    labeller = project.labeller
     subjects = _read_subjects(items["subject"].unique(), labeller)
     pairs = items.select("level", "subject").unique().rows()
     levels = pl.DataFrame([(*pair, labeller.find_level(*pair)) for pair in pairs], LEVELS, orient="row")

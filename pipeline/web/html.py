@@ -15,7 +15,7 @@ from itertools import accumulate
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from normalization.numerals import ROMAN
-from normalization.scripts import shift
+from normalization.scripts import mend_degrees, shift
 from pipeline.web.errors import FetchError
 from pipeline.web.formulas import read_formula
 from schemas.candidate import Snapshot
@@ -121,7 +121,7 @@ class Text:
         self.has_picture = False
         self._walk(node, Mark.NONE, node.tag == "pre")
         for line in self._lines:
-            line.text = SPACES.sub(" ", line.text).strip().replace(FIXED_SPACE, " ")
+            line.text = mend_degrees(SPACES.sub(" ", line.text).strip().replace(FIXED_SPACE, " "))
         self.lines = [line for line in self._lines if line.text]
 
     @property

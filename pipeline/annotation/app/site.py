@@ -12,7 +12,6 @@ from typing import Annotated
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
-from normalization.labels import Labeller
 from pipeline.annotation.app.markup import mark_differences
 from pipeline.annotation.app.origin import describe_origin
 from pipeline.annotation.board import Board
@@ -74,7 +73,7 @@ class Site:
         return HTMLResponse(page)
 
     def _adopt(self, project: Project) -> None:
-        self.labeller = Labeller(project.profile.labels, project.settings.labels)
+        self.labeller = project.labeller
         self.project = project
 
     def _stamp_settings(self) -> object:

@@ -61,6 +61,8 @@ class OptionReader:
             return Options(entries, None, marked)
         names = tuple(map(str, labels))
         places = self.place_labels(names)
+        if list(places) == list(range(len(entries))):
+            return Options(entries, PART.join(names), marked)
         texts, placed = [None] * (max(places) + 1), [""] * (max(places) + 1)
         for place, entry, name in zip(places, entries, names, strict=True):
             texts[place], placed[place] = entry, name
