@@ -1,5 +1,6 @@
 """`imtihan clean`: clean and deduplicate one table, with no project."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,8 @@ def clean(
     lines: SourceSettings = None,
 ) -> None:
     """Clean one table's text and find its duplicates."""
+    # Matching multiplies no matrices, and numpy's threads for that would spin on the other cores while it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from normalization.profiles import load_profile
     from pipeline.clean import KEPT, clean_rows
     from pipeline.cleaned_file import check_target, write_cleaned

@@ -41,10 +41,11 @@ def find_islands(size: int, a: Rows, b: Rows) -> Rows:
 def deal_islands(islands: Rows, shares: int) -> Rows:
     """A share for each pair, given its island: whole islands, in shares of about one size."""
     sizes = np.bincount(islands)
-    # Only the very large ones go first. Small islands cost more for each pair, so every share needs its mix of them.
-    order = np.argsort(-sizes * (sizes > len(islands) / 20), kind="stable")
+    # Reading an island's first row costs about as much as judging a pair.
+    costs = sizes + (sizes > 0)
+    order = np.argsort(-costs * (costs > costs.sum() / 20), kind="stable")  # only the very large ones go first
     dealt = np.zeros(len(sizes), np.intp)
-    dealt[order] = (sizes[order].cumsum() - sizes[order]) * shares // max(1, len(islands))
+    dealt[order] = (costs[order].cumsum() - costs[order]) * shares // max(1, costs.sum())
     return dealt[islands]
 
 

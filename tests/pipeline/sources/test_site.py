@@ -94,6 +94,7 @@ def test_lines_above_and_between_options_are_kept():
 TEXTS = {
     "superscript": ("x<sup>2</sup> + 10<sup>-3</sup>", "x² + 10⁻³"),
     "subscript": ("H<sub>2</sub>SO<sub>4</sub>", "H₂SO₄"),
+    "degree_typed_as_a_letter": ("100<sup>o</sup>C", "100°C"),
     "letters_raised": ("e<sup>x+y</sup>", "e^{x+y}"),
     "raised_twice": ("2<sup>2<sup>3</sup></sup>", "2^{2³}"),
     "raised_by_style": ('m<span style="vertical-align: super">3</span>', "m³"),
