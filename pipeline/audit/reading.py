@@ -1,8 +1,6 @@
 """Read a benchmark as the one source of a project that lasts for the reading, so nothing is written beside it."""
 
 import re
-import tomllib
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -21,22 +19,6 @@ HUB_ADDRESS = re.compile(r"(?:https://huggingface\.co/|hf://)datasets/([\w.-]+/[
 REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 # An adapter's message names a setting as project.toml would give it.
 NAMES_A_SETTING = re.compile(r"\b[a-z_]+ = |`[a-z_]+`")
-
-
-def parse_settings(columns: Sequence[str], lines: Sequence[str]) -> dict[str, Any]:
-    """The source's settings, from each --column ROLE=NAME and each --set line."""
-    settings: dict[str, Any] = {}
-    for line in lines:
-        try:
-            settings |= tomllib.loads(line)
-        except (tomllib.TOMLDecodeError, RecursionError):
-            raise UserError("""--set takes a line of TOML, such as --set 'encoding = "cp1251"'.""") from None
-    for column in columns:
-        role, _, name = column.partition("=")
-        if not name or not isinstance(mapped := settings.setdefault("columns", {}), dict):
-            raise UserError("--column takes ROLE=NAME, such as --column question=Frage or --column options=a,b,c,d.")
-        mapped[role.strip()] = name.split(",") if role.strip() == "options" and "," in name else name
-    return settings
 
 
 def read_benchmark(target: str, language: str, settings: dict[str, Any]) -> pl.DataFrame:

@@ -23,17 +23,14 @@ def clean(
     from normalization.profiles import load_profile
     from pipeline.clean import KEPT, clean_rows
     from pipeline.cleaned_file import check_target, write_cleaned
+    from pipeline.sources.arguments import parse_settings
     from pipeline.sources.table import read_file
     from pipeline.terminal import say
 
     check_target(file, output)
     profile = load_profile(language)
     code = language.lower() if language.lower() in profile.languages else None
-    settings = {}
-    if columns or lines:
-        from pipeline.audit.reading import parse_settings
-
-        settings = parse_settings(columns or (), lines or ())
+    settings = parse_settings(columns or (), lines or ())
     rows = clean_rows(read_file(file, profile, settings.pop("language", code), **settings), profile)
     write_cleaned(rows, output)
     counts = dict(rows["outcome"].value_counts().iter_rows())
