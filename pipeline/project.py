@@ -49,9 +49,14 @@ class Project:
         return Labeller(self.profile.labels, self.settings.labels)
 
     @property
+    def shown(self) -> str:
+        """The shorter of the folder's relative and absolute paths."""
+        return min(os.path.relpath(self.folder), str(self.folder), key=len)
+
+    @property
     def typed(self) -> str:
         """The folder as one would type it in a command."""
-        return shlex.quote(min(os.path.relpath(self.folder), str(self.folder), key=len))
+        return shlex.quote(self.shown)
 
     @property
     def build(self) -> Path:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from os.path import relpath
 from typing import Any
 
 from pipeline.project import Project
@@ -24,7 +23,6 @@ NEXT_STEPS = (
 def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
     held = sum((Counter(receipt.count.held) for receipt in receipts), Counter[str]())
     done = {receipt.count.stage: receipt.count.kept for receipt in receipts}
-    folder = min(relpath(project.folder), str(project.folder), key=len)
     steps = [
         step.format(items=phrase_count(count, "item"), pages=phrase_count(count, "page"), project=project.typed)
         for reasons, step in NEXT_STEPS
@@ -32,11 +30,11 @@ def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
     ]
     if done.get("release") and "publish" not in done:
         publish = f"imtihan publish {project.typed} --repo OWNER/NAME --version X.Y.Z"
-        steps.append(f"Read {folder}/build/report.html, then publish: {publish}")
+        steps.append(f"Read {project.shown}/build/report.html, then publish: {publish}")
     return {
         "funnel": [asdict(receipt.count) for receipt in receipts],
         "released": done.get("release"),
-        "release": f"{folder}/build/release",
+        "release": f"{project.shown}/build/release",
         "held": dict(held.most_common()),
         "notes": [note for receipt in receipts for note in receipt.notes],
         "next": steps,
