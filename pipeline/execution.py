@@ -9,10 +9,8 @@ from pipeline.files import digest_path, digest_value, replacing_folder, write_pa
 from pipeline.plan import Stage
 from pipeline.project import Project
 from pipeline.receipts import Count, Receipt, locate_stage, scan_table
-from pipeline.result import Result
+from pipeline.result import ROW_ID, Result
 from schemas.ledger import Outcome
-
-ROW_ID = pl.format("{}:{}", "source", "source_id").alias("id")
 
 
 class LostRowsError(RuntimeError):

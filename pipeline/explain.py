@@ -8,10 +8,10 @@ from typing import Any
 import polars as pl
 
 from pipeline.annotation.store import open_store, read_rows
-from pipeline.execution import ROW_ID
 from pipeline.project import Project
 from pipeline.receipts import scan_table
 from pipeline.release.identity import RELEASED
+from pipeline.result import ROW_ID
 from pipeline.runner import read_receipts
 from pipeline.state import read_state
 from schemas.errors import UserError

@@ -8,6 +8,7 @@ import polars as pl
 from schemas.ledger import Reason
 from schemas.tables import LEDGER
 
+ROW_ID = pl.format("{}:{}", "source", "source_id").alias("id")
 OUTCOMES = {reason.value: reason.outcome.value for reason in Reason}
 
 
@@ -27,7 +28,7 @@ def make_verdicts(rows: pl.DataFrame, reason: Reason | pl.Expr, detail: str | pl
     """Ledger rows for `rows`, which need `source` and `source_id`. The runner fills in `stage`."""
     why = reason if isinstance(reason, pl.Expr) else pl.lit(reason.value)
     judged = rows.with_columns(
-        item_id=pl.col("item_id") if "item_id" in rows.columns else pl.format("{}:{}", "source", "source_id"),
+        item_id=pl.col("item_id") if "item_id" in rows.columns else ROW_ID,
         stage=pl.lit(None),
         reason=why,
         detail=detail if isinstance(detail, pl.Expr) else pl.lit(detail),

@@ -10,13 +10,13 @@ import polars as pl
 from pipeline.pages.layer import Layer
 from pipeline.result import Result, make_verdicts
 from schemas.ledger import Reason
-from schemas.tables import DOCUMENTS
+from schemas.tables import DOCUMENTS, lay_out
 
 # How much of a file's SHA-256 goes into ids.
 ID_CHARS = 12
 
-PAGES = pl.Schema(
-    {  # type: ignore[arg-type]
+PAGES = lay_out(
+    {
         **DOCUMENTS,
         "source_id": pl.String,
         "page": pl.Int32,

@@ -14,13 +14,12 @@ from normalization.cleaning import clean
 from normalization.labels import Labeller
 from pipeline.annotation.edits import clean_text
 from pipeline.duplicates import means_same
-from pipeline.execution import ROW_ID
 from pipeline.groups import is_among, remove_items
 from pipeline.project import Project
 from pipeline.receipts import scan_table
 from pipeline.release.fingerprint import CORRECTIONS
 from pipeline.release.identity import RELEASED
-from pipeline.result import Result
+from pipeline.result import ROW_ID, Result
 from pipeline.stages.structure import find_defects
 from pipeline.state import read_state
 from schemas.corrections import Correction, Corrections

@@ -13,11 +13,10 @@ from pipeline.annotation.checks import add_checks
 from pipeline.annotation.imports import sync_assignments
 from pipeline.annotation.pairing import Roster
 from pipeline.annotation.store import NEW_TICKET, open_store, read_frame
-from pipeline.execution import ROW_ID
 from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among
 from pipeline.project import Project
 from pipeline.receipts import scan_table
-from pipeline.result import Result
+from pipeline.result import ROW_ID, Result
 from pipeline.runner import read_receipts
 from pipeline.shuffle import shuffle_options
 

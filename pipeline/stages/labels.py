@@ -17,14 +17,15 @@ from pipeline.terminal import phrase_count
 from schemas.errors import UserError, suggest
 from schemas.ledger import Reason
 from schemas.profile import Profile
+from schemas.tables import lay_out
 
 MOST_NOTES = 10
 # How else a source can give its subjects, by adapter.
 OTHER_WAYS = dict.fromkeys(("table", "hub"), ', or name its column with columns = { subject = "…" }') | {
     "site": ", or point selectors.subject at it"
 }
-SUBJECTS = pl.Schema(
-    {  # type: ignore[arg-type]
+SUBJECTS = lay_out(
+    {
         "subject": pl.String,
         "domain": pl.String,
         "subdomain": pl.String,
