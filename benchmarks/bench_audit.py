@@ -23,7 +23,7 @@ def _time_release(bench: Bench) -> None:
 
     from pipeline.audit.release import audit_release
     from pipeline.project import open_project
-    from pipeline.receipts import scan_table
+    from pipeline.tables.receipts import scan_table
 
     name, folder, build = build_usual(bench)
     project = open_project(folder)

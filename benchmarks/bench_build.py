@@ -8,7 +8,7 @@ from benchmarks.harness import COMMAND, ROOT, Bench, Timing, time_command
 from benchmarks.projects import copy_project, grow_project, grow_rows
 from pipeline.plan import BUILD
 from pipeline.project import open_project
-from pipeline.receipts import read_receipt
+from pipeline.tables.receipts import read_receipt
 
 EMPTY_FLOW = """
 import os

@@ -7,9 +7,9 @@ import polars as pl
 
 from benchmarks.harness import COMMAND, Bench, time_call, time_command
 from benchmarks.projects import build_usual
-from pipeline.evaluation.tasks import name_benchmark, write_tasks
 from pipeline.project import open_project
-from pipeline.receipts import scan_table
+from pipeline.release.tasks import name_benchmark, write_tasks
+from pipeline.tables.receipts import scan_table
 
 
 def run(bench: Bench) -> None:

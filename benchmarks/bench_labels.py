@@ -6,8 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from benchmarks.harness import ROOT, Bench, time_call
+from pipeline.cleaning.labels import label_items
 from pipeline.project import Project
-from pipeline.stages.labels import label_items
 from schemas.project import ProjectSettings
 
 SETTINGS = {"name": "bench", "profile": "kazakh", "sources": [{"name": "s", "adapter": "table"}]}

@@ -14,7 +14,7 @@ import sys
 from pathlib import Path
 import polars as pl
 from pipeline.project import open_project
-from pipeline.receipts import scan_table
+from pipeline.tables.receipts import scan_table
 from pipeline.plan import BUILD
 from pipeline.runner import read_receipts
 from pipeline.stages.release import release

@@ -9,11 +9,11 @@ from ftfy import fix_text
 from benchmarks.harness import ROOT, Bench, time_call
 from benchmarks.projects import grow_rows
 from normalization.profiles import load_profile
-from pipeline.fields import list_fields
-from pipeline.shuffle import shuffle_options
-from pipeline.stages.characters import clean_characters
-from pipeline.stages.punctuation import clean_punctuation
-from pipeline.stages.structure import check_structure
+from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.cleaning.structure import check_structure
+from pipeline.tables.fields import list_fields
+from pipeline.tables.shuffle import shuffle_options
 from schemas.tables import ITEMS
 
 URDU = load_profile("urdu")

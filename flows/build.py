@@ -14,10 +14,10 @@ from prefect.client.schemas.objects import State
 from prefect.states import Completed
 
 from flows.cluster import use_cluster
+from pipeline.commands.summary import format_summary, summarize, tabulate_funnel
 from pipeline.plan import Stage, make_plan
-from pipeline.project import Project, Request, open_project
-from pipeline.runner import lock_project, read_receipts, run_stage
-from pipeline.summary import format_summary, summarize, tabulate_funnel
+from pipeline.project import Project, Request, lock_project, open_project
+from pipeline.runner import read_receipts, run_stage
 
 # The tasks that this process has started, so that it can wait for the server to record them all.
 STARTED: list[str] = []

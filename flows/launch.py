@@ -4,16 +4,14 @@ import os
 import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from importlib import import_module
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from flows.environment import prepare_environment
 from flows.server import Server, choose_port, start_server
-from pipeline.plan import make_plan
 from pipeline.project import Project
-from pipeline.terminal import say
+from pipeline.util.terminal import say
 from schemas.errors import UserError
 
 
@@ -24,10 +22,6 @@ def build_with_prefect(project: Project) -> None:
     with _connect(nullcontext(ui) if ui else start_server(home, choose_port(), ui=False)) as server:
         from flows.deployment import run_here
 
-        # While the server starts, load what the stages will need.
-        for stage in make_plan(project):
-            if not server.is_up():
-                import_module(f"pipeline.stages.{stage.module}")
         server.wait()
         request = project.request
         parameters = {name: getattr(request, name) for name in ("refresh", "repo", "version", "public")}

@@ -3,13 +3,15 @@
 import json
 import os
 import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from normalization.profiles import load_profile
-from pipeline.files import write_json
+from pipeline.util.files import restore_folder, write_json
 from schemas.errors import UserError
 from schemas.profile import Profile
 from schemas.project import ProjectSettings
@@ -90,3 +92,17 @@ def open_project(folder: Path, request: Request | None = None) -> Project:
     if not file.is_file():
         raise UserError(f"There is no {file}; name a project's folder, or start one with `imtihan init`.")
     return Project(file.parent.resolve(), parse(ProjectSettings, read_toml(file), file), request or Request())
+
+
+@contextmanager
+def lock_project(project: Project) -> Iterator[None]:
+    """Keep every other build of the project out while the block runs."""
+    from filelock import FileLock, Timeout
+
+    try:
+        lock = FileLock(project.state / "build.lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError(f"Another build of {project.folder} is running; wait for it to end.") from None
+    with lock:
+        restore_folder(project.release)
+        yield

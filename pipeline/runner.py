@@ -1,9 +1,6 @@
 """Run a stage: skip it if nothing that it depends on has changed, else call it, check it and store what it gave."""
 
 import os
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
 from itertools import takewhile
@@ -11,15 +8,15 @@ from pathlib import Path
 from time import perf_counter
 
 from normalization.profiles import describe_profile
-from pipeline.files import digest_path, digest_value, restore_folder
-from pipeline.plan import Stage, make_plan
-from pipeline.project import Project
-from pipeline.receipts import Receipt, locate_table, read_receipt
-from pipeline.terminal import say
-from schemas.errors import UserError
+from pipeline.execution import execute
+from pipeline.plan import make_plan
+from pipeline.project import Project, lock_project
+from pipeline.stages.stage import Stage
+from pipeline.tables.receipts import Receipt, locate_table, read_receipt
+from pipeline.util.files import digest_path, digest_value
+from pipeline.util.terminal import say
 
 CODE = Path(__file__).parents[1]
-STAGES = CODE / "pipeline" / "stages"
 # The libraries whose upgrade can change a result.
 LIBRARIES = ("ftfy", "polars", "pyarrow", "pymupdf", "rapidfuzz", "selectolax")
 
@@ -28,19 +25,6 @@ def build(project: Project) -> list[str]:
     """Run the plan, and return the names of the stages that had work to do."""
     with lock_project(project):
         return [stage.name for stage in make_plan(project) if run_stage(project, stage)[1]]
-
-
-@contextmanager
-def lock_project(project: Project) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    try:
-        lock = FileLock(project.state / "build.lock").acquire(blocking=False)
-    except Timeout:
-        raise UserError(f"Another build of {project.folder} is running; wait for it to end.") from None
-    with lock:
-        restore_folder(project.release)
-        yield
 
 
 def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
@@ -53,8 +37,6 @@ def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
         return receipt, False
 
     start = perf_counter()
-    from pipeline.execution import execute  # Loads polars, which a build with no change never needs.
-
     receipt = execute(project, stage, earlier, fingerprint)
     say(f"{stage.name:<12} {receipt.count.kept:>9,} {receipt.count.unit:<5}  {perf_counter() - start:.1f} s")
     return receipt, True
@@ -99,24 +81,17 @@ def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
             "inputs": [inputs.get(name) for name in stage.takes],
             "reads": stage.reads(project),
             "profile": describe_profile(project.settings.profile, project.folder),
-            "code": [_digest_shared_code(), _digest_stage_code(stage.module)],
+            "code": _digest_code(),
         }
     )
 
 
 @cache
-def _digest_shared_code() -> str:
-    """By size and time, which any edit or new install changes."""
+def _digest_code() -> str:
+    """All of our code and the libraries alike, by size and time, which any edit or new install changes."""
     files = [spec.origin for name in LIBRARIES if (spec := find_spec(name)) and spec.origin]
     for package in ("schemas", "normalization", "pipeline"):
         for folder, _, names in os.walk(CODE / package):
-            if folder != str(STAGES) and not folder.endswith("__pycache__"):
+            if not folder.endswith("__pycache__"):
                 files += [f"{folder}/{name}" for name in names]
     return digest_value([((status := Path(file).stat()).st_size, status.st_mtime_ns) for file in sorted(files)])
-
-
-def _digest_stage_code(module: str) -> str:
-    """A stage's own module and those of the stages that it borrows from."""
-    code = (STAGES / f"{module}.py").read_text(encoding="utf-8")
-    borrowed = re.findall(r"^\s*from pipeline\.stages\.(\w+) import", code, re.MULTILINE)
-    return digest_value([code, *map(_digest_stage_code, borrowed)])

@@ -11,8 +11,8 @@ from pipeline.annotation import decisions
 from pipeline.annotation.cases import read_case
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.store import open_store
-from pipeline.files import digest_path
 from pipeline.project import open_project
+from pipeline.util.files import digest_path
 from schemas.vote import Ruling
 from tests.helpers import write_jsonl
 

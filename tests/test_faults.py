@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from pipeline.files import restore_folder
 from pipeline.plan import BUILD
+from pipeline.util.files import restore_folder
 from tests.helpers import COMMAND
 from tests.projects import VOTES, Trial, make_sums
 

@@ -12,7 +12,7 @@ import pytest
 from pipeline.annotation.links import find_person, issue_links
 from pipeline.annotation.store import open_store
 from pipeline.annotation.voting import list_batches
-from pipeline.evaluation.store import read_runs
+from pipeline.evaluation.stored_runs import read_runs
 from tests.projects import Trial
 from tests.sites import serve
 

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 from normalization.profiles import load_profile
-from pipeline.display import load_font
+from pipeline.html.display import load_font
 from tests.helpers import ROOT, read_jsonl, write_jsonl
 
 PAGE = (ROOT / "docs/languages.md").read_text(encoding="utf-8")

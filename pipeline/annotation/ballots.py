@@ -5,7 +5,7 @@ import sqlite3
 import polars as pl
 
 from pipeline.annotation.store import read_frame
-from pipeline.result import choose_first
+from pipeline.tables.result import choose_first
 from schemas.ledger import Reason
 from schemas.tables import LETTERS
 from schemas.vote import FLAGS_ON_THE_COPY, UNSURE

@@ -17,8 +17,8 @@ from pipeline.annotation.ballots import SEATS, read_ballots
 from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import LastBuild, load_build, stamp_build
 from pipeline.annotation.store import Row, get_mark, open_store
-from pipeline.groups import is_among
 from pipeline.project import Project
+from pipeline.tables.groups import is_among
 from schemas.errors import UserError
 
 # For the rest of a connection's life, these hide all but the copies voted on after a turn.

@@ -12,10 +12,10 @@ import polars as pl
 
 from pipeline.annotation.store import Row, put_row, read_frame, read_rows
 from pipeline.duplicates import find_conflicts
-from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among
 from pipeline.project import Project
-from pipeline.seeded import draw_lots
-from pipeline.shuffle import shuffle_options
+from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
+from pipeline.tables.seeded import draw_lots
+from pipeline.tables.shuffle import shuffle_options
 from schemas.tables import LETTERS
 from schemas.vote import UNSURE
 

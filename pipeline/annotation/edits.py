@@ -15,13 +15,13 @@ from normalization.cleaning import clean
 from normalization.labels import Labeller
 from normalization.numbering import Numbering
 from pipeline.annotation.ballots import SEATS
+from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.cleaning.structure import find_defects, strip_labels
 from pipeline.duplicates import means_same
-from pipeline.groups import is_among
 from pipeline.project import Project
 from pipeline.sources.rows import make_lists
-from pipeline.stages.characters import clean_characters
-from pipeline.stages.punctuation import clean_punctuation
-from pipeline.stages.structure import find_defects, strip_labels
+from pipeline.tables.groups import is_among
 from schemas.profile import Profile
 from schemas.tables import LETTERS, lay_out
 from schemas.vote import Edits, KeyBasis

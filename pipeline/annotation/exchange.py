@@ -19,8 +19,8 @@ from pipeline.annotation.imports import read_records, sync_votes
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.merging import Merger
 from pipeline.annotation.store import Row, iterate_rows, open_store, read_rows, set_mark
-from pipeline.files import digest_path, replacing
 from pipeline.project import Project
+from pipeline.util.files import digest_path, replacing
 from schemas.errors import UserError
 from schemas.vote import Assignment, Check, PairDecision, Ruling, Vote
 

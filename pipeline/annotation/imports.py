@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from pipeline.annotation.store import get_mark, open_store, set_mark
-from pipeline.files import digest_path, digest_value
 from pipeline.project import Project
 from pipeline.sources.disk import FileError, read_text
 from pipeline.sources.limits import MAX_TITLE_ROWS
 from pipeline.sources.table.grid import DELIMITERS
 from pipeline.sources.table.layout import fold
+from pipeline.util.files import digest_path, digest_value
 from schemas.errors import UserError
 from schemas.settings import describe
 from schemas.vote import Vote

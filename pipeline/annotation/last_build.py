@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.groups import is_among
 from pipeline.project import Project
-from pipeline.receipts import locate_table, read_receipt, scan_table
-from pipeline.result import ROW_ID
+from pipeline.tables.groups import is_among
+from pipeline.tables.receipts import locate_table, read_receipt, scan_table
+from pipeline.tables.result import ROW_ID
 from schemas.errors import UserError
 from schemas.ledger import DISPUTES, Reason
 

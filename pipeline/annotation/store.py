@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pipeline.files import digest_path
 from pipeline.project import Project
+from pipeline.util.files import digest_path
 from schemas.errors import UserError
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import polars as pl
 
 from pipeline.audit.findings import Finding, Section
 from pipeline.duplicates import find_conflicts
-from pipeline.groups import is_among
+from pipeline.tables.groups import is_among
 from schemas.profile import Profile
 
 CROSSES_SPLITS = pl.col("splits").list.drop_nulls().list.n_unique() > 1

@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from normalization.options import is_catch_all, is_none_of_these
-from pipeline.fields import name_field
-from pipeline.intervals import find_interval
+from pipeline.tables.fields import name_field
+from pipeline.util.intervals import find_interval
 from schemas.profile import Profile
 
 SIGNIFICANT = 0.01

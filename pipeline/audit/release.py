@@ -7,9 +7,9 @@ from pipeline.audit.copies import audit_copies
 from pipeline.audit.keys import audit_keys
 from pipeline.audit.text import audit_text
 from pipeline.duplicates import group_exact
-from pipeline.groups import is_among
 from pipeline.release.table import OPTIONS
-from pipeline.result import ROW_ID
+from pipeline.tables.groups import is_among
+from pipeline.tables.result import ROW_ID
 from schemas.profile import Profile
 from schemas.tables import LETTERS
 

@@ -8,9 +8,9 @@ import polars as pl
 from normalization.cleaning import make_rulebook
 from normalization.rules import any_letter
 from pipeline.audit.findings import Finding, Section
-from pipeline.stages.characters import clean_characters
-from pipeline.stages.punctuation import clean_punctuation
-from pipeline.stages.structure import list_defects, trace_labels
+from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.cleaning.structure import list_defects, trace_labels
 from schemas.ledger import Reason
 from schemas.profile import Profile
 

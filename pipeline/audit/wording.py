@@ -11,8 +11,8 @@ from rapidfuzz.distance import Prefix
 from pipeline.audit.checks import Audit
 from pipeline.audit.findings import Finding
 from pipeline.audit.keys import Keys, Skew
-from pipeline.display import shorten
-from pipeline.terminal import phrase_count
+from pipeline.html.display import shorten
+from pipeline.util.terminal import phrase_count
 
 EXAMPLES = 3
 ROWS_OF_A_CASE = 4

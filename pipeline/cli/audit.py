@@ -23,11 +23,11 @@ def audit(
 ) -> None:
     """Find a benchmark's duplicates, leaks, defects and shortcuts."""
     from normalization.profiles import load_profile
+    from pipeline.audit.benchmark_file import read_benchmark
     from pipeline.audit.checks import audit_rows
-    from pipeline.audit.reading import read_benchmark
     from pipeline.audit.wording import write_json, write_text
+    from pipeline.commands.source_arguments import parse_settings
     from pipeline.project import open_project
-    from pipeline.sources.arguments import parse_settings
 
     if language is None:
         if not Path(target, "project.toml").is_file():

@@ -22,9 +22,9 @@ def build(
 ) -> None:
     """Build a project's release. Only stages whose inputs changed do work."""
     from pipeline import runner
+    from pipeline.commands.summary import format_summary, summarize
     from pipeline.project import Request, open_project
     from pipeline.publishing.target import check_target
-    from pipeline.summary import format_summary, summarize
 
     if bool(repo) != bool(version):
         raise typer.BadParameter("publishing needs both --repo and --version (REPO and VERSION with make).")
@@ -46,9 +46,9 @@ def build(
 @app.command()
 def status(folder: ProjectFolder = Path(), as_json: JsonFlag = False) -> None:
     """Show the last build's funnel, what is held, and the next step."""
+    from pipeline.commands.summary import format_summary, summarize
     from pipeline.project import open_project
     from pipeline.runner import find_outdated, read_receipts
-    from pipeline.summary import format_summary, summarize
 
     project = open_project(folder)
     receipts = read_receipts(project)

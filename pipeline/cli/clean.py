@@ -21,11 +21,11 @@ def clean(
     # Matching multiplies no matrices, and numpy's threads for that would spin on the other cores while it loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from normalization.profiles import load_profile
-    from pipeline.clean import KEPT, clean_rows
-    from pipeline.cleaned_file import check_target, write_cleaned
-    from pipeline.sources.arguments import parse_settings
+    from pipeline.commands.clean import KEPT, clean_rows
+    from pipeline.commands.cleaned_file import check_target, write_cleaned
+    from pipeline.commands.source_arguments import parse_settings
     from pipeline.sources.table import read_file
-    from pipeline.terminal import say
+    from pipeline.util.terminal import say
 
     check_target(file, output)
     profile = load_profile(language)

@@ -34,7 +34,7 @@ def evaluate(
     """Score a model on the last build's release. With no model, show the leaderboard."""
     from pipeline.evaluation.leaderboard import dump_rankings, format_ranking, format_run, rank_runs, write_leaderboard
     from pipeline.project import open_project
-    from pipeline.terminal import say
+    from pipeline.util.terminal import say
 
     project = open_project(folder)
     run = None

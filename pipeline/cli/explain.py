@@ -17,7 +17,7 @@ def explain(
     as_json: JsonFlag = False,
 ) -> None:
     """Tell the whole story of an item or a source row."""
-    from pipeline.explain import format_story, trace_item
+    from pipeline.commands.explain import format_story, trace_item
     from pipeline.project import open_project
 
     *folder, wanted = arguments

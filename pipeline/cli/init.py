@@ -17,7 +17,7 @@ def init(
     ] = "urdu",
 ) -> None:
     """Start a project."""
-    from pipeline.starter import start_project
+    from pipeline.commands.starter import start_project
 
     start_project(folder, profile)
     print(f"Started {folder / 'project.toml'}. Replace its example questions with your own sources, then run:")

@@ -49,7 +49,7 @@ def reread(
     """Have the next build pay again for the pages on which the model failed, or for the pages named."""
     from pipeline.pages.rereading import reopen_pages
     from pipeline.project import open_project
-    from pipeline.terminal import phrase_count, say
+    from pipeline.util.terminal import phrase_count, say
 
     count = reopen_pages(open_project(folder), document, page or [])
     say(f"The next build will ask the model about {phrase_count(count, 'page')} again.")

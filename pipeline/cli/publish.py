@@ -27,9 +27,9 @@ def publish(
     """Publish the last build's release to the Hugging Face Hub, as one commit and a tag."""
     from dataclasses import replace
 
-    from pipeline.project import Request, open_project
+    from pipeline.project import Request, lock_project, open_project
     from pipeline.publishing.target import check_target
-    from pipeline.runner import find_outdated, lock_project
+    from pipeline.runner import find_outdated
 
     check_target(repo, version)
     project = open_project(folder)
@@ -71,7 +71,7 @@ def _open_release(name: str, connections: ExitStack) -> "Release":
     from pipeline.publishing.diff import open_folder
     from pipeline.publishing.target import REPO
     from pipeline.runner import find_outdated
-    from pipeline.terminal import say
+    from pipeline.util.terminal import say
 
     if Path(name, "project.toml").is_file() and (outdated := find_outdated(open_project(Path(name)))):
         say(f"This compares the last release of {name}, which is out of date from {outdated.name} on.")

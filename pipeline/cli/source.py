@@ -24,8 +24,8 @@ def try_(
     ] = None,
 ) -> None:
     """Show what a source yields and what would be rejected. No model is called."""
+    from pipeline.commands.try_source import try_source
     from pipeline.project import Request, open_project
-    from pipeline.sources.trial import try_source
 
     try_source(open_project(folder, Request(refresh=refresh)), name, as_json=as_json, pages=pages)
 

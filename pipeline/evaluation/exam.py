@@ -5,12 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.evaluation.tasks import TASKS, list_prompts, name_benchmark
-from pipeline.files import digest_path, digest_value
-from pipeline.project import Project
+from pipeline.project import Project, lock_project
 from pipeline.release.manifest import MANIFEST, read_manifest
-from pipeline.runner import lock_project
-from pipeline.seeded import draw_lots
+from pipeline.release.tasks import TASKS, list_prompts, name_benchmark
+from pipeline.tables.seeded import draw_lots
+from pipeline.util.files import digest_path, digest_value
 from schemas.errors import UserError
 from schemas.evaluation import Board, PromptName
 from schemas.release import Manifest

@@ -12,12 +12,12 @@ from pipeline.evaluation.exam import Question
 from pipeline.evaluation.letters import LetterReader
 from pipeline.evaluation.scores import Choice
 from pipeline.evaluation.services import Service, Unavailable
-from pipeline.evaluation.store import Replies, Reply, open_replies
-from pipeline.files import digest_value
+from pipeline.evaluation.stored_runs import Replies, Reply, open_replies
 from pipeline.project import Project
-from pipeline.refusals import LONGEST_WAIT
-from pipeline.terminal import say, show_progress
-from pipeline.waiting import await_each
+from pipeline.util.files import digest_value
+from pipeline.util.http_errors import LONGEST_WAIT
+from pipeline.util.terminal import say, show_progress
+from pipeline.util.waiting import await_each
 from schemas.errors import UserError
 from schemas.evaluation import Setup
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from pipeline.charts import Bar, draw_bars
 from pipeline.evaluation.exam import digest_release
-from pipeline.evaluation.store import read_runs
-from pipeline.files import replacing, write_json
+from pipeline.evaluation.stored_runs import read_runs
+from pipeline.html.charts import Bar, draw_bars
+from pipeline.html.templates import open_templates
 from pipeline.project import Project
 from pipeline.release.manifest import MANIFEST, read_manifest
-from pipeline.templates import open_templates
+from pipeline.util.files import replacing, write_json
 from schemas.evaluation import Board, Run, Score, Setup
 
 HERE = Path(__file__).parent

@@ -11,10 +11,10 @@ from huggingface_hub.errors import HFValidationError
 
 from pipeline.evaluation.exam import INSTALL, Question
 from pipeline.evaluation.scores import Choice
-from pipeline.evaluation.store import open_replies
-from pipeline.files import digest_value
+from pipeline.evaluation.stored_runs import open_replies
 from pipeline.project import Project
-from pipeline.terminal import say, show_progress
+from pipeline.util.files import digest_value
+from pipeline.util.terminal import say, show_progress
 from schemas.errors import UserError
 from schemas.evaluation import Setup
 

@@ -14,7 +14,7 @@ from pipeline.evaluation.generation import Budget, ask_service
 from pipeline.evaluation.probability import ask_open_model
 from pipeline.evaluation.scores import score_run, tabulate_answers
 from pipeline.evaluation.services import ChatCompletions, Claude, Service
-from pipeline.evaluation.store import save_run
+from pipeline.evaluation.stored_runs import save_run
 from pipeline.project import Project
 from schemas.errors import UserError
 from schemas.evaluation import PromptName, Run, Setup

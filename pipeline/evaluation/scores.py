@@ -9,7 +9,7 @@ import polars as pl
 
 from normalization.matching.lexicon import load_lexicon
 from pipeline.evaluation.exam import Question
-from pipeline.intervals import find_interval
+from pipeline.util.intervals import find_interval
 from schemas.evaluation import Board, Run, Score, Setup
 from schemas.profile import Profile
 

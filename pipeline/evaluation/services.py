@@ -12,10 +12,10 @@ import anthropic
 import httpx
 from anthropic.types import Message, TextBlock
 
-from pipeline.evaluation.store import Reply
+from pipeline.evaluation.stored_runs import Reply
 from pipeline.pages.claude import TIMEOUT_SECONDS, connect
 from pipeline.pages.fingerprint import find_key
-from pipeline.refusals import hide_key, may_pass, read_retry_after
+from pipeline.util.http_errors import hide_key, may_pass, read_retry_after
 from schemas.errors import UserError
 
 # Not OPENAI_API_KEY: a key that is set for one service must not travel to whichever other one is named.

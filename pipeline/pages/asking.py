@@ -13,9 +13,9 @@ from pipeline.pages.fingerprint import find_key
 from pipeline.pages.images import find_top_edge, locate_cache, locate_image
 from pipeline.pages.page import Page
 from pipeline.pages.sizes import MAX_TOKENS, SMALL_SIDE, count_tokens
-from pipeline.pages.store import MAX_ATTEMPTS, Store, Task, is_open
+from pipeline.pages.stored_replies import MAX_ATTEMPTS, Store, Task, is_open
 from pipeline.project import Project
-from pipeline.terminal import phrase_count, say, show_progress
+from pipeline.util.terminal import phrase_count, say, show_progress
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.replies import Classification

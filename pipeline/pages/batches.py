@@ -16,14 +16,14 @@ from anthropic.types.messages import MessageBatch, MessageBatchResult
 from anthropic.types.messages.batch_create_params import Request
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from pipeline.files import write_json
 from pipeline.pages import claude
 from pipeline.pages.claude import Answer, Failure, Job, Trouble
 from pipeline.pages.spending import Account
-from pipeline.pages.store import Store, Task
+from pipeline.pages.stored_replies import Store, Task
 from pipeline.pages.workers import PdfError
 from pipeline.project import Project
-from pipeline.terminal import say
+from pipeline.util.files import write_json
+from pipeline.util.terminal import say
 from schemas.errors import UserError
 
 # The service takes 256 MB. Less keeps memory low, and makes a broken upload cheap.

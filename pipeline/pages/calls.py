@@ -19,9 +19,9 @@ from rich.console import Console
 from pipeline.pages.claude import TIMEOUT_SECONDS, Answer, Failure, Job, Trouble, ask
 from pipeline.pages.spending import Account
 from pipeline.pages.workers import open_executor
-from pipeline.refusals import LONGEST_WAIT
-from pipeline.terminal import phrase_count, say
-from pipeline.waiting import await_any, await_each
+from pipeline.util.http_errors import LONGEST_WAIT
+from pipeline.util.terminal import phrase_count, say
+from pipeline.util.waiting import await_any, await_each
 from schemas.errors import UserError
 from schemas.pages import OcrSettings
 

@@ -24,9 +24,9 @@ from pydantic import ValidationError
 from pipeline.pages.fingerprint import KEY_VARIABLES, find_key
 from pipeline.pages.images import load_image
 from pipeline.pages.sizes import SMALL_SIDE
-from pipeline.pages.store import Task
+from pipeline.pages.stored_replies import Task
 from pipeline.pages.workers import PdfError
-from pipeline.refusals import hide_key, may_pass, read_retry_after
+from pipeline.util.http_errors import hide_key, may_pass, read_retry_after
 from schemas.errors import UserError
 from schemas.replies import Attempt, Classification, Edge, Transcript
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.files import digest_value
 from pipeline.project import Project
+from pipeline.util.files import digest_value
 from schemas.ledger import Reason
 
 KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")

@@ -6,11 +6,11 @@ from importlib.metadata import version
 from pathlib import Path
 
 from normalization import scripts
-from pipeline.files import digest_path, digest_value, replacing
-from pipeline.pages.store import Store
+from pipeline.pages.stored_replies import Store
 from pipeline.pages.workers import PdfError, call_isolated
 from pipeline.project import Project
-from pipeline.receipts import locate_table
+from pipeline.tables.receipts import locate_table
+from pipeline.util.files import digest_path, digest_value, replacing
 from schemas.replies import Classification, Edge
 
 DEGREES_ANTICLOCKWISE = {"top": 0, "right": 90, "bottom": 180, "left": 270}

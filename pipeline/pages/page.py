@@ -8,7 +8,7 @@ from itertools import groupby
 import polars as pl
 
 from pipeline.pages.layer import Layer
-from pipeline.result import Result, make_verdicts
+from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
 from schemas.tables import DOCUMENTS, lay_out
 

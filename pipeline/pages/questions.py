@@ -13,14 +13,14 @@ from pathlib import PurePath
 
 import polars as pl
 
-from pipeline.files import digest_value
 from pipeline.pages.assembly import Assembler, Draft
 from pipeline.pages.options import Labels, fold_label
 from pipeline.pages.page import Page, group_documents, load_layers
 from pipeline.pages.printed import Parser
-from pipeline.pages.store import Store
+from pipeline.pages.stored_replies import Store
 from pipeline.project import Project
 from pipeline.sources.rows import FOUND, NO_OPTION, ROWS, finish_rows
+from pipeline.util.files import digest_value
 from schemas.ledger import Reason
 from schemas.replies import Classification, Transcript
 

@@ -12,16 +12,16 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.files import digest_value
 from pipeline.pages.images import locate_cache
 from pipeline.pages.layer import Layer
 from pipeline.pages.page import ID_CHARS, Page, group_documents, load_layers
 from pipeline.pages.printed import Parser, PrintedQuestion
-from pipeline.pages.store import Store
+from pipeline.pages.stored_replies import Store
 from pipeline.pages.survey import Chunk, Sighting, count_pages, survey_chunk
 from pipeline.pages.workers import CORES, map_units, open_executor
 from pipeline.project import Project
-from pipeline.terminal import show_progress
+from pipeline.util.files import digest_value
+from pipeline.util.terminal import show_progress
 from schemas.ledger import Reason
 
 CHUNK_PAGES = 8

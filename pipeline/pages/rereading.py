@@ -5,10 +5,9 @@ from typing import get_args
 
 import polars as pl
 
-from pipeline.pages.store import Store, Task
-from pipeline.project import Project
-from pipeline.receipts import scan_table
-from pipeline.runner import lock_project
+from pipeline.pages.stored_replies import Store, Task
+from pipeline.project import Project, lock_project
+from pipeline.tables.receipts import scan_table
 from schemas.errors import UserError, suggest
 
 

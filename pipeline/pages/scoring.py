@@ -13,13 +13,12 @@ from pydantic import BaseModel, Field, PositiveInt, ValidationError
 from rapidfuzz.distance import Levenshtein
 
 from normalization import clean
-from pipeline.files import digest_path
 from pipeline.pages.fingerprint import find_key
-from pipeline.pages.reading import read_documents
-from pipeline.pages.store import Store
-from pipeline.project import Project
-from pipeline.runner import lock_project
-from pipeline.terminal import say
+from pipeline.pages.read_pages import read_documents
+from pipeline.pages.stored_replies import Store
+from pipeline.project import Project, lock_project
+from pipeline.util.files import digest_path
+from pipeline.util.terminal import say
 from schemas.errors import UserError
 from schemas.ledger import Reason
 from schemas.profile import Profile

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from pipeline.pages.claude import Answer, Failure, Trouble
-from pipeline.pages.store import Store, Task, is_open
-from pipeline.terminal import phrase_count
+from pipeline.pages.stored_replies import Store, Task, is_open
+from pipeline.util.terminal import phrase_count
 from schemas.errors import UserError
 
 # So many rejections in a row are not the pages' fault.

@@ -8,10 +8,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.files import digest_value, write_json
 from pipeline.pages.images import locate_image, save_image
 from pipeline.pages.layer import Layer
 from pipeline.pages.workers import OverLimitError, PdfError, call_isolated
+from pipeline.util.files import digest_value, write_json
 from schemas.ledger import Reason
 
 # The share of a page's words that common English words make up, at the least, if it is English.

@@ -18,7 +18,7 @@ from pathlib import Path
 from threading import Semaphore
 from typing import Any, TypeVar
 
-from pipeline.waiting import await_result
+from pipeline.util.waiting import await_result
 
 Unit = TypeVar("Unit")
 Done = TypeVar("Done")

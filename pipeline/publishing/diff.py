@@ -13,10 +13,10 @@ from typing import Any
 import polars as pl
 
 from normalization.profiles import load_profile
-from pipeline.display import shorten
 from pipeline.duplicates import means_same
-from pipeline.files import digest_path
+from pipeline.html.display import shorten
 from pipeline.release.manifest import MANIFEST, read_manifest
+from pipeline.util.files import digest_path
 from schemas.errors import UserError
 from schemas.labels import Taxonomy
 from schemas.profile import Profile

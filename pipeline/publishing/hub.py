@@ -14,11 +14,11 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RemoteE
 from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from pipeline.hub_client import make_client
 from pipeline.publishing.diff import Release
-from pipeline.refusals import read_retry_after
 from pipeline.release.manifest import MANIFEST, read_manifest
-from pipeline.terminal import say
+from pipeline.util.http_errors import read_retry_after
+from pipeline.util.hub_client import make_client
+from pipeline.util.terminal import say
 from schemas.errors import UserError
 
 Done = TypeVar("Done")

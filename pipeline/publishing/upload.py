@@ -10,13 +10,13 @@ from pathlib import Path
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, RepoCard, RepoFile, get_token
 from huggingface_hub.errors import HfHubHTTPError
 
-from pipeline.files import digest_path
 from pipeline.project import Project
 from pipeline.publishing.diff import Release, compare_releases, format_diff, open_folder, summarize_diff
 from pipeline.publishing.hub import LOG_IN, Hub, connect, persevere
 from pipeline.publishing.target import VERSION, check_target, rank_version
 from pipeline.release.fingerprint import CARD_TEXT
 from pipeline.release.manifest import CARD, MANIFEST
+from pipeline.util.files import digest_path
 from schemas.errors import UserError
 
 SHOWN_IN_A_DRY_RUN = 10

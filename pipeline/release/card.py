@@ -12,12 +12,12 @@ from urllib.parse import quote
 import pyarrow as pa
 import yaml
 
-from pipeline.evaluation.tasks import list_prompts, name_benchmark
+from pipeline.html.templates import open_templates
 from pipeline.project import Project
 from pipeline.release.configs import EVERYTHING, name_config
 from pipeline.release.fingerprint import CARD_TEXT
 from pipeline.release.statistics import Statistics
-from pipeline.templates import open_templates
+from pipeline.release.tasks import list_prompts, name_benchmark
 from schemas.errors import UserError
 from schemas.ledger import Reason
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import polars as pl
 
-from pipeline.files import digest_value
+from pipeline.util.files import digest_value
 from schemas.errors import UserError
 
 EVERYTHING = "all"

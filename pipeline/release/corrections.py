@@ -13,15 +13,15 @@ import polars as pl
 from normalization.cleaning import clean
 from normalization.labels import Labeller
 from pipeline.annotation.edits import clean_text
+from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import means_same
-from pipeline.groups import is_among, remove_items
 from pipeline.project import Project
-from pipeline.receipts import scan_table
 from pipeline.release.fingerprint import CORRECTIONS
 from pipeline.release.identity import RELEASED
-from pipeline.result import ROW_ID, Result
-from pipeline.stages.structure import find_defects
-from pipeline.state import read_state
+from pipeline.tables.groups import is_among, remove_items
+from pipeline.tables.receipts import scan_table
+from pipeline.tables.result import ROW_ID, Result
+from pipeline.tables.state import read_state
 from schemas.corrections import Correction, Corrections
 from schemas.errors import UserError, suggest
 from schemas.ledger import Outcome, Reason

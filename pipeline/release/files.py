@@ -6,14 +6,14 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from pipeline.evaluation.tasks import write_tasks
-from pipeline.files import write_json
 from pipeline.project import Project
 from pipeline.release.card import Config, make_card
 from pipeline.release.configs import EVERYTHING
 from pipeline.release.kazmmlu import tabulate_kazmmlu
 from pipeline.release.manifest import CARD, write_manifest
 from pipeline.release.statistics import Statistics
+from pipeline.release.tasks import write_tasks
+from pipeline.util.files import write_json
 from schemas.release_table import KAZMMLU, RELEASE
 
 SPLITS = ("test", "dev")

@@ -1,7 +1,7 @@
 """What the release stage depends on, and what it leaves behind."""
 
-from pipeline.files import digest_path
 from pipeline.project import Project
+from pipeline.util.files import digest_path
 
 # The maintainer's files, beside project.toml.
 CORRECTIONS, CARD_TEXT = "corrections.toml", "card.md"

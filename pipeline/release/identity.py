@@ -7,9 +7,9 @@ When two released items merge, the older id survives, except that a test id outr
 import polars as pl
 from rapidfuzz import fuzz
 
-from pipeline.groups import is_among
 from pipeline.project import Project
-from pipeline.state import read_state, write_state
+from pipeline.tables.groups import is_among
+from pipeline.tables.state import read_state, write_state
 from schemas.tables import lay_out
 
 # One row for each copy that has been part of a released item.

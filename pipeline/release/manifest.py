@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from pipeline.files import digest_path, write_json
+from pipeline.util.files import digest_path, write_json
 from schemas.release import Manifest
 
 MANIFEST, CARD = "manifest.json", "README.md"

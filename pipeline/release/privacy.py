@@ -5,7 +5,7 @@ No list of the names that a secret goes by is complete, so an address keeps only
 
 import polars as pl
 
-from pipeline.files import digest_value
+from pipeline.util.files import digest_value
 
 # A query parameter that picks a page, with a value too short to be a credential.
 LOCATOR = r"(?i)^(?:p|pg|page|paged|page_id|start|offset|id|v|cat|category|subject|quiz|test|lang)=[\w-]{1,15}$"

@@ -5,10 +5,10 @@ An item that has been released keeps its split, so dev is only ever topped up fr
 
 import polars as pl
 
-from pipeline.groups import is_among, remove_items
 from pipeline.project import Project
-from pipeline.result import Result
-from pipeline.seeded import draw_lots
+from pipeline.tables.groups import is_among, remove_items
+from pipeline.tables.result import Result
+from pipeline.tables.seeded import draw_lots
 from schemas.ledger import Reason
 
 IS_DEV = pl.col("split").eq_missing("dev")

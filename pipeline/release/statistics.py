@@ -10,8 +10,8 @@ from typing import Any
 import polars as pl
 
 from pipeline.project import Project
-from pipeline.receipts import Count, scan_table
 from pipeline.release.table import OPTIONS, RIGHT_OPTION, list_homepages
+from pipeline.tables.receipts import Count, scan_table
 
 Statistics = dict[str, Any]
 Rows = list[dict[str, Any]]

@@ -2,11 +2,11 @@
 
 import polars as pl
 
-from pipeline.groups import find_length_tier
 from pipeline.project import Project
 from pipeline.release.configs import name_groups
 from pipeline.release.privacy import clean_file_name, clean_urls
-from pipeline.shuffle import shuffle_options
+from pipeline.tables.groups import find_length_tier
+from pipeline.tables.shuffle import shuffle_options
 from schemas.tables import LETTERS
 
 # Of a released row.

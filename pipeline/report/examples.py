@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 from rapidfuzz.distance import Levenshtein
 
-from pipeline.groups import is_among
 from pipeline.project import Project
-from pipeline.receipts import locate_table, scan_table
-from pipeline.result import ROW_ID
+from pipeline.tables.groups import is_among
+from pipeline.tables.receipts import locate_table, scan_table
+from pipeline.tables.result import ROW_ID
 from schemas.ledger import Outcome, Reason
 
 Row = dict[str, Any]

@@ -13,13 +13,13 @@ from markupsafe import Markup
 
 from pipeline.audit.release import audit_release
 from pipeline.audit.wording import count_finding, describe_case, describe_keys
-from pipeline.charts import Bar, draw_bars
-from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font, shorten
+from pipeline.html.charts import Bar, draw_bars
+from pipeline.html.display import LEFT_TO_RIGHT_RUN, isolate, load_font, shorten
+from pipeline.html.templates import open_templates
 from pipeline.project import Project
 from pipeline.release.statistics import Rows, Statistics
 from pipeline.release.table import OPTIONS
 from pipeline.report.examples import find_examples
-from pipeline.templates import open_templates
 from schemas.corrections import Correction
 from schemas.tables import LETTERS
 

@@ -10,8 +10,8 @@ import polars as pl
 from pydantic import AfterValidator
 
 from pipeline.sources import limits
-from pipeline.sources.fingerprint import list_files
 from pipeline.sources.rows import Rejected, gather
+from pipeline.util.files import list_files
 from schemas.errors import UserError, suggest
 from schemas.ledger import Reason
 

@@ -1,13 +1,13 @@
 """What collect depends on and what it stored. A rebuild with no change runs only this, so nothing heavy is imported."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from pipeline.files import digest_path, digest_value
 from pipeline.project import Project
 from pipeline.sources.registry import locate_adapter
+from pipeline.util.files import digest_path, digest_value, list_files
 from schemas.source import SourceEntry
 
 # Settings that hold addresses or selectors, where a stray "/" must not send us through the whole disk.
@@ -23,21 +23,6 @@ def fingerprint_sources(project: Project) -> object:
 
 def fingerprint_fetched(project: Project) -> object:
     return [_stamp(list_files(project.state / name, project.folder)) for name in ("web", "hub")]
-
-
-def list_files(path: Path, project_folder: Path) -> Iterator[Path]:
-    """The file itself, or a folder's files in a fixed order, without hidden ones or what a build writes."""
-    if path.is_file():
-        yield path
-    seen = {(project_folder / name).resolve() for name in ("build", "state")}
-    for folder, folders, names in os.walk(path, followlinks=True):
-        real = Path(folder).resolve()
-        if real in seen or "pyvenv.cfg" in names:
-            folders.clear()
-            continue
-        seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__", "__MACOSX")))
-        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
 
 
 def _digest_named_files(entry: SourceEntry, project: Project) -> object:

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import tomllib
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from string import Template
@@ -12,12 +13,12 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.files import digest_path, replacing
 from pipeline.project import Project, open_project
-from pipeline.sources.reading import Reading, check_yield, read_sources
 from pipeline.sources.registry import SHIPPED, Opened, find_source, open_source
 from pipeline.sources.rows import ROWS
-from pipeline.sources.trial import describe_candidates
+from pipeline.sources.run_adapters import Reading, check_yield, read_sources
+from pipeline.tables.fields import name_field
+from pipeline.util.files import digest_path, replacing
 from pipeline.web.errors import FetchError
 from pipeline.web.scope import parse_url
 from schemas.candidate import Snapshot
@@ -76,6 +77,12 @@ def check_source(folder: Path, name: str, page: Path | None = None) -> list[dict
     if broken := [promise for promise, kept in _weigh_promises(first, second, project).items() if not kept]:
         raise AssertionError(f'Source "{name}" breaks the contract: {"; ".join(broken)}.')
     return list(describe_candidates(first.rows.filter(pl.col("reason").is_null())))
+
+
+def describe_candidates(items: pl.DataFrame) -> Iterator[dict[str, Any]]:
+    """Each question as `source try --json` prints it."""
+    for row in items.select("source_id", "question", "options", "answer").iter_rows(named=True):
+        yield row | {"answer": None if row["answer"] is None else name_field(row["answer"])}
 
 
 def _aim_at(opened: Opened, page: Path) -> Opened:

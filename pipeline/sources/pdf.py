@@ -14,8 +14,8 @@ from pathlib import Path, PurePosixPath
 from pydantic import Field
 
 from normalization.labels import Labeller
-from pipeline.files import digest_path
 from pipeline.sources.rows import Rejected
+from pipeline.util.files import digest_path
 from pipeline.web.errors import FetchError
 from pipeline.web.fetcher import HTML, Fetcher, holds_pdf
 from pipeline.web.links import Link, LinkedSource, LinkRules, Selector, find_links, matches, walk

@@ -12,13 +12,13 @@ import polars as pl
 from pipeline.annotation.checks import add_checks
 from pipeline.annotation.imports import sync_assignments
 from pipeline.annotation.pairing import Roster
-from pipeline.annotation.store import NEW_TICKET, open_store, read_frame
-from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among
+from pipeline.annotation.store import NEW_TICKET, fingerprint_assignments, open_store, read_frame
 from pipeline.project import Project
-from pipeline.receipts import scan_table
-from pipeline.result import ROW_ID, Result
-from pipeline.runner import read_receipts
-from pipeline.shuffle import shuffle_options
+from pipeline.stages import subsample
+from pipeline.stages.stage import Stage
+from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
+from pipeline.tables.result import ROW_ID, Result
+from pipeline.tables.shuffle import shuffle_options
 
 SHOWN = ("digest", "question", "options", "positions", "disguise", "subdomain", "language", "url", "document", "page")
 RECORD_SHOWN = (
@@ -27,7 +27,7 @@ RECORD_SHOWN = (
 IS_KEYED = pl.col("answer").is_not_null()
 
 
-def assign(items: pl.DataFrame, project: Project) -> Result:
+def assign(items: pl.DataFrame, verdicts: pl.DataFrame, project: Project) -> Result:
     sync_assignments(project)
     settings, notes = project.settings.annotation, []
     with open_store(project, write=True) as store:
@@ -35,7 +35,7 @@ def assign(items: pl.DataFrame, project: Project) -> Result:
         assigned = read_frame(store, "assignments", copy=pl.String, digest=pl.String)
         unmet = assigned.filter(pl.col("digest").is_null())
         imported = items.filter(is_among("id", unmet["copy"]))
-        notes += _report_strays(unmet.filter(~is_among("copy", imported["id"])), project)
+        notes += _report_strays(unmet.filter(~is_among("copy", imported["id"])), verdicts)
         _record_shown(store, _blind(imported, project).with_columns(positions=None, disguise="order"))
 
         waiting = items.filter(~any_copy(HAS_TRUSTED_KEY | is_among("id", assigned["copy"])))
@@ -54,11 +54,9 @@ def assign(items: pl.DataFrame, project: Project) -> Result:
     return Result(items, notes=tuple(notes))
 
 
-def _report_strays(absent: pl.DataFrame, project: Project) -> list[str]:
+def _report_strays(absent: pl.DataFrame, verdicts: pl.DataFrame) -> list[str]:
     """An assignment that names no row of any source has a mistyped id, and its votes would vanish unseen."""
-    for receipt in read_receipts(project) if absent.height else ():
-        removed = scan_table(project, receipt.count.stage, "verdicts").select(ROW_ID).collect()
-        absent = absent.filter(~is_among("copy", removed["id"]))
+    absent = absent.filter(~is_among("copy", verdicts.select(ROW_ID)["id"]))
     if absent.is_empty():
         return []
     return [f"{absent.height:,} assignments name no row of any source, such as {absent['copy'][0]}; check their ids."]
@@ -92,3 +90,10 @@ def _blind(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
 def _record_shown(store: sqlite3.Connection, copies: pl.DataFrame) -> None:
     options = pl.struct("options").struct.json_encode().str.strip_prefix('{"options":').str.strip_suffix("}")
     store.executemany(RECORD_SHOWN, copies.with_columns(options).select(*SHOWN, "id").iter_rows())
+
+
+def _fingerprint(project: Project) -> object:
+    return subsample.STAGE.reads(project), project.settings.annotation.model_dump(exclude={"votes"})
+
+
+STAGE = Stage("assign", assign, reads=_fingerprint, writes=fingerprint_assignments)

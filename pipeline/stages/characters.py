@@ -1,12 +1,6 @@
 """Repair the characters of every question and option. No row is removed."""
 
-import polars as pl
+from pipeline.cleaning.characters import clean_characters
+from pipeline.stages.stage import Stage
 
-from normalization.cleaning import make_rulebook
-from pipeline.fields import clean_fields
-from pipeline.result import Result
-from schemas.profile import Profile
-
-
-def clean_characters(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
-    return clean_fields(items, make_rulebook(profile.text).characters, record=record)
+STAGE = Stage("characters", clean_characters)

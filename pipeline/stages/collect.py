@@ -7,10 +7,12 @@ benchmark that quietly lacks a source looks just like a whole one.
 import polars as pl
 
 from pipeline.project import Project
-from pipeline.result import Result, make_verdicts
-from pipeline.sources.reading import Reading, check_yield, read_sources
+from pipeline.sources.fingerprint import fingerprint_fetched, fingerprint_sources
 from pipeline.sources.registry import open_source
 from pipeline.sources.rows import judge_rows
+from pipeline.sources.run_adapters import Reading, check_yield, read_sources
+from pipeline.stages.stage import Stage
+from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
 from schemas.source import Source
 
@@ -40,3 +42,12 @@ def _judge(source: Source, reading: Reading) -> Result:
         items, documents = items.clear(), documents.clear()
     notes = tuple(f'Source "{source.name}": {warning}' for warning in reading.warnings)
     return Result(items, pl.concat(verdicts), {"documents": documents}, notes, reading.final)
+
+
+STAGE = Stage(
+    "collect",
+    collect,
+    reads=fingerprint_sources,
+    writes=fingerprint_fetched,
+    reruns=lambda project, held: project.request.refresh,
+)

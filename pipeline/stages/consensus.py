@@ -23,12 +23,13 @@ from pipeline.annotation.ballots import (
 from pipeline.annotation.edits import apply_edits
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.rulings import CLAIM, find_unweighed, read_rulings
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store import fingerprint_votes, open_store
 from pipeline.duplicates import find_conflicts
-from pipeline.groups import HAS_TRUSTED_KEY, any_copy, is_among, remove_items
 from pipeline.project import Project
-from pipeline.result import Result, choose_first
-from pipeline.terminal import phrase_count
+from pipeline.stages.stage import Stage
+from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among, remove_items
+from pipeline.tables.result import Result, choose_first
+from pipeline.util.terminal import phrase_count
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.vote import KeyBasis
@@ -185,3 +186,6 @@ def _judge(copies: pl.DataFrame) -> pl.DataFrame:
         (VERDICT.is_not_null(), "votes: " + pl.concat_str(either("choice").fill_null("none"), separator=" and ")),
     ]
     return copies.with_columns(detail=choose_first(details))
+
+
+STAGE = Stage("consensus", find_consensus, reads=fingerprint_votes)

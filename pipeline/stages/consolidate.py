@@ -8,12 +8,13 @@ from dataclasses import replace
 import polars as pl
 
 from pipeline.annotation.rulings import find_unweighed
-from pipeline.annotation.store import read_pair_decisions
+from pipeline.annotation.store import fingerprint_pairs, read_pair_decisions
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
-from pipeline.groups import any_copy, is_among, remove_items
 from pipeline.project import Project
 from pipeline.release.identity import rank_released_copies
-from pipeline.result import Result
+from pipeline.stages.stage import Stage
+from pipeline.tables.groups import any_copy, is_among, remove_items
+from pipeline.tables.result import Result
 from schemas.ledger import Reason
 from schemas.vote import KeyBasis
 
@@ -55,3 +56,8 @@ def _choose_copies(copies: pl.DataFrame) -> pl.DataFrame:
 
 def _rename_pairs(pairs: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(pl.col("a", "b").replace(names["old"], names["new"])).filter(pl.col("a") != pl.col("b"))
+
+
+STAGE = Stage(
+    "consolidate", consolidate, reads=lambda project: (project.settings.labels.model_dump(), fingerprint_pairs(project))
+)

@@ -9,8 +9,10 @@ import polars as pl
 from pipeline.annotation.store import open_store, put_row, read_rows
 from pipeline.duplicates import group_exact
 from pipeline.project import Project
-from pipeline.result import Result
-from pipeline.state import read_state, write_state
+from pipeline.stages.stage import Stage
+from pipeline.tables.result import Result
+from pipeline.tables.state import read_state, write_state
+from pipeline.util.files import digest_path
 
 SEEN = pl.Schema({"id": pl.String, "age": pl.Int64, "digest": pl.String})
 
@@ -45,3 +47,6 @@ def _lapse_pairs(before: pl.DataFrame, now: pl.DataFrame, project: Project) -> N
                 store.execute(
                     "DELETE FROM lapsed_pairs WHERE (a, b, a_digest, b_digest) IS (:a, :b, :a_digest, :b_digest)", pair
                 )
+
+
+STAGE = Stage("exact dedup", dedup_exact, writes=lambda project: digest_path(project.state / "seen.parquet"))

@@ -5,12 +5,14 @@ Every file and every page ends as questions or as a ledger row; this stage check
 
 import polars as pl
 
-from pipeline.execution import LostRowsError
+from pipeline.pages.fingerprint import can_read_more, fingerprint_extraction, fingerprint_replies
 from pipeline.pages.page import list_pages
 from pipeline.project import Project
-from pipeline.result import OUTCOMES, Result
-from pipeline.sources.reading import describe_shortfall
 from pipeline.sources.rows import judge_rows
+from pipeline.sources.run_adapters import describe_shortfall
+from pipeline.stages.stage import Stage
+from pipeline.tables.accounting import LostRowsError
+from pipeline.tables.result import OUTCOMES, Result
 from schemas.errors import UserError
 from schemas.ledger import HELD
 
@@ -22,7 +24,7 @@ def extract(
 ) -> Result:
     if documents.is_empty():
         return Result(items)
-    from pipeline.pages.reading import extract_pages
+    from pipeline.pages.read_pages import extract_pages
 
     rows, asked = extract_pages(list_pages(pages, skipped), project, pay=True)
     _check_pages(documents, pages, skipped, rows)
@@ -51,3 +53,6 @@ def _check_yield(rows: pl.DataFrame, skipped: pl.DataFrame, project: Project) ->
         waits = any(OUTCOMES[reason] == HELD for reason in causes["reason"].unique())
         if (count or causes.height) and count < source.min_items and not waits:
             raise UserError(describe_shortfall(source, count, causes["detail"]))
+
+
+STAGE = Stage("extract", extract, reads=fingerprint_extraction, writes=fingerprint_replies, reruns=can_read_more)

@@ -2,12 +2,16 @@
 
 import polars as pl
 
-from pipeline.annotation.store import read_pair_decisions
+from pipeline.annotation.store import fingerprint_pairs, read_pair_decisions
 from pipeline.duplicates import group_fuzzy
 from pipeline.project import Project
-from pipeline.result import Result
+from pipeline.stages.stage import Stage
+from pipeline.tables.result import Result
 
 
 def dedup_fuzzy(items: pl.DataFrame, project: Project) -> Result:
     grouped, review = group_fuzzy(items, project.profile, read_pair_decisions(project))
     return Result(grouped, tables={"review": review})
+
+
+STAGE = Stage("fuzzy dedup", dedup_fuzzy, reads=fingerprint_pairs)

@@ -4,8 +4,12 @@ import polars as pl
 
 from pipeline.project import Project
 from pipeline.publishing.upload import publish_release
-from pipeline.result import Result
+from pipeline.stages.stage import Stage
+from pipeline.tables.result import Result
 
 
 def publish(items: pl.DataFrame, project: Project) -> Result:
     return Result(items, notes=tuple(publish_release(project)), final=False)
+
+
+STAGE = Stage("publish", publish)

@@ -1,14 +1,6 @@
 """Repair the blanks, marks and quotes of every question and option. No row is removed."""
 
-import polars as pl
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.stages.stage import Stage
 
-from normalization.cleaning import make_rulebook
-from pipeline.fields import clean_fields
-from pipeline.result import Result
-from schemas.profile import Profile
-
-
-def clean_punctuation(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
-    book = make_rulebook(profile.text)
-    # A text that changes here meets the character rules again, so that a second cleaning finds nothing to do.
-    return clean_fields(items, book.everything, first=book.punctuation, record=record)
+STAGE = Stage("punctuation", clean_punctuation)

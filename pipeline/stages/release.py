@@ -2,22 +2,23 @@
 
 import polars as pl
 
-from pipeline.execution import count_rows
-from pipeline.files import replacing, replacing_folder, write_parquet
-from pipeline.groups import first_copy, merge_copies
-from pipeline.ledger import make_ledger
 from pipeline.project import Project
-from pipeline.receipts import Count
 from pipeline.release.corrections import apply_corrections, read_corrections
 from pipeline.release.files import write_release
-from pipeline.release.fingerprint import REPORT
+from pipeline.release.fingerprint import REPORT, fingerprint_inputs, fingerprint_outputs
 from pipeline.release.identity import record_release, settle_ids
 from pipeline.release.privacy import mask_ids
 from pipeline.release.splits import draw_splits
 from pipeline.release.statistics import measure_release
 from pipeline.release.table import tabulate_release
 from pipeline.report.page import make_report
-from pipeline.result import Result
+from pipeline.stages.stage import Stage
+from pipeline.tables.accounting import count_rows
+from pipeline.tables.groups import first_copy, merge_copies
+from pipeline.tables.ledger import make_ledger
+from pipeline.tables.receipts import Count
+from pipeline.tables.result import Result
+from pipeline.util.files import replacing, replacing_folder, write_parquet
 
 
 def release(
@@ -47,3 +48,6 @@ def release(
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)
     return result
+
+
+STAGE = Stage("release", release, reads=fingerprint_inputs, writes=fingerprint_outputs)

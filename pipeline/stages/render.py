@@ -9,7 +9,8 @@ import polars as pl
 
 from pipeline.pages.page import judge_pages
 from pipeline.project import Project
-from pipeline.result import Result
+from pipeline.stages.stage import Stage
+from pipeline.tables.result import Result
 
 
 def render(documents: pl.DataFrame, project: Project) -> Result:
@@ -23,3 +24,6 @@ def render(documents: pl.DataFrame, project: Project) -> Result:
     for stale in {*cache.parent.glob("*"), *cache.glob("*")} - used:
         shutil.rmtree(stale, ignore_errors=True)
     return judge_pages(render_documents(documents, project))
+
+
+STAGE = Stage("render", render, gives="pages")

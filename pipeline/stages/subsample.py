@@ -7,12 +7,14 @@ import polars as pl
 
 from normalization.options import is_catch_all
 from pipeline.annotation.imports import sync_assignments
-from pipeline.annotation.store import open_store, read_frame
-from pipeline.groups import IS_SURVIVOR, WORD_COUNT, any_copy, find_length_tier, is_among, remove_items
+from pipeline.annotation.store import fingerprint_imports, open_store, read_frame
 from pipeline.project import Project
-from pipeline.result import Result, choose_first
-from pipeline.seeded import draw_lots
-from pipeline.state import read_state, write_state
+from pipeline.stages.stage import Stage
+from pipeline.tables.groups import IS_SURVIVOR, WORD_COUNT, any_copy, find_length_tier, is_among, remove_items
+from pipeline.tables.result import Result, choose_first
+from pipeline.tables.seeded import draw_lots
+from pipeline.tables.state import read_state, write_state
+from pipeline.util.files import digest_path
 from schemas.ledger import Reason
 
 PICKED = pl.Schema({"id": pl.String})
@@ -50,3 +52,14 @@ def _pick(items: pl.DataFrame, cap: int, seed: int) -> pl.Series:
     depth = (pl.int_range(pl.len()).over(stratum) + 0.5) / pl.len().over(stratum)
     queue = ranked.with_columns(depth=depth).sort(*standing, "depth", "lot")
     return queue.filter(pl.col("assigned") | (pl.int_range(pl.len()).over("subdomain") < cap))["id"]
+
+
+def _fingerprint(project: Project) -> object:
+    annotation = project.settings.annotation
+    assignments = annotation.assignments and digest_path(project.folder / annotation.assignments)
+    return project.settings.seed, annotation.cap, assignments, fingerprint_imports(project)
+
+
+STAGE = Stage(
+    "subsample", subsample, reads=_fingerprint, writes=lambda project: digest_path(project.state / "picked.parquet")
+)

@@ -25,7 +25,7 @@ from pipeline.web.credits import forget_names
 from pipeline.web.errors import FetchError
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.scope import name_host, parse_url
-from pipeline.web.store import Record
+from pipeline.web.stored_pages import Record
 from pipeline.web.wire import Reply, TooLargeError
 from schemas.candidate import Snapshot
 from schemas.errors import UserError

@@ -13,8 +13,8 @@ import httpx
 from protego import Protego
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from pipeline.refusals import read_retry_after
-from pipeline.terminal import say
+from pipeline.util.http_errors import read_retry_after
+from pipeline.util.terminal import say
 from pipeline.web.errors import FetchError
 from pipeline.web.scope import Scope, name_host, parse_url
 from pipeline.web.wire import Reply, Wire

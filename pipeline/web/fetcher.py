@@ -15,12 +15,12 @@ from pathlib import Path
 import httpx
 
 from pipeline.project import Project
-from pipeline.sources.fingerprint import list_files
+from pipeline.util.files import list_files
 from pipeline.web.client import MAX_REDIRECTS, Client, describe_status
 from pipeline.web.credits import forget_names
 from pipeline.web.errors import CrawlEnded, FetchError
 from pipeline.web.scope import Scope, is_web_address, parse_url
-from pipeline.web.store import PageStore, Record
+from pipeline.web.stored_pages import PageStore, Record
 from pipeline.web.wire import Reply, TooLargeError
 from schemas.candidate import Snapshot
 from schemas.errors import UserError

@@ -2,7 +2,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pipeline.charts import Bar, draw_bars
+from pipeline.html.charts import Bar, draw_bars
 
 
 def find(svg, tag):

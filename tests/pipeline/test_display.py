@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font
+from pipeline.html.display import LEFT_TO_RIGHT_RUN, isolate, load_font
 from tests.helpers import KAZAKH, URDU
 
 CASES = {

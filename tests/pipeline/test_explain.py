@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.explain import format_story, trace_item
+from pipeline.commands.explain import format_story, trace_item
 from schemas.errors import UserError
 from tests.papers import Papers
 from tests.projects import make_sum, make_sums

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from pipeline.annotation.store import open_store
 from pipeline.annotation.voting import cast_vote
-from pipeline.explain import format_story, trace_item
+from pipeline.commands.explain import format_story, trace_item
 from schemas.ledger import DISPUTES
 from schemas.vote import CastVote
 from tests.projects import ANNOTATORS, Trial, make_sum

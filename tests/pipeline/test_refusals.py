@@ -5,7 +5,7 @@ from email.utils import formatdate
 import httpx
 import pytest
 
-from pipeline.refusals import read_retry_after
+from pipeline.util.http_errors import read_retry_after
 
 WAITS = {
     "seconds": ("7", 7),

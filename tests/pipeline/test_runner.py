@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 from pipeline import runner
-from pipeline.execution import LostRowsError, check_rows
-from pipeline.files import replacing_folder, restore_folder
 from pipeline.plan import BUILD
 from pipeline.project import Request, open_project
-from pipeline.result import Result, make_verdicts
+from pipeline.tables.accounting import LostRowsError, check_rows
+from pipeline.tables.result import Result, make_verdicts
+from pipeline.util.files import replacing_folder, restore_folder
 from schemas.errors import UserError
 from schemas.ledger import Reason
 from tests.helpers import make_items

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.shuffle import shuffle_options
+from pipeline.tables.shuffle import shuffle_options
 from tests.helpers import KAZAKH, URDU, make_items
 
 

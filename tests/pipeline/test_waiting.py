@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 import pytest
 
-from pipeline.waiting import await_any, await_each, await_result
+from pipeline.util.waiting import await_any, await_each, await_result
 from tests.helpers import ROOT
 
 # Each waits for work that does not end by itself.
@@ -25,7 +25,7 @@ import signal, threading
 from concurrent.futures import Future
 from unittest.mock import Mock
 import polars
-from pipeline import waiting
+from pipeline.util import waiting
 from pipeline.pages.workers import map_units
 
 def interrupt():

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Indel
 
-from pipeline.display import isolate
+from pipeline.html.display import isolate
 from schemas.profile import Profile
 
 # In escaped HTML, a tag, word, entity or mark. Words are highlighted whole, so that Nastaliq keeps its joins.

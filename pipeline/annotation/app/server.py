@@ -19,7 +19,7 @@ from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.links import issue_links, replace_link
 from pipeline.annotation.store import StoreError, get_mark, hold_open, open_store, set_mark
 from pipeline.project import Project
-from pipeline.terminal import say
+from pipeline.util.terminal import say
 from schemas.annotation import COORDINATOR
 from schemas.errors import UserError
 

@@ -17,10 +17,10 @@ from pipeline.annotation.app.origin import describe_origin
 from pipeline.annotation.board import Board
 from pipeline.annotation.links import find_person
 from pipeline.annotation.store import open_store
-from pipeline.display import LEFT_TO_RIGHT_RUN, isolate, load_font
+from pipeline.html.display import LEFT_TO_RIGHT_RUN, isolate, load_font
+from pipeline.html.templates import open_templates
 from pipeline.project import Project, open_project
-from pipeline.templates import open_templates
-from pipeline.terminal import say
+from pipeline.util.terminal import say
 from schemas.annotation import COORDINATOR
 from schemas.errors import UserError
 from schemas.tables import LETTERS

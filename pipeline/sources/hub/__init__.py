@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from pipeline.project import Project
 from pipeline.sources.disk import FileError, find_files, read_files, stack
 from pipeline.sources.hub.card import CARD, Part, choose_parts, list_parts, read_labels
-from pipeline.sources.hub.store import Store, is_inside
+from pipeline.sources.hub.downloads import Store, is_inside
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.rows import finish_rows
 from pipeline.sources.table import SUFFIXES, read_table

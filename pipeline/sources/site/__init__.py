@@ -7,8 +7,8 @@ and in a warning. So is a source whose key selectors find no key at all.
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from pipeline.sources.crawling import Page, identify, keeping_rows
-from pipeline.sources.reading import quote_cause
+from pipeline.sources.page_ledger import Page, identify, keeping_rows
+from pipeline.sources.run_adapters import quote_cause
 from pipeline.sources.site.questions import QuestionReader
 from pipeline.sources.site.settings import SiteSource as Settings
 from pipeline.web.browser import Browser

@@ -5,7 +5,7 @@ import re
 from pipeline.sources.disk import FileError
 from pipeline.sources.letters import Alphabets, KeyLetters
 from pipeline.sources.rows import NO_OPTION, find_option
-from pipeline.sources.site.options import LABEL, Options, strip_label
+from pipeline.sources.site.option_elements import LABEL, Options, strip_label
 
 # In any language, a few words and a colon. English is also written without the colon.
 LEAD = re.compile(

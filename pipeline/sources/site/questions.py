@@ -12,7 +12,7 @@ from pipeline.sources.letters import Alphabets, DoubtfulKey
 from pipeline.sources.rows import Rejected
 from pipeline.sources.site.blocks import Block, find_blocks
 from pipeline.sources.site.keys import KeyReader, UnclearKey
-from pipeline.sources.site.options import Options, read_options
+from pipeline.sources.site.option_elements import Options, read_options
 from pipeline.sources.site.settings import ANSWERS, SiteSource, split_attribute
 from pipeline.web.errors import FetchError
 from pipeline.web.html import Text

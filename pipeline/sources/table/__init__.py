@@ -21,7 +21,7 @@ from pipeline.sources.table.layout import WORDS
 from pipeline.sources.table.records import read_json, read_json_lines, read_parquet
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet
-from pipeline.terminal import say
+from pipeline.util.terminal import say
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.settings import parse

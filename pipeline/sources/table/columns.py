@@ -9,7 +9,7 @@ from pipeline.sources.letters import Alphabets
 from pipeline.sources.rows import FOUND, REMARK, make_column
 from pipeline.sources.table.keys import KEY_ROLES
 from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout
-from pipeline.sources.table.options import PART, BadCell, OptionReader, Options
+from pipeline.sources.table.option_cells import PART, BadCell, OptionReader, Options
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
 from pipeline.sources.table.unused import suggest_key_columns

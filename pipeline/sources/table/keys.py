@@ -15,7 +15,7 @@ from pipeline.sources.kinds import NEARLY_ALL, are_letters_mixed, are_numbers_mi
 from pipeline.sources.letters import LATIN, Alphabets, DoubtfulKey, KeyLetters, fold_label
 from pipeline.sources.rows import NO_OPTION, drop_invisible, find_option, make_column
 from pipeline.sources.table.layout import WORDS
-from pipeline.sources.table.options import PART
+from pipeline.sources.table.option_cells import PART
 from schemas.ledger import Reason
 from schemas.tables import LETTERS
 

@@ -9,7 +9,7 @@ from pipeline.annotation.pairing import Roster
 from pipeline.annotation.reassign import reassign
 from pipeline.annotation.store import open_store
 from pipeline.project import open_project
-from pipeline.receipts import read_receipt
+from pipeline.tables.receipts import read_receipt
 from schemas.errors import UserError
 from tests.pipeline.annotation.team import Team, edit_settings, make_sum, query, rebuild, write_project
 

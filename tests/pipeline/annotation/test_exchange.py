@@ -4,9 +4,9 @@ import pytest
 
 from pipeline.annotation.exchange import export_annotation
 from pipeline.annotation.reassign import reassign
-from pipeline.files import digest_path
 from pipeline.project import open_project
 from pipeline.runner import find_outdated
+from pipeline.util.files import digest_path
 from tests.helpers import read_jsonl, write_jsonl
 from tests.pipeline.annotation.team import Team, edit_settings, make_sum, query, rebuild, write_project
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from pipeline.files import digest_path
+from pipeline.util.files import digest_path
 from tests.helpers import write_jsonl
 from tests.pipeline.sources.test_hub import BIOLOGY, HEADER, server  # noqa: F401
 from tests.projects import make_sums

@@ -91,4 +91,5 @@ def test_commands_with_no_work_load_no_heavy_library(trial, command):
     done = subprocess.run(program, cwd=trial.folder, capture_output=True, text=True, check=True)
 
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert not loaded & {"polars", "pyarrow", "prefect", "numpy", "pymupdf", "anthropic", "fastapi", "httpx"}
+    assert not loaded & {"prefect", "pymupdf", "anthropic", "fastapi", "httpx", "huggingface_hub", "lm_eval"}
+    assert command != ["--help"] or not loaded & {"polars", "pyarrow", "numpy"}

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from pipeline.evaluation import generation, probability
-from pipeline.evaluation.store import open_replies
+from pipeline.evaluation.stored_runs import open_replies
 from tests.helpers import read_jsonl, write_jsonl
 from tests.standins.claude import HANG_UP, Claude, Response, fail, say
 

@@ -11,8 +11,8 @@ import polars as pl
 import pytest
 
 from pipeline import runner
-from pipeline.evaluation.tasks import name_benchmark
 from pipeline.project import open_project
+from pipeline.release.tasks import name_benchmark
 from tests.helpers import ROOT, read_jsonl
 
 MODEL = "distilbert/distilgpt2"

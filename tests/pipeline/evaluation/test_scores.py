@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from pipeline.evaluation.scores import LABELS, find_negations, score_run
-from pipeline.intervals import find_interval
+from pipeline.util.intervals import find_interval
 from schemas.evaluation import Board, Setup
 from tests.helpers import KAZAKH, URDU
 

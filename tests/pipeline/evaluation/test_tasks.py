@@ -6,9 +6,9 @@ import polars as pl
 import pytest
 import yaml
 
-from pipeline.evaluation.tasks import write_tasks
-from pipeline.files import digest_path
 from pipeline.project import open_project
+from pipeline.release.tasks import write_tasks
+from pipeline.util.files import digest_path
 from tests.helpers import KAZAKH
 
 

@@ -15,9 +15,9 @@ import anthropic
 import psutil
 import pytest
 
-from pipeline.files import digest_path
 from pipeline.pages import claude as client
 from pipeline.pages.calls import Pace
+from pipeline.util.files import digest_path
 from schemas.errors import UserError
 from schemas.pages import DEFAULT_MODEL
 from tests.helpers import COMMAND, find_free_port

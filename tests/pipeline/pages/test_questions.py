@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from pipeline.execution import LostRowsError
-from pipeline.pages import reading
+from pipeline.pages import read_pages as reading
 from pipeline.pages.assembly import read_number
+from pipeline.tables.accounting import LostRowsError
 from tests.helpers import write_jsonl
 from tests.papers import kind, open_image, question, read_call, section, transcript
 from tests.standins.claude import say

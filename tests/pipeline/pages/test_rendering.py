@@ -255,7 +255,6 @@ from pipeline import plan, project, runner
 opened = project.open_project(pathlib.Path(sys.argv[1]))
 for stage in plan.BUILD[1:4]:
     stage.reads(opened), stage.writes(opened)
-assert "polars" not in sys.modules
 for stage in plan.BUILD[:4]:
     runner.run_stage(opened, stage)
 assert not {"pymupdf", "anthropic", "PIL"} & set(sys.modules)

@@ -9,7 +9,7 @@ from huggingface_hub import DatasetCard
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
-from pipeline.files import digest_path
+from pipeline.util.files import digest_path
 from tests.helpers import COMMAND
 from tests.projects import VOTES, Trial, make_sum, make_sums
 from tests.releases import load_configs

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from pipeline.cleaning.labels import MOST_NOTES, label_items
 from pipeline.project import Project
-from pipeline.stages.labels import MOST_NOTES, label_items
 from schemas.errors import UserError
 from schemas.project import ProjectSettings
 from tests.helpers import make_items

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.stages.structure import check_structure, strip_labels
+from pipeline.cleaning.structure import check_structure, strip_labels
 from schemas.ledger import Reason
 from tests.helpers import KAZAKH, URDU, make_items
 

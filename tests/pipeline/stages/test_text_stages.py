@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from normalization import clean, trace
 from normalization.cleaning import make_rulebook
-from pipeline.fields import list_fields
-from pipeline.stages.characters import clean_characters
-from pipeline.stages.punctuation import clean_punctuation
-from pipeline.stages.structure import check_structure, strip_labels
+from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.cleaning.structure import check_structure, strip_labels
+from pipeline.tables.fields import list_fields
 from schemas.tables import CHANGES
 from tests.helpers import KAZAKH, URDU, make_items
 from tests.normalization.test_cleaning import REPAIRS, UNTOUCHED

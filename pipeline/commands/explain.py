@@ -9,11 +9,11 @@ import polars as pl
 
 from pipeline.annotation.store import open_store, read_rows
 from pipeline.project import Project
-from pipeline.receipts import scan_table
 from pipeline.release.identity import RELEASED
-from pipeline.result import ROW_ID
 from pipeline.runner import read_receipts
-from pipeline.state import read_state
+from pipeline.tables.receipts import scan_table
+from pipeline.tables.result import ROW_ID
+from pipeline.tables.state import read_state
 from schemas.errors import UserError
 from schemas.ledger import Outcome, Reason
 from schemas.tables import LETTERS

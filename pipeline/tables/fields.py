@@ -7,7 +7,7 @@ import polars as pl
 
 from normalization.columns import apply_to_column
 from normalization.rules import Rule
-from pipeline.result import Result
+from pipeline.tables.result import Result
 from schemas.tables import CHANGES
 
 

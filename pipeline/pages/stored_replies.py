@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from pydantic import ValidationError
 
-from pipeline.files import write_json
 from pipeline.pages.fingerprint import locate_replies
 from pipeline.project import Project
+from pipeline.util.files import write_json
 from schemas.errors import UserError
 from schemas.replies import Attempt, Classification, Record, Transcript
 

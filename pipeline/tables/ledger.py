@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.groups import is_among
+from pipeline.tables.groups import is_among
 from schemas.ledger import Outcome
 from schemas.tables import LEDGER
 

@@ -8,10 +8,10 @@ from pipeline.pages.asking import Asked, ask_about
 from pipeline.pages.page import Page
 from pipeline.pages.questions import read_questions
 from pipeline.pages.rendering import render_documents
-from pipeline.pages.store import Store
+from pipeline.pages.stored_replies import Store
 from pipeline.project import Project
 from pipeline.sources.rows import ROWS
-from pipeline.terminal import phrase_count
+from pipeline.util.terminal import phrase_count
 from schemas.ledger import Reason
 from schemas.replies import Classification
 

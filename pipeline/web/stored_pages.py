@@ -13,7 +13,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from pipeline.files import digest_path, replacing, write_json
+from pipeline.util.files import digest_path, replacing, write_json
 
 
 class Record(BaseModel):

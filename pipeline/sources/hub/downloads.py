@@ -13,9 +13,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from pipeline.files import write_json
 from pipeline.sources import limits
-from pipeline.terminal import show_progress
+from pipeline.util.files import write_json
+from pipeline.util.terminal import show_progress
 from schemas.errors import UserError
 
 TIMEOUT_SECONDS = 30
@@ -72,7 +72,7 @@ class Store:
         from huggingface_hub import errors
         from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
-        from pipeline.hub_client import make_client
+        from pipeline.util.hub_client import make_client
 
         try:
             yield make_client()

@@ -2,22 +2,21 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from typing import Any
 
 import orjson
 import polars as pl
 
-from pipeline.fields import name_field
+from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.labels import label_items
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.cleaning.structure import check_structure
 from pipeline.project import Project
-from pipeline.sources.reading import check_yield, read_sources
+from pipeline.sources.kit import describe_candidates
 from pipeline.sources.registry import find_source, open_source
 from pipeline.sources.rows import judge_rows
-from pipeline.stages.characters import clean_characters
-from pipeline.stages.labels import label_items
-from pipeline.stages.punctuation import clean_punctuation
-from pipeline.stages.structure import check_structure
-from pipeline.terminal import phrase_count, say
+from pipeline.sources.run_adapters import check_yield, read_sources
+from pipeline.tables.fields import name_field
+from pipeline.util.terminal import phrase_count, say
 
 SHOWN_QUESTIONS = 5
 SHOWN_PER_REASON = 10
@@ -30,7 +29,7 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
     (reading,) = read_sources([opened], project, pages)
     rows = reading.rows
     if reading.documents.height:
-        from pipeline.pages.reading import read_documents
+        from pipeline.pages.read_pages import read_documents
 
         _say_some("papers", reading.documents.select(pl.format("{}: {}", "document", "subject")).to_series())
         # At no cost: from text layers, and from replies that are already stored.
@@ -56,11 +55,6 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
         say(f"It stopped after {phrase_count(pages, 'page')}; leave out --pages to read the rest.")
     else:
         check_yield(opened, reading)
-
-
-def describe_candidates(items: pl.DataFrame) -> Iterator[dict[str, Any]]:
-    for row in items.select("source_id", "question", "options", "answer").iter_rows(named=True):
-        yield row | {"answer": None if row["answer"] is None else name_field(row["answer"])}
 
 
 def _print_json(items: pl.DataFrame) -> None:

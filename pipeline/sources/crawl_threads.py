@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 
 from pipeline.project import Project
-from pipeline.sources.crawling import keeping_rows, list_failures, read_pages, run_own_adapter
-from pipeline.sources.reading import Reading, naming_source
+from pipeline.sources.page_ledger import keeping_rows, list_failures, read_pages, run_own_adapter
 from pipeline.sources.registry import Opened
 from pipeline.sources.rows import Rejected, tabulate
-from pipeline.terminal import show_progress
-from pipeline.waiting import await_each
+from pipeline.sources.run_adapters import Reading, naming_source
+from pipeline.util.terminal import show_progress
+from pipeline.util.waiting import await_each
 from pipeline.web.client import Client
 from pipeline.web.fetcher import Fetcher
-from pipeline.web.store import PageStore
+from pipeline.web.stored_pages import PageStore
 from schemas.candidate import Candidate
 from schemas.source import WebSource
 from schemas.tables import DOCUMENTS

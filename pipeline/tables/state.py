@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from pipeline.files import replacing, write_parquet
 from pipeline.project import Project
+from pipeline.util.files import replacing, write_parquet
 from schemas.errors import UserError
 
 

@@ -6,8 +6,8 @@ from dataclasses import asdict
 from typing import Any
 
 from pipeline.project import Project
-from pipeline.receipts import Receipt
-from pipeline.terminal import phrase_count
+from pipeline.tables.receipts import Receipt
+from pipeline.util.terminal import phrase_count
 from schemas.ledger import DISPUTES, Reason
 
 # The most pressing first.

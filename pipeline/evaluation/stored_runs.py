@@ -16,9 +16,9 @@ import polars as pl
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from pipeline.files import digest_value, replacing, write_json, write_parquet
 from pipeline.project import Project
 from pipeline.release.configs import name_config
+from pipeline.util.files import digest_value, replacing, write_json, write_parquet
 from schemas.errors import UserError
 from schemas.evaluation import Run
 

@@ -82,3 +82,18 @@ def digest_path(path: Path) -> str | None:
 
 def digest_value(value: object) -> str:
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
+
+
+def list_files(path: Path, project_folder: Path) -> Iterator[Path]:
+    """The file itself, or a folder's files in a fixed order, without hidden ones or what a build writes."""
+    if path.is_file():
+        yield path
+    seen = {(project_folder / name).resolve() for name in ("build", "state")}
+    for folder, folders, names in os.walk(path, followlinks=True):
+        real = Path(folder).resolve()
+        if real in seen or "pyvenv.cfg" in names:
+            folders.clear()
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__pycache__", "__MACOSX")))
+        yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))

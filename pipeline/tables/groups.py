@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.result import Result, make_verdicts
+from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
 from schemas.profile import Profile
 

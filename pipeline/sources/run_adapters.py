@@ -33,7 +33,7 @@ def read_sources(sources: Sequence[Opened], project: Project, sample: int | None
     """
     tables = {opened.source.name: _read_table(opened, project) for opened in sources if opened.way == "read"}
     if paged := [opened for opened in sources if opened.source.name not in tables]:
-        from pipeline.sources.crawler import crawl_sources  # Loads httpx.
+        from pipeline.sources.crawl_threads import crawl_sources  # Loads httpx.
 
         tables |= crawl_sources(paged, project, sample)
     return [tables[opened.source.name] for opened in sources]

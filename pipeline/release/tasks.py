@@ -12,9 +12,9 @@ import polars as pl
 import yaml
 
 from normalization.labels import Labeller
-from pipeline.files import write_json
 from pipeline.project import Project
 from pipeline.release.configs import name_config, name_groups
+from pipeline.util.files import write_json
 from schemas.evaluation import PromptName, Wording
 from schemas.profile import Profile
 

@@ -10,12 +10,12 @@ from functools import partial
 
 import polars as pl
 
+from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.punctuation import clean_punctuation
+from pipeline.cleaning.structure import find_defects, strip_labels
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
 from pipeline.duplicates.sketches import THREADS
-from pipeline.result import OUTCOMES
-from pipeline.stages.characters import clean_characters
-from pipeline.stages.punctuation import clean_punctuation
-from pipeline.stages.structure import find_defects, strip_labels
+from pipeline.tables.result import OUTCOMES
 from schemas.ledger import Reason
 from schemas.profile import Profile
 

@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from normalization.options import is_catch_all, lists_statements, names_an_option, names_other_options, points_upward
-from pipeline.fields import list_options
-from pipeline.seeded import draw_lots
+from pipeline.tables.fields import list_options
+from pipeline.tables.seeded import draw_lots
 from schemas.profile import Profile
 
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.files import write_json
 from pipeline.project import Project
+from pipeline.util.files import write_json
 from schemas.errors import UserError
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from pipeline.files import replacing, write_parquet
+from pipeline.util.files import replacing, write_parquet
 from schemas.errors import UserError
 
 XLSX_ROWS, XLSX_CELL_CHARS = 1_048_575, 32_767

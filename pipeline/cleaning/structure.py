@@ -1,0 +1,154 @@
+"""Strip question numbers, option labels and script tags, then drop or hold what cannot be asked as written."""
+
+from collections.abc import Callable
+from functools import partial
+
+import polars as pl
+
+from normalization import trace
+from normalization.defects import Defects
+from normalization.numbering import Numbering
+from normalization.rules import Change
+from normalization.scripts import TAG_SIGN, read_script_tags
+from pipeline.tables.fields import name_field
+from pipeline.tables.result import Result, choose_first, make_verdicts
+from schemas.ledger import Reason
+from schemas.profile import Profile
+from schemas.tables import CHANGES
+
+QUESTION, OPTIONS, MARKED = pl.col("question"), pl.col("options"), pl.col("marked")
+
+
+def check_structure(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
+    stripped, changes = trace_labels(items, profile)
+    result = find_defects(stripped, profile)
+    return Result(result.kept, result.verdicts, {"changes": changes} if record else {})
+
+
+def strip_labels(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
+    return trace_labels(items, profile)[0]
+
+
+def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The items without their numbers, labels and script tags, and the CHANGES that made them so."""
+    numbering = Numbering(profile)
+    numbered = QUESTION.str.contains(numbering.number_sign)
+    labelled = OPTIONS.list.first().str.contains(numbering.label_sign) & OPTIONS.list.last().str.contains(
+        numbering.last_sign
+    )
+    tagged = QUESTION.str.contains(TAG_SIGN) | OPTIONS.list.eval(pl.element().str.contains(TAG_SIGN)).list.any()
+    rows = items.select("id", QUESTION, OPTIONS, numbered=numbered, labelled=labelled, tagged=tagged).with_row_index()
+    changes: list[tuple[str, ...]] = []
+
+    def settle(id_: str, texts: list[str], first: int, rule: str, strip: Callable[[list[str]], list[str]]) -> list[str]:
+        # What is left is cleaned and stripped again, so that a second run finds nothing to do.
+        while (stripped := strip(texts)) != texts:
+            for at, (before, after) in enumerate(zip(texts, stripped, strict=True)):
+                if before == after:
+                    continue
+                steps = [Change(rule, before, after), *trace(after, profile)]
+                changes.extend((id_, name_field(first + at), *step) for step in steps)
+                texts[at] = steps[-1].after
+        return texts
+
+    places, questions, options = [], [], []
+    suspects = rows.filter(pl.any_horizontal("numbered", "labelled", "tagged"))
+    for at, id_, question, choices, has_number, has_labels, has_tags in suspects.rows():
+        count = len(changes)
+        if has_tags and None not in choices:
+            read = partial(read_script_tags, rules=profile.text)
+            question, *choices = settle(id_, [question, *choices], -1, "script_tags", read)
+        if has_number:
+            [question] = settle(id_, [question], -1, "question_number", lambda one: [numbering.strip_number(one[0])])
+        if has_labels and None not in choices:
+            choices = settle(id_, choices, 0, "option_label", numbering.strip_labels)
+        if len(changes) > count:
+            places.append(at)
+            questions.append(question)
+            options.append(choices)
+    if places:
+        new = pl.DataFrame({"question": questions, "options": options}, schema=items.select(QUESTION, OPTIONS).schema)
+        picks = pl.int_range(items.height, eager=True).scatter(places, range(items.height, items.height + new.height))
+        items = items.with_columns(pl.concat([items.select(QUESTION, OPTIONS), new])[picks])
+    return items, pl.DataFrame(changes, schema=CHANGES, orient="row")
+
+
+def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
+    """The first defect that a row has gives its reason. The detail says where the row is and what was seen."""
+    cases = _list_cases(profile)
+    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    failed = judged.select(pl.any_horizontal(test.fill_null(False) for _, test, _ in cases)).to_series()
+    reason = choose_first((test, reason) for reason, test, _ in cases)
+    cause = choose_first((test, cause) for _, test, cause in cases)
+    detail = pl.concat_str(pl.col("location"), cause, separator=": ", ignore_nulls=True)
+    return Result(items.filter(~failed), make_verdicts(judged.filter(failed), reason, detail))
+
+
+def list_defects(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
+    """Every defect of every row, where `find_defects` stops at the first: `id`, `reason` and `detail`."""
+    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    return pl.concat(
+        judged.filter(test).with_columns(reason=pl.lit(reason.value), detail=cause).select("id", "reason", "detail")
+        for reason, test, cause in _list_cases(profile)
+    )
+
+
+def _list_cases(profile: Profile) -> list[tuple[Reason, pl.Expr, pl.Expr]]:
+    """Each defect's reason, test and cause, over items that have the columns of `_examine`."""
+    count, counts = OPTIONS.list.len().fill_null(0), " or ".join(map(str, profile.option_counts))
+    marks = MARKED.list.eval((pl.element() + 1).cast(pl.String)).list.join(", ")
+    wordless = QUESTION.fill_null("").str.contains(r"^[\s_.:?؟۔…-]*$")
+    stray_key = (MARKED.list.min() < 0) | (MARKED.list.max() >= count) | (pl.col("answer") >= count)
+
+    def found(reason: Reason, name: str, cause: str) -> tuple[Reason, pl.Expr, pl.Expr]:
+        return reason, pl.col(name).is_not_null(), pl.format(cause, name)
+
+    return [
+        (Reason.EMPTY_QUESTION, wordless, pl.lit("the question has no words")),
+        (
+            Reason.OPTION_COUNT,
+            ~count.is_in(profile.option_counts),
+            pl.format(f"it has {{}} options, not {counts}", count),
+        ),
+        (Reason.EMPTY_OPTION, OPTIONS.list.contains("") | OPTIONS.list.contains(None), pl.lit("an option has no text")),
+        found(Reason.REPEATED_OPTION, "_repeat", '"{}" is there twice'),
+        (Reason.KEY_NOT_AN_OPTION, stray_key, pl.format("the key is none of its {} options", count)),
+        (Reason.SEVERAL_KEYS, MARKED.list.min() < MARKED.list.max(), pl.format("options {} are marked", marks)),
+        (Reason.NEEDS_FIGURE, pl.col("needs_figure"), pl.lit("the source has a picture here")),
+        found(Reason.NEEDS_FIGURE, "_figure", 'it says "{}"'),
+        found(Reason.NEEDS_PASSAGE, "_passage", 'it says "{}"'),
+        found(Reason.FOREIGN_PROSE, "_foreign", 'it begins "{}"'),
+        found(Reason.DAMAGED_TEXT, "_damage", 'characters are missing in "{}"'),
+        found(Reason.DAMAGED_TEXT, "_shifted", 'its labels start at the second option, "{}", so its key is in doubt'),
+    ]
+
+
+def _examine(texts: pl.DataFrame, profile: Profile) -> list[pl.Series]:
+    """For each defect that takes reading, the words that show it. Only rows that a quick test suspects are read."""
+    rules, numbering, defects, option = profile.text, Numbering(profile), Defects(profile.text), pl.element()
+    damaged = OPTIONS.list.eval(option.str.contains(defects.damage_sign)).list.any()
+    readers: dict[str, tuple[pl.Expr, Callable[[str, list[str]], str | None]]] = {
+        "_repeat": (
+            OPTIONS.list.eval(option.str.strip_suffix(rules.full_stop)).list.n_unique() < OPTIONS.list.len(),
+            lambda _, options: defects.find_repeat(options),
+        ),
+        "_figure": (QUESTION.str.contains(defects.figure_sign), lambda question, _: defects.find_figure_cue(question)),
+        "_passage": (
+            QUESTION.str.contains(defects.passage_sign),
+            lambda question, _: defects.find_passage_cue(question),
+        ),
+        "_foreign": (QUESTION.str.contains(defects.foreign_sign), defects.find_foreign_prose),
+        "_damage": (QUESTION.str.contains(defects.damage_sign) | damaged, defects.find_damage),
+        "_shifted": (
+            OPTIONS.list.get(1, null_on_oob=True).str.contains(numbering.label_sign),
+            lambda _, options: numbering.find_shifted_label(options),
+        ),
+    }
+    columns = []
+    for name, (suspect, read) in readers.items():
+        places = texts.select(suspect).to_series().arg_true()
+        rows = texts[places].rows()
+        seen = [read(question or "", [text or "" for text in options or ()]) for question, options in rows]
+        blank = pl.Series(name, dtype=pl.String).extend_constant(None, texts.height)
+        columns.append(blank.scatter(places, pl.Series(seen, dtype=pl.String)))
+    return columns

@@ -1,0 +1,1 @@
+"""What every page shares: templates, charts, and the way text and maths are shown."""
