@@ -3,9 +3,19 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from schemas.ledger import Reason
+
 
 class UserError(Exception):
     """A broken source, setting or service. The message says what to fix."""
+
+
+class FileError(UserError):
+    """A fault of one file. The message leaves out the file's name, which `read_files` puts first."""
+
+    def __init__(self, cause: str, reason: Reason = Reason.UNREADABLE_FILE) -> None:
+        super().__init__(cause)
+        self.reason = reason
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

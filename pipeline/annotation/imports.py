@@ -15,12 +15,12 @@ from pydantic import ValidationError
 
 from pipeline.annotation.store import get_mark, open_store, set_mark
 from pipeline.project import Project
-from pipeline.sources.disk import FileError, read_text
-from pipeline.sources.limits import MAX_TITLE_ROWS
 from pipeline.sources.table.grid import DELIMITERS
 from pipeline.sources.table.layout import fold
 from pipeline.util.files import digest_path, digest_value
-from schemas.errors import UserError
+from pipeline.util.limits import MAX_TITLE_ROWS
+from pipeline.util.text_files import read_text
+from schemas.errors import FileError, UserError
 from schemas.settings import describe
 from schemas.vote import Vote
 

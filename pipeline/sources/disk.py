@@ -1,68 +1,19 @@
 """Find a source's files and read them. One bad file in a folder is a ledger row, and the others go on."""
 
-import codecs
 import gc
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Annotated
 
 import polars as pl
-from pydantic import AfterValidator
 
-from pipeline.sources import limits
 from pipeline.sources.rows import Rejected, gather
+from pipeline.util import limits
 from pipeline.util.files import list_files
-from schemas.errors import UserError, suggest
+from schemas.errors import FileError, UserError, suggest
 from schemas.ledger import Reason
 
-# UTF-32's mark begins with UTF-16's.
-MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
 # Formats that people bring and we do not read. In a folder they are reported, so that no question is lost unseen.
 SAVE_AS = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX") | dict.fromkeys((".doc", ".rtf", ".odt"), "DOCX")
-
-
-class FileError(UserError):
-    """A fault of one file. The message leaves out the file's name, which `read_files` puts first."""
-
-    def __init__(self, cause: str, reason: Reason = Reason.UNREADABLE_FILE) -> None:
-        super().__init__(cause)
-        self.reason = reason
-
-
-def _check_encoding(name: str) -> str:
-    try:
-        "a".encode(name)
-    except LookupError:
-        raise ValueError(f'"{name}" is no encoding; try one such as "cp1251" or "cp1256"') from None
-    return name
-
-
-Encoding = Annotated[str, AfterValidator(_check_encoding)]
-
-
-def read_text(path: Path, encoding: str) -> str:
-    """The file's text, with every line ending as a line feed. A byte order mark overrules `encoding`."""
-    with path.open("rb") as file:
-        start = file.read(4)
-    encoding = next((name for mark, name in MARKS.items() if start.startswith(mark)), encoding)
-    try:
-        text = path.read_text(encoding=encoding)
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-    else:
-        if "\0" not in text[:4]:  # UTF-16 with no mark can pass for UTF-8.
-            return text
-        line = 1
-    raise FileError(
-        f"line {line} is not {encoding} text; save the file as UTF-8, or name its code page in the "
-        '`encoding` setting, such as encoding = "cp1251" or "cp1256".'
-    )
 
 
 def find_files(path: Path, suffixes: Collection[str], project_folder: Path) -> dict[str, Path]:

@@ -12,9 +12,9 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from pipeline.sources import limits
-from pipeline.sources.disk import FileError
 from pipeline.sources.rows import NO_OPTION
+from pipeline.util import limits
+from schemas.errors import FileError
 from schemas.profile import Profile
 
 LATIN = tuple(ascii_lowercase)

@@ -14,8 +14,8 @@ import orjson
 import polars as pl
 
 from normalization import clean
-from pipeline.sources import limits
 from pipeline.tables.result import Result, make_verdicts
+from pipeline.util import limits
 from schemas.candidate import Candidate
 from schemas.errors import UserError, suggest
 from schemas.ledger import Reason

@@ -15,9 +15,11 @@ from pipeline.project import Project
 from pipeline.sources.bank import aiken, gift, marks
 from pipeline.sources.bank.lines import LOST, PICTURE, Entry, Line, Stray, show_lines
 from pipeline.sources.bank.word import read_document
-from pipeline.sources.disk import Encoding, FileError, find_files, read_files, read_text
+from pipeline.sources.disk import find_files, read_files
 from pipeline.sources.letters import Alphabets, Letters
 from pipeline.sources.rows import REMARK, finish_rows, tabulate_fields
+from pipeline.util.text_files import Encoding, read_text
+from schemas.errors import FileError
 from schemas.ledger import Reason
 from schemas.source import Source
 

@@ -3,9 +3,9 @@
 import re
 from xml.etree.ElementTree import Element
 
-from pipeline.sources import limits
+from pipeline.documents.formats.office import get_attribute
 from pipeline.sources.bank.lines import LOST
-from pipeline.sources.office import get_attribute
+from pipeline.util import limits
 
 # Each construct, from the parts that it has.
 FORMS = {

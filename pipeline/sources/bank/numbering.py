@@ -5,8 +5,8 @@ from string import ascii_lowercase
 from xml.etree.ElementTree import Element
 
 from normalization.numerals import ROMAN
+from pipeline.documents.formats.office import get_attribute
 from pipeline.sources.bank.lines import LOST
-from pipeline.sources.office import get_attribute
 
 SEQUENCES = {
     "Letter": ascii_lowercase,

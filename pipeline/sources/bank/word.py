@@ -8,10 +8,10 @@ from string import ascii_letters
 from xml.etree.ElementTree import Element
 
 from normalization.scripts import join_runs
+from pipeline.documents.formats.office import get_attribute, open_package
 from pipeline.sources.bank.equations import write_equation
 from pipeline.sources.bank.lines import LOST, PICTURE, Line
 from pipeline.sources.bank.numbering import Numbering
-from pipeline.sources.office import get_attribute, open_package
 
 SIGNS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "ruby": LOST}
 SIGNS |= dict.fromkeys(("drawing", "pict", "object", "AlternateContent"), PICTURE)

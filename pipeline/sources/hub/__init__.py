@@ -10,7 +10,7 @@ import polars as pl
 from pydantic import Field, model_validator
 
 from pipeline.project import Project
-from pipeline.sources.disk import FileError, find_files, read_files, stack
+from pipeline.sources.disk import find_files, read_files, stack
 from pipeline.sources.hub.card import CARD, Part, choose_parts, list_parts, read_labels
 from pipeline.sources.hub.downloads import Store, is_inside
 from pipeline.sources.letters import Alphabets
@@ -18,7 +18,7 @@ from pipeline.sources.rows import finish_rows
 from pipeline.sources.table import SUFFIXES, read_table
 from pipeline.sources.table.keys import read_keys
 from pipeline.sources.table.settings import TableSource
-from schemas.errors import UserError
+from schemas.errors import FileError, UserError
 
 
 class Settings(TableSource):

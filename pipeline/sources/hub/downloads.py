@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
 
-from pipeline.sources import limits
+from pipeline.util import limits
 from pipeline.util.files import write_json
 from pipeline.util.terminal import show_progress
 from schemas.errors import UserError

@@ -2,10 +2,10 @@
 
 import re
 
-from pipeline.sources.disk import FileError
 from pipeline.sources.letters import Alphabets, KeyLetters
 from pipeline.sources.rows import NO_OPTION, find_option
 from pipeline.sources.site.option_elements import LABEL, Options, strip_label
+from schemas.errors import FileError
 
 # In any language, a few words and a colon. English is also written without the colon.
 LEAD = re.compile(

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from pipeline.sources import limits
 from pipeline.sources.letters import LATIN, Alphabets
 from pipeline.sources.site.blocks import list_ancestors
+from pipeline.util import limits
 from pipeline.web.html import Line, Text
 
 LABEL = re.compile(

@@ -11,7 +11,7 @@ from typing import Any
 import polars as pl
 
 from pipeline.project import Project
-from pipeline.sources.disk import FileError, find_files, read_files, read_text, stack
+from pipeline.sources.disk import find_files, read_files, stack
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, list_remarks
 from pipeline.sources.table.columns import read_sheet
@@ -22,6 +22,8 @@ from pipeline.sources.table.records import read_json, read_json_lines, read_parq
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet
 from pipeline.util.terminal import say
+from pipeline.util.text_files import read_text
+from schemas.errors import FileError
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.settings import parse

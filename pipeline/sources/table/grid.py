@@ -8,12 +8,12 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.sources import limits
-from pipeline.sources.disk import FileError
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout, pick
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import SAMPLED_CELLS, Block, Cells, Sheet, Unreadable
+from pipeline.util import limits
+from schemas.errors import FileError
 from schemas.ledger import Reason
 
 DELIMITERS = ",;\t|"

@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.sources.disk import FileError
 from pipeline.sources.kinds import NEARLY_ALL, are_letters_mixed, are_numbers_mixed
 from pipeline.sources.letters import LATIN, Alphabets, DoubtfulKey, KeyLetters, fold_label
 from pipeline.sources.rows import NO_OPTION, drop_invisible, find_option, make_column
 from pipeline.sources.table.layout import WORDS
 from pipeline.sources.table.option_cells import PART
+from schemas.errors import FileError
 from schemas.ledger import Reason
 from schemas.tables import LETTERS
 

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from pipeline.sources.disk import FileError
 from pipeline.sources.letters import LATIN, Alphabets
 from pipeline.sources.table.settings import Columns
-from schemas.errors import suggest
+from schemas.errors import FileError, suggest
 from schemas.settings import read_toml
 
 WORDS = read_toml(Path(__file__).with_name("words.toml"))

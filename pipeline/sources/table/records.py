@@ -10,10 +10,11 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.sources import limits
-from pipeline.sources.disk import FileError, read_text
 from pipeline.sources.table.layout import WORDS, fold, pick
 from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
+from pipeline.util import limits
+from pipeline.util.text_files import read_text
+from schemas.errors import FileError
 from schemas.ledger import Reason
 
 TOO_DEEP = Unreadable(f"it nests more than {limits.MAX_NESTING} deep.", Reason.TOO_LARGE)

@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from pipeline.sources.disk import Encoding
 from pipeline.sources.letters import Letters
+from pipeline.util.text_files import Encoding
 from schemas.settings import Settings
 from schemas.source import Source
 

@@ -12,15 +12,14 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from normalization.scripts import join_runs
-from pipeline.sources import limits
-from pipeline.sources.disk import FileError
+from pipeline.documents.formats.office import Package, get_attribute, open_package
 from pipeline.sources.letters import Alphabets
-from pipeline.sources.office import Package, get_attribute, open_package
 from pipeline.sources.table.formats import BUILT_IN, DATE, show_number
 from pipeline.sources.table.grid import read_grid
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet, Unreadable
-from schemas.errors import suggest
+from pipeline.util import limits
+from schemas.errors import FileError, suggest
 from schemas.ledger import Reason
 
 LAST_ROW = 1_048_576

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.sources import limits
 from pipeline.sources.rows import ROWS, Rejected, finish_rows, tabulate
+from pipeline.util import limits
 from schemas.candidate import Candidate
 from schemas.errors import UserError
 from schemas.source import Source

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.sources import limits, table
+from pipeline.sources import table
 from pipeline.sources.table import records
+from pipeline.util import limits
 from schemas.errors import UserError
 from tests.helpers import KAZAKH, write_jsonl
 from tests.reading import read_content, read_source, summarize

@@ -12,8 +12,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, iterparse
 from zipfile import BadZipFile, ZipFile
 
-from pipeline.sources import limits
-from pipeline.sources.disk import FileError
+from pipeline.util import limits
+from schemas.errors import FileError
 from schemas.ledger import Reason
 
 DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, ArithmeticError, RuntimeError)

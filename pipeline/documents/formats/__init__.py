@@ -1,0 +1,1 @@
+"""Each format gives the same thing: lines of styled text."""
