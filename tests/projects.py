@@ -10,7 +10,7 @@ from pipeline import runner
 from pipeline.annotation import decisions
 from pipeline.annotation.cases import read_case
 from pipeline.annotation.last_build import load_build
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.project import open_project
 from pipeline.util.files import digest_path
 from schemas.vote import Ruling

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from pipeline.annotation.links import find_person, issue_links
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.annotation.voting import list_batches
 from pipeline.evaluation.stored_runs import read_runs
 from tests.projects import Trial

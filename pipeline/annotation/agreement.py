@@ -7,7 +7,7 @@ import polars as pl
 
 from pipeline.annotation.ballots import SEATS, VERDICTS, either, read_ballots
 from pipeline.annotation.imports import sync_votes
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.project import Project
 from schemas.vote import UNSURE
 

@@ -4,7 +4,7 @@ import sqlite3
 
 import polars as pl
 
-from pipeline.annotation.store import read_frame
+from pipeline.annotation.store.connection import read_frame
 from pipeline.tables.result import choose_first
 from schemas.ledger import Reason
 from schemas.tables import LETTERS
@@ -43,15 +43,16 @@ def find_voted() -> pl.Expr:
     return pl.coalesce(pl.col("positions").list.get(shown, null_on_oob=True), shown)
 
 
-def read_ballots(store: sqlite3.Connection) -> pl.DataFrame:
-    """One row for each assignment. `verdict` is null while nobody has voted."""
+def read_ballots(store: sqlite3.Connection, after_turn: int | None = None) -> pl.DataFrame:
+    """One row for each assignment, or for each that was voted on after a turn. `verdict` is null without a vote."""
     text = pl.String
+    recent = "" if after_turn is None else f" WHERE copy IN (SELECT copy FROM turns WHERE turn > {after_turn:d})"
     names = ("copy", "batch", *SEATS, "digest", "question", "options", "positions", "subdomain")
-    ballots = read_frame(store, "assignments", **dict.fromkeys(names, text)).with_columns(
+    ballots = read_frame(store, f"assignments{recent}", **dict.fromkeys(names, text)).with_columns(
         pl.col("options").str.json_decode(pl.List(text)), pl.col("positions").str.json_decode(pl.List(pl.Int32))
     )
     votes = read_frame(
-        store, "votes", copy=text, annotator=text, choice=text, flagged=pl.Boolean, flag=text, edits=text
+        store, f"votes{recent}", copy=text, annotator=text, choice=text, flagged=pl.Boolean, flag=text, edits=text
     )
     for seat in SEATS:
         own = votes.rename({"annotator": seat} | {name: f"{seat}_{name}" for name in VOTE_COLUMNS})

@@ -16,17 +16,10 @@ from pipeline.annotation.agreement import break_down, measure_agreement
 from pipeline.annotation.ballots import SEATS, read_ballots
 from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import LastBuild, load_build, stamp_build
-from pipeline.annotation.store import Row, get_mark, open_store
+from pipeline.annotation.store.connection import Row, get_mark, open_store
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
 from schemas.errors import UserError
-
-# For the rest of a connection's life, these hide all but the copies voted on after a turn.
-NARROW = (
-    "CREATE TEMP VIEW recent AS SELECT copy FROM turns WHERE turn > {turn:d}",
-    "CREATE TEMP VIEW assignments AS SELECT * FROM main.assignments WHERE copy IN recent",
-    "CREATE TEMP VIEW votes AS SELECT * FROM main.votes WHERE copy IN recent",
-)
 
 
 @dataclass(frozen=True)
@@ -92,14 +85,12 @@ class Board:
         if marks != self._marks:
             ballots = _read_slim_ballots(store)
         elif turn != self._turn:
-            for statement in NARROW:
-                store.execute(statement.format(turn=self._turn))
-            recent = _read_slim_ballots(store)
+            recent = _read_slim_ballots(store, self._turn)
             ballots = pl.concat([ballots.filter(~is_among("copy", recent["copy"])), recent], rechunk=True)
         self._marks, self._turn = marks, turn
         return ballots
 
 
-def _read_slim_ballots(store: sqlite3.Connection) -> pl.DataFrame:
-    ballots = read_ballots(store).with_columns(shown=pl.col("digest").is_not_null())
+def _read_slim_ballots(store: sqlite3.Connection, after_turn: int | None = None) -> pl.DataFrame:
+    ballots = read_ballots(store, after_turn).with_columns(shown=pl.col("digest").is_not_null())
     return ballots.drop("question", "options", "digest", *(f"{seat}_edits" for seat in SEATS))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from pipeline.annotation.last_build import LastBuild
-from pipeline.annotation.store import Row, read_rows
+from pipeline.annotation.store.connection import Row, read_rows
 from schemas.errors import UserError
 from schemas.tables import LETTERS
 from schemas.vote import Answer

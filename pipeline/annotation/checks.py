@@ -10,7 +10,7 @@ from itertools import islice
 
 import polars as pl
 
-from pipeline.annotation.store import Row, put_row, read_frame, read_rows
+from pipeline.annotation.store.connection import Row, put_row, read_frame, read_rows
 from pipeline.duplicates import find_conflicts
 from pipeline.project import Project
 from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among

@@ -7,7 +7,7 @@ from time import time
 from uuid import uuid4
 
 from pipeline.annotation.cases import Copy
-from pipeline.annotation.store import Row, put_row, read_rows
+from pipeline.annotation.store.connection import Row, put_row, read_rows
 from pipeline.duplicates import means_same
 from schemas.errors import UserError
 from schemas.profile import Profile

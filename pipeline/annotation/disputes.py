@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.annotation.ballots import HAS_OBJECTION, UNSETTLED, VERDICT, find_voted
 from pipeline.annotation.last_build import LastBuild
-from pipeline.annotation.store import read_frame
+from pipeline.annotation.store.connection import read_frame
 from pipeline.tables.groups import HAS_TRUSTED_KEY, is_among
 from pipeline.tables.result import choose_first
 from schemas.ledger import Reason

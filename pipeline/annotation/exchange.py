@@ -18,7 +18,7 @@ from pydantic import Discriminator, Tag, TypeAdapter
 from pipeline.annotation.imports import read_records, sync_votes
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.merging import Merger
-from pipeline.annotation.store import Row, iterate_rows, open_store, read_rows, set_mark
+from pipeline.annotation.store.connection import Row, iterate_rows, open_store, read_rows, set_mark
 from pipeline.project import Project
 from pipeline.util.files import digest_path, replacing
 from schemas.errors import UserError

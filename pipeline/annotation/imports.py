@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from pipeline.annotation.store import get_mark, open_store, set_mark
+from pipeline.annotation.store.connection import get_mark, open_store, set_mark
 from pipeline.project import Project
 from pipeline.sources.table.grid import DELIMITERS
 from pipeline.sources.table.layout import fold

@@ -4,7 +4,7 @@ import sqlite3
 from hashlib import sha256
 from secrets import token_urlsafe
 
-from pipeline.annotation.store import open_store, put_row
+from pipeline.annotation.store.connection import open_store, put_row
 from pipeline.project import Project
 from schemas.annotation import COORDINATOR
 from schemas.errors import UserError, suggest

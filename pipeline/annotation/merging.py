@@ -10,7 +10,7 @@ from pipeline.annotation.cases import find_row
 from pipeline.annotation.decisions import check_ruling, flatten_ruling, put_pair, put_ruling
 from pipeline.annotation.imports import Seats, find_mismatch, read_seats
 from pipeline.annotation.last_build import LastBuild
-from pipeline.annotation.store import Row, put_row, read_rows
+from pipeline.annotation.store.connection import Row, put_row, read_rows
 from schemas.errors import UserError
 from schemas.vote import Assignment, Check, PairDecision, Ruling, Vote
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from pipeline.annotation.pairing import Roster
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.project import Project
 from schemas.errors import UserError, suggest
 

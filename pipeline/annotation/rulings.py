@@ -8,7 +8,7 @@ import sqlite3
 import polars as pl
 
 from pipeline.annotation.ballots import find_position
-from pipeline.annotation.store import read_frame
+from pipeline.annotation.store.connection import read_frame
 
 # `claimed` is the position of a copy's source key, or else of the option that its annotators agreed on.
 CLAIM = pl.format("{}:{}", "digest", "claimed")

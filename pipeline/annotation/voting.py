@@ -7,7 +7,7 @@ import json
 import sqlite3
 from dataclasses import dataclass, replace
 
-from pipeline.annotation.store import Row, put_row, read_rows
+from pipeline.annotation.store.connection import Row, put_row, read_rows
 from schemas.errors import UserError
 from schemas.tables import LETTERS
 from schemas.vote import UNSURE, Answer, CastVote

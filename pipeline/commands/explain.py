@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.annotation.store import open_store, read_rows
+from pipeline.annotation.store.connection import open_store, read_rows
 from pipeline.project import Project
 from pipeline.release.identity import RELEASED
 from pipeline.runner import read_receipts

@@ -12,7 +12,9 @@ import polars as pl
 from pipeline.annotation.checks import add_checks
 from pipeline.annotation.imports import sync_assignments
 from pipeline.annotation.pairing import Roster
-from pipeline.annotation.store import NEW_TICKET, fingerprint_assignments, open_store, read_frame
+from pipeline.annotation.store.connection import open_store, read_frame
+from pipeline.annotation.store.fingerprints import fingerprint_assignments
+from pipeline.annotation.store.layout import NEW_TICKET
 from pipeline.project import Project
 from pipeline.stages import subsample
 from pipeline.stages.stage import Stage

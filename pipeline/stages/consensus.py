@@ -23,7 +23,8 @@ from pipeline.annotation.ballots import (
 from pipeline.annotation.edits import apply_edits
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.rulings import CLAIM, find_unweighed, read_rulings
-from pipeline.annotation.store import fingerprint_votes, open_store
+from pipeline.annotation.store.connection import open_store
+from pipeline.annotation.store.fingerprints import fingerprint_votes
 from pipeline.duplicates import find_conflicts
 from pipeline.project import Project
 from pipeline.stages.stage import Stage

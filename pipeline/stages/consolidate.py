@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from pipeline.annotation.rulings import find_unweighed
-from pipeline.annotation.store import fingerprint_pairs, read_pair_decisions
+from pipeline.annotation.store.fingerprints import fingerprint_pairs, read_pair_decisions
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
 from pipeline.project import Project
 from pipeline.release.identity import rank_released_copies

@@ -6,7 +6,7 @@ wherever it stands in project.toml. A decision on two copies lapses while the so
 
 import polars as pl
 
-from pipeline.annotation.store import open_store, put_row, read_rows
+from pipeline.annotation.store.connection import open_store, put_row, read_rows
 from pipeline.duplicates import group_exact
 from pipeline.project import Project
 from pipeline.stages.stage import Stage

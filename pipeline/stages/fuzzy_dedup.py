@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from pipeline.annotation.store import fingerprint_pairs, read_pair_decisions
+from pipeline.annotation.store.fingerprints import fingerprint_pairs, read_pair_decisions
 from pipeline.duplicates import group_fuzzy
 from pipeline.project import Project
 from pipeline.stages.stage import Stage

@@ -7,7 +7,8 @@ import polars as pl
 
 from normalization.options import is_catch_all
 from pipeline.annotation.imports import sync_assignments
-from pipeline.annotation.store import fingerprint_imports, open_store, read_frame
+from pipeline.annotation.store.connection import open_store, read_frame
+from pipeline.annotation.store.fingerprints import fingerprint_imports
 from pipeline.project import Project
 from pipeline.stages.stage import Stage
 from pipeline.tables.groups import IS_SURVIVOR, WORD_COUNT, any_copy, find_length_tier, is_among, remove_items

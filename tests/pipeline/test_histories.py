@@ -14,7 +14,7 @@ from pathlib import Path
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.annotation.voting import cast_vote
 from pipeline.commands.explain import format_story, trace_item
 from schemas.ledger import DISPUTES

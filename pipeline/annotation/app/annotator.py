@@ -4,7 +4,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from pipeline.annotation.app.origin import describe_origin, name_page, send_scan
 from pipeline.annotation.app.site import Annotator, Visit
-from pipeline.annotation.store import Row, open_store
+from pipeline.annotation.store.connection import Row, open_store
 from pipeline.annotation.voting import Question, cast_vote, find_question, list_batches, read_batch
 from schemas.vote import CastVote
 

@@ -15,7 +15,7 @@ from pipeline.annotation.checks import score_checks
 from pipeline.annotation.disputes import list_open_cases, list_open_pairs
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.reassign import reassign
-from pipeline.annotation.store import Row, open_store, read_rows
+from pipeline.annotation.store.connection import Row, open_store, read_rows
 from pipeline.tables.groups import is_among
 from schemas.errors import UserError
 from schemas.ledger import DISPUTES, Reason

@@ -4,7 +4,7 @@ import re
 
 from fastapi import HTTPException, Response
 
-from pipeline.annotation.store import Row
+from pipeline.annotation.store.connection import Row
 from pipeline.pages.images import render_for_display
 from pipeline.project import Project
 

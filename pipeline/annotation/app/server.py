@@ -17,7 +17,7 @@ from pipeline.annotation.app import annotator, common, coordinator
 from pipeline.annotation.app.site import Site
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.links import issue_links, replace_link
-from pipeline.annotation.store import StoreError, get_mark, hold_open, open_store, set_mark
+from pipeline.annotation.store.connection import StoreError, get_mark, hold_open, open_store, set_mark
 from pipeline.project import Project
 from pipeline.util.terminal import say
 from schemas.annotation import COORDINATOR

@@ -16,7 +16,7 @@ from pipeline.annotation.app.markup import mark_differences
 from pipeline.annotation.app.origin import describe_origin
 from pipeline.annotation.board import Board
 from pipeline.annotation.links import find_person
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.html.display import LEFT_TO_RIGHT_RUN, isolate, load_font
 from pipeline.html.templates import open_templates
 from pipeline.project import Project, open_project

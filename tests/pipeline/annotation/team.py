@@ -11,7 +11,7 @@ from fastapi.testclient import TestClient
 
 from pipeline.annotation.app.server import make_app
 from pipeline.annotation.links import issue_links
-from pipeline.annotation.store import open_store, read_rows
+from pipeline.annotation.store.connection import open_store, read_rows
 from pipeline.project import open_project
 from pipeline.runner import build
 from schemas.tables import LETTERS

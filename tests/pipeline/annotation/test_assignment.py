@@ -7,7 +7,7 @@ import pytest
 from pipeline.annotation.agreement import report_agreement
 from pipeline.annotation.pairing import Roster
 from pipeline.annotation.reassign import reassign
-from pipeline.annotation.store import open_store
+from pipeline.annotation.store.connection import open_store
 from pipeline.project import open_project
 from pipeline.tables.receipts import read_receipt
 from schemas.errors import UserError

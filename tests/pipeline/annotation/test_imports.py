@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipeline.annotation.imports import sync_votes
-from pipeline.annotation.store import open_store, put_row
+from pipeline.annotation.store.connection import open_store, put_row
 from pipeline.project import open_project
 from schemas.errors import UserError
 from tests.helpers import write_jsonl
