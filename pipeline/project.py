@@ -1,17 +1,19 @@
 """A project is a folder: project.toml, a precious state/ and a disposable build/."""
 
-import json
 import os
 import shlex
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from normalization.profiles import load_profile
-from pipeline.util.files import restore_folder, write_json
+from pipeline.migrations import prepare_state
+from pipeline.util.files import restore_folder
 from schemas.errors import UserError
 from schemas.profile import Profile
 from schemas.project import ProjectSettings
@@ -19,8 +21,6 @@ from schemas.settings import parse, read_toml
 
 if TYPE_CHECKING:
     from normalization.labels import Labeller
-
-STATE_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Project:
     folder: Path
     settings: ProjectSettings
     request: Request = field(default_factory=Request)
+    # A temporary copy of state/ that is used in its place; see `open_for_reading`.
+    state_copy: Path | None = None
 
     @cached_property
     def profile(self) -> Profile:
@@ -74,17 +76,10 @@ class Project:
 
     @cached_property
     def state(self) -> Path:
-        """The state folder, made on first use, and refused if a later version wrote it."""
-        marker = self.folder / "state" / "format.json"
-        if not marker.exists():
-            write_json(marker, {"format": STATE_FORMAT})
-        try:
-            found = int(json.loads(marker.read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
-            raise UserError(f"{marker} is damaged; restore it from a backup.") from None
-        if found > STATE_FORMAT:
-            raise UserError(f"{marker.parent} has format {found}, from a later imtihan; upgrade imtihan to open it.")
-        return marker.parent
+        """The state folder. It is made on first use, and upgraded if an earlier version wrote it."""
+        folder = self.state_copy or self.folder / "state"
+        prepare_state(folder)
+        return folder
 
 
 def open_project(folder: Path, request: Request | None = None) -> Project:
@@ -92,6 +87,29 @@ def open_project(folder: Path, request: Request | None = None) -> Project:
     if not file.is_file():
         raise UserError(f"There is no {file}; name a project's folder, or start one with `imtihan init`.")
     return Project(file.parent.resolve(), parse(ProjectSettings, read_toml(file), file), request or Request())
+
+
+@contextmanager
+def open_for_reading(folder: Path) -> Iterator[Project]:
+    """Open a project for a command that only reports on it, which must also work on a read-only folder.
+
+    Even reading can need to write: SQLite keeps a log file, and an old format is upgraded. So if state/ cannot be
+    written, the command gets a temporary copy of it.
+    """
+    project = open_project(folder)
+    state = project.folder / "state"
+    existing = [path for path in (state, state / "annotation.sqlite") if path.exists()]
+    if all(os.access(path, os.W_OK) for path in existing or [project.folder]):
+        yield project
+        return
+    with TemporaryDirectory() as temporary:
+        copy = Path(temporary, "state")
+        for file in filter(Path.is_file, state.rglob("*")):
+            target = copy / file.relative_to(state)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            # Databases and locks are changed in place. Other files are only ever replaced, so a link is enough.
+            (shutil.copyfile if ".sqlite" in file.name or file.suffix == ".lock" else os.symlink)(file, target)
+        yield replace(project, state_copy=copy)
 
 
 @contextmanager
