@@ -24,3 +24,10 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if near := get_close_matches(word.casefold(), names, n=1):
         return f'did you mean "{names[near[0]]}"?'
     return f"the choices are {', '.join(names.values())}." if names else "there are none to choose from."
+
+
+def describe_error(error: UserError | OSError) -> str:
+    """The error as one sentence, without Python's error number."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)

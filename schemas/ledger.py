@@ -80,6 +80,9 @@ class Reason(StrEnum):
     WITHDRAWN = "withdrawn", DROPPED, "A maintainer's correction withdrew it."
 
 
+# The holds that a later build can lift by calling a model. While a page has one, a release is only partial.
+WAITING_FOR_A_MODEL = (Reason.NEEDS_OCR, Reason.PAGE_CAP, Reason.BATCH_PENDING)
+
 # The holds that an adjudicator can settle.
 DISPUTES = (
     Reason.DISAGREED,

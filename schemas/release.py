@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from schemas.settings import Settings
 
@@ -13,13 +13,18 @@ ReleasePath = Annotated[str, StringConstraints(pattern=r"^[\w-][^/\\:]*(/[\w-][^
 class ReleaseSettings(Settings):
     """A project's [release]."""
 
-    # The card's heading; by default the project's name.
     title: str | None = None
+    """The heading of the dataset card. By default it is the project's name."""
     authors: tuple[str, ...] = ()
-    # BibTeX, in place of the entry made from the title and the authors.
+    """The authors' names, for the citation."""
     citation: str | None = None
-    # Also write the items in KazMMLU's columns, under its config names.
+    """A BibTeX entry, in place of the one that is made from the title and the authors."""
+    license_name: str = Field("terms-of-the-sources", pattern=r"^[a-z0-9.-]+$")
+    """With `license = "other"`, the licence's short name, in small letters, digits, dots and hyphens."""
+    license_link: str | None = Field(None, pattern=r"^https://\S+$")
+    """With `license = "other"`, the web address of the licence's text."""
     kazmmlu_columns: bool = False
+    """Also write the items in KazMMLU's columns, under its config names."""
 
 
 class Manifest(BaseModel):

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from huggingface_hub import HfApi, get_session, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled, RemoteEntryNotFoundError
-from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
+from huggingface_hub.utils import httpx, parse_ratelimit_headers  # type: ignore[attr-defined]
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from pipeline.publishing.diff import Release
@@ -42,6 +42,11 @@ class Hub:
             self.repo, name, repo_type="dataset", revision=revision, cache_dir=self.downloads
         )
         return Path(str(path))
+
+    def validate_card(self, card: Path) -> None:
+        """Ask the Hub whether it accepts the card's metadata. Nothing is stored there."""
+        # The public `RepoCard.validate` ignores HF_ENDPOINT if that was set after the client's import.
+        self.api._validate_yaml(card.read_text(encoding="utf-8"), repo_type="dataset")
 
     def open_release(self, revision: str) -> Release | None:
         """None if what is there is no release of ours."""
@@ -90,7 +95,12 @@ def _may_pass(error: BaseException) -> bool:
 
 
 def _read_wait(cause: BaseException | None) -> int:
-    return ceil(read_retry_after(cause.response.headers)) if isinstance(cause, HfHubHTTPError) else 0
+    """The seconds that the Hub asks us to wait, in Retry-After or in its own RateLimit header. Else 0."""
+    if not isinstance(cause, HfHubHTTPError):
+        return 0
+    # Every reply has a RateLimit header. It only means "wait" when the limit is what refused us.
+    limit = parse_ratelimit_headers(cause.response.headers) if cause.response.status_code == 429 else None
+    return max(ceil(read_retry_after(cause.response.headers)), limit.reset_in_seconds + 1 if limit else 0)
 
 
 def _choose_wait(state: RetryCallState) -> float:

@@ -13,6 +13,7 @@ from huggingface_hub.errors import HfHubHTTPError
 from pipeline.project import Project
 from pipeline.publishing.diff import Release, compare_releases, format_diff, open_folder, summarize_diff
 from pipeline.publishing.hub import LOG_IN, Hub, connect, persevere
+from pipeline.publishing.readiness import check_readiness
 from pipeline.publishing.target import VERSION, check_target, rank_version
 from pipeline.release.fingerprint import CARD_TEXT
 from pipeline.release.manifest import CARD, MANIFEST
@@ -38,10 +39,7 @@ def publish_release(project: Project) -> list[str]:
     repo, version = request.repo or "", request.version or ""
     check_target(repo, version)
     release = open_folder(project.release)
-    if not release.manifest.items:
-        raise UserError(f"The release is empty; `imtihan status {project.folder}` shows what holds its questions.")
-    for name in release.manifest.files:
-        release.open(name)
+    check_readiness(release, project)
     if not request.dry_run and not get_token():
         raise UserError(f"Publishing needs a Hugging Face token; {LOG_IN}.")
     with connect(repo) as hub:
@@ -59,6 +57,8 @@ def _publish(hub: Hub, release: Release, version: str, public: bool, dry_run: bo
     if last and rank_version(last) > rank_version(version):
         raise UserError(f"{hub.repo} is already at version {last}; choose a version above it.")
 
+    # Before the repository is made, or a refused card would leave an empty one behind.
+    hub.validate_card(release.locate(CARD))
     uploads, removals, notes = _plan_commit(hub, remote, release)
     previous = hub.open_release(last) if last else None
     diff = compare_releases(previous, release)

@@ -59,7 +59,7 @@ def _describe(title: str, configs: Sequence[Config], statistics: Statistics, pro
     return {
         "pretty_name": title,
         "language": [row["language"] for row in statistics["by"]["language"]],
-        "license": " ".join(project.settings.license.lower().split()),
+        **_describe_licence(project),
         "task_categories": ["multiple-choice", "question-answering"],
         "size_categories": [next((name for top, name in SIZES.items() if statistics["items"] < top), "10M<n<100M")],
         "tags": ["mmlu", "benchmark", "exams"],
@@ -73,6 +73,13 @@ def _describe(title: str, configs: Sequence[Config], statistics: Statistics, pro
             {"config_name": config.name, "features": list(map(_describe_field, config.schema))} for config in configs
         ],
     }
+
+
+def _describe_licence(project: Project) -> dict[str, str]:
+    licence = " ".join(project.settings.license.lower().split())
+    # The Hub wants "other" to have a name.
+    named = project.settings.release.model_dump(include={"license_name", "license_link"}, exclude_none=True)
+    return {"license": licence} | (named if licence == "other" else {})
 
 
 def _describe_field(field: pa.Field) -> dict[str, Any]:

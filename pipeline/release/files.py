@@ -10,7 +10,7 @@ from pipeline.project import Project
 from pipeline.release.card import Config, make_card
 from pipeline.release.configs import EVERYTHING
 from pipeline.release.kazmmlu import tabulate_kazmmlu
-from pipeline.release.manifest import CARD, write_manifest
+from pipeline.release.manifest import CARD, STATISTICS, write_manifest
 from pipeline.release.statistics import Statistics
 from pipeline.release.tasks import write_tasks
 from pipeline.util.files import write_json
@@ -30,7 +30,7 @@ def write_release(items: pl.DataFrame, statistics: Statistics, project: Project,
     if project.settings.release.kazmmlu_columns:
         configs += _write_configs(tabulate_kazmmlu(items, project.profile), KAZMMLU, folder / "kazmmlu")
     write_tasks(items, project, folder)
-    write_json(folder / "statistics.json", statistics, durable=False)
+    write_json(folder / STATISTICS, statistics, durable=False)
     (folder / CARD).write_bytes(make_card(configs, statistics, project).encode())
     write_manifest(folder, items.height)
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from pipeline.util.files import digest_path, write_json
 from schemas.release import Manifest
 
-MANIFEST, CARD = "manifest.json", "README.md"
+MANIFEST, CARD, STATISTICS = "manifest.json", "README.md", "statistics.json"
 
 
 def write_manifest(folder: Path, items: int) -> None:

@@ -3,12 +3,14 @@
 import polars as pl
 
 from pipeline.project import Project
-from pipeline.publishing.upload import publish_release
 from pipeline.stages.stage import Stage
 from pipeline.tables.result import Result
 
 
 def publish(items: pl.DataFrame, project: Project) -> Result:
+    """Publish the release in build/ as `project.request` asks."""
+    from pipeline.publishing.upload import publish_release  # Loads the Hub's client.
+
     return Result(items, notes=tuple(publish_release(project)), final=False)
 
 

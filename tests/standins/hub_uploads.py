@@ -74,15 +74,16 @@ class StandInHub(Loopback):
             return 200, {}, {}
         if authorization not in (None, f"Bearer {TOKEN}"):
             return 401, {}, {"X-Error-Message": "Invalid credentials in Authorization header"}
+        if path == "/api/validate-yaml":
+            card = json.loads(body)["content"]
+            wrong = "\nlicense: ours\n" in card or ("\nlicense: other\n" in card and "\nlicense_name: " not in card)
+            return 400 if wrong else 200, {"errors": [{"message": '"license" is not allowed'}] * wrong}, {}
         if not authorization and (method == "POST" or self.private or not self.commits):
             return 401, {}, {"X-Error-Message": "Invalid username or password."}
         if path == "/api/repos/create":
             self.private = json.loads(body)["visibility"] == "private"
             self.commit({})
             return 200, {"url": f"{self.url}/datasets/{REPO}"}, {}
-        if path == "/api/validate-yaml":
-            wrong = "\nlicense: ours\n" in json.loads(body)["content"]
-            return 400 if wrong else 200, {"errors": [{"message": '"license" is not allowed'}] * wrong}, {}
         if not self.commits or REPO not in path:
             return 404, {}, {"X-Error-Code": "RepoNotFound"}
         return self.change(path, body) if method == "POST" else self.show(path)

@@ -9,6 +9,7 @@ from huggingface_hub import constants
 from pipeline.publishing import hub as client
 from pipeline.publishing import upload
 from tests.helpers import find_free_port
+from tests.papers import make_pdf
 from tests.projects import Trial, make_sums
 from tests.releases import load_configs
 from tests.standins.hub_uploads import HANG_UP, REPO, TOKEN, Fault, StandInHub
@@ -64,7 +65,7 @@ def holds(hub, revision, trial, **others):
 
 
 def list_writes(hub):
-    return [request for request in hub.requests if not request.startswith(("GET", "HEAD"))]
+    return [request for request in hub.requests if not request.startswith(("GET", "HEAD", "POST /api/validate"))]
 
 
 def test_a_first_version_is_private_and_loads(publish, hub, first, tmp_path):
@@ -138,6 +139,7 @@ FAILURES = {
     "the_token_is_revoked": (Fault("/commit/", 401), "refused the token"),
     "the_rate_limit_lasts": (Fault("/commit/", 429), "rate limit"),
     "the_wait_is_long": (Fault("/refs", 429, headers=(("Retry-After", "900"),)), "in 900 seconds"),
+    "the_hubs_own_header": (Fault("/refs", 429, headers=(("RateLimit", '"api";r=0;t=240'),)), "in 241 seconds"),
 }
 
 
@@ -289,3 +291,38 @@ def test_diff_reads_versions_on_the_hub(publish, imtihan, hub, first, second):
     assert imtihan("diff", f"{REPO}@main", second.folder).out == "No item changed.\n"
     assert not [request for request in hub.requests if "parquet" in request]
     assert "no such repository or version" in imtihan("diff", f"{REPO}@2.0.0", first.folder, fails=True).err
+
+
+@pytest.mark.parametrize("more", ["--dry-run", "--public"])
+def test_a_card_that_the_hub_refuses_leaves_no_repository(publish, hub, tmp_path, more):
+    trial = Trial(tmp_path).write(a=make_sums(2))
+    settings = tmp_path / "project.toml"
+    settings.write_text(settings.read_text().replace("cc0-1.0", "ours"))
+    trial.build()
+
+    assert "check `license`" in publish(trial, "1.0.0", more, fails=True)
+    assert not hub.commits
+
+
+def test_a_licence_that_a_source_rules_out_is_refused(publish, hub, tmp_path):
+    trial = Trial(tmp_path).write('license = "CC BY-NC 4.0"', a=make_sums(2))
+    trial.build()
+    assert "no commercial use" in publish(trial, "1.0.0", fails=True)
+    assert not hub.requests
+
+    settings = tmp_path / "project.toml"
+    settings.write_text(settings.read_text().replace("cc0-1.0", "other"))
+    trial.build()
+    publish(trial, "1.0.0")
+    assert b"license: other\nlicense_name: terms-of-the-sources\n" in hub.read("1.0.0")["README.md"]
+
+
+def test_pages_that_wait_for_a_model_stop_publishing_unless_partial_is_asked_for(publish, imtihan, hub, tmp_path):
+    make_pdf(tmp_path / "scan.pdf", 1, 2)
+    trial = Trial(tmp_path).write('[[sources]]\nname = "b"\nadapter = "pdf"\npath = "scan.pdf"', a=make_sums(2))
+    command = ("build", tmp_path, "--direct", "--repo", REPO, "--version", "1.0.0")
+
+    assert "2 unread pages" in imtihan(*command, fails=True).err
+    assert "--partial" in publish(trial, "1.0.0", fails=True)
+    assert not hub.requests
+    assert "Published 1.0.0" in imtihan(*command, "--partial").out
