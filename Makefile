@@ -4,7 +4,7 @@ EXTRAS ?=
 
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --locked --inexact --compile-bytecode
-PUBLISH := $(if $(REPO),--repo "$(REPO)") $(if $(VERSION),--version "$(VERSION)")
+PUBLISH := $(if $(REPO),--repo "$(REPO)") $(if $(VERSION),--version "$(VERSION)") $(if $(filter-out 0,$(PARTIAL)),--partial)
 
 .PHONY: build-release ui install test test-system test-browser lint bench
 

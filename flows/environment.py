@@ -18,10 +18,9 @@ SETTINGS = {
     "PREFECT_SERVER_EPHEMERAL_ENABLED": "false",
     # Tracebacks go to the run's page in the UI; the terminal gets a sentence.
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
-    # The defaults make every build wait seconds for its last records, and every Retry for its start.
+    # The defaults make every build wait seconds for its last records.
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.2",
     "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_FLUSH_INTERVAL": "0.2",
-    "PREFECT_RUNNER_POLL_FREQUENCY": "1",
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
     # Without this, any web page that the user opens could start a run.
     "PREFECT_SERVER_CSRF_PROTECTION_ENABLED": "true",

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from normalization.profiles import load_profile
 from pipeline.migrations import prepare_state
-from pipeline.util.files import restore_folder
+from pipeline.util.files import hide_from_git, remove_drafts, restore_folder
 from schemas.errors import UserError
 from schemas.profile import Profile
 from schemas.project import ProjectSettings
@@ -32,6 +32,8 @@ class Request:
     version: str | None = None
     public: bool = False
     dry_run: bool = False
+    # Publish although some pages still wait for a model.
+    partial: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,4 +125,7 @@ def lock_project(project: Project) -> Iterator[None]:
         raise UserError(f"Another build of {project.folder} is running; wait for it to end.") from None
     with lock:
         restore_folder(project.release)
+        remove_drafts(project.build)
+        for folder in (project.state, project.build):
+            hide_from_git(folder)
         yield

@@ -15,7 +15,7 @@ from typing import Annotated
 
 import typer
 
-from schemas.errors import UserError
+from schemas.errors import UserError, describe_error
 
 app = typer.Typer(
     help="Turn exam PDFs, MCQ websites and question banks into an MMLU-style benchmark.",
@@ -34,6 +34,7 @@ SourceSettings = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="TOML", help="""Any setting of a source, such as 'encoding = "cp1251"'."""),
 ]
+PartialFlag = Annotated[bool, typer.Option("--partial", help="Publish although some pages still wait for a model.")]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
 
 
@@ -43,10 +44,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="imtihan")
     except (UserError, OSError) as error:
-        cause = str(error)
-        if isinstance(error, OSError) and error.strerror:
-            cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-        print(f"Error: {cause}", file=sys.stderr)
+        print(f"Error: {describe_error(error)}", file=sys.stderr)
         sys.exit(1)
     except SystemExit as stop:
         if stop.code == 128 + signal.SIGINT:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli import JsonFlag, ProjectFolder, app
+from pipeline.cli import JsonFlag, PartialFlag, ProjectFolder, app
 
 Direct = Annotated[bool, typer.Option("--direct", help="Run the same stages without Prefect.")]
 
@@ -19,6 +19,7 @@ def build(
     repo: Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Also publish to this dataset.")] = None,
     version: Annotated[str | None, typer.Option(metavar="X.Y.Z", help="The version to publish.")] = None,
     public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
+    partial: PartialFlag = False,
 ) -> None:
     """Build a project's release. Only stages whose inputs changed do work."""
     from pipeline import runner
@@ -30,11 +31,12 @@ def build(
         raise typer.BadParameter("publishing needs both --repo and --version (REPO and VERSION with make).")
     if repo and version:
         check_target(repo, version)
-    project = open_project(folder, Request(refresh, repo, version, public))
+    project = open_project(folder, Request(refresh, repo, version, public, partial=partial))
     if direct:
         from flows.cluster import use_cluster
+        from pipeline.util.stopping import stopping_gently
 
-        with use_cluster(project):
+        with stopping_gently(), use_cluster(project):
             runner.build(project)
     else:
         from flows.launch import build_with_prefect

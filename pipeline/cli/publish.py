@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from pipeline.cli import JsonFlag, ProjectFolder, app
+from pipeline.cli import JsonFlag, PartialFlag, ProjectFolder, app
 from schemas.errors import UserError
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def publish(
     version: Annotated[str, typer.Option(metavar="X.Y.Z", help="The version, which becomes a tag.")],
     public: Annotated[bool, typer.Option("--public", help="Make a new repository public.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")] = False,
+    partial: PartialFlag = False,
 ) -> None:
     """Publish the last build's release to the Hugging Face Hub, as one commit and a tag."""
     from dataclasses import replace
@@ -39,7 +40,7 @@ def publish(
             raise UserError(f"The release {state}; run `imtihan build {project.typed}` first.")
         from pipeline.publishing.upload import publish_release
 
-        request = Request(repo=repo, version=version, public=public, dry_run=dry_run)
+        request = Request(repo=repo, version=version, public=public, dry_run=dry_run, partial=partial)
         print("\n".join(publish_release(replace(project, request=request))))
 
 

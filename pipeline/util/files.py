@@ -53,6 +53,22 @@ def restore_folder(path: Path) -> None:
         _aside(path).rename(path)
 
 
+def remove_drafts(folder: Path) -> None:
+    """Delete what a killed program left half written, anywhere in the folder."""
+    for draft in list(folder.rglob(".*.draft")):
+        if draft.is_dir():
+            shutil.rmtree(draft, ignore_errors=True)
+        else:
+            draft.unlink(missing_ok=True)
+
+
+def hide_from_git(folder: Path) -> None:
+    """Make git ignore the folder, whatever the repository around it says. A .gitignore that is there stays."""
+    if not (folder / ".gitignore").exists():
+        with replacing(folder / ".gitignore", durable=False) as draft:
+            draft.write_text("# Written by imtihan. This folder may hold names and private notes.\n*\n")
+
+
 def _aside(path: Path) -> Path:
     return path.with_name(f".{path.name}.old")
 

@@ -1,18 +1,25 @@
 """Progress and remarks, on standard error, so that standard output stays data."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import monotonic
 
 SECONDS_BETWEEN_LINES = 10
+# Gets a copy of all that is said. Nothing listens, unless the build is a Prefect run.
+LOG = logging.Logger("imtihan", logging.INFO)
+LOG.addHandler(logging.NullHandler())
 
 
 def say(sentence: str) -> None:
+    """Tell the user something, on the terminal and in the log of a Prefect run."""
     print(sentence, file=sys.stderr, flush=True)
+    LOG.info("%s", sentence)
 
 
 def phrase_count(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 item" or "2,000 items"."""
     return f"{count:,} {noun}" + "s" * (count != 1)
 
 

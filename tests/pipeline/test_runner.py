@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 
 import polars as pl
 import pytest
@@ -130,3 +131,34 @@ def test_a_folder_survives_a_failed_or_interrupted_replacement(tmp_path):
     restore_folder(folder)
 
     assert [path.name for path in tmp_path.rglob("*")] == ["release", "good"]
+
+
+def test_a_build_removes_what_a_killed_one_left_half_written(built):
+    drafts = [built.folder / "build/.0a1b.draft", built.folder / "build/stages/.labels.draft/items.parquet"]
+    for draft in drafts:
+        draft.parent.mkdir(exist_ok=True)
+        draft.touch()
+
+    assert built.build() == []
+    assert not list(built.folder.rglob(".*.draft"))
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_git_takes_nothing_from_state_or_build(built):
+    subprocess.run(["git", "init", "-q"], cwd=built.folder, check=True)
+    added = subprocess.check_output(["git", "add", "-A", "--dry-run"], cwd=built.folder, text=True)
+
+    assert "project.toml" in added
+    assert "state/" not in added and "build/" not in added
+
+
+def test_an_edit_to_any_code_outdates_every_stage(built, tmp_path, monkeypatch):
+    rule = tmp_path / "code/pipeline/annotation/edits.py"
+    rule.parent.mkdir(parents=True)
+    rule.write_text("old")
+    monkeypatch.setattr(runner, "CODE", tmp_path / "code")
+    monkeypatch.setattr(runner, "_digest_code", runner._digest_code.__wrapped__)
+    built.build()
+    rule.write_text("newer")
+
+    assert built.build() == [stage.name for stage in BUILD]
