@@ -11,6 +11,7 @@ MAX_PART_BYTES = 100_000_000  # XML that is read whole, such as the text of a DO
 MAX_PACKING_RATIO = 200  # of a part over SMALL_PART_BYTES; real ones reach about 50
 SMALL_PART_BYTES = 5_000_000
 MAX_NESTING = 32  # of JSON, and of equations in Word
+MAX_DOCUMENT_NESTING = 100  # of tables, lists and groups in DOCX, ODT, RTF and Markdown
 MAX_PARQUET_ROWS = 5_000_000
 MAX_COLUMNS = 1_000
 MAX_TITLE_ROWS = 50  # above a table's header
