@@ -20,6 +20,8 @@ from schemas.labels import Label, LabelOverrides, Taxonomy
 # Below this, a suggestion misleads: "logic" is not Biology for sharing four letters with "biological".
 LEAST_LIKENESS = 75
 LONGEST_LABEL = 500
+# A project can add a subdomain to this domain, whatever its profile.
+OTHER_DOMAIN = "Other"
 # No phrase runs across these, so the breadcrumb "Home > Economics" is not "Home Economics".
 _BREAK = re.compile(r"[/\\|>»›\n]")
 # But the slash in "SSC-I/II" is an "or".
@@ -124,6 +126,8 @@ class Labeller:
             {name for sense in found if sense.kind is kind for name in sense.names} for kind in (Kind.COURSE, Kind.PART)
         )
         levels = {name for sense in found if sense.kind is Kind.LEVEL for name in sense.names or [None]}
+        if len(levels) > 1:
+            levels = {name for name in levels if not (name and self._taxonomy.levels[name].broad)} or levels
         if courses and levels and not levels & courses:
             return {None}
         # "Part 2" beside "9th" is more likely half of a book than another level.
@@ -218,7 +222,9 @@ def _add_subdomains(taxonomy: Taxonomy, added: Mapping[str, str]) -> dict[str, s
     known = dict.fromkeys(domains.values())
     for name, domain in added.items():
         same = next((other for other in domains if other.casefold() == name.casefold()), name)
-        domains[same] = choose(domain, known, f'labels.subdomains."{name}"', "domain") if known else domain
+        domains[same] = (
+            choose(domain, known | {OTHER_DOMAIN: None}, f'labels.subdomains."{name}"', "domain") if known else domain
+        )
     return domains
 
 

@@ -34,6 +34,8 @@ class Level(Label):
     parts: tuple[str, ...] = ()
     # Numbers that name it when they stand alone, or with nothing but a subject.
     grades: tuple[int, ...] = ()
+    broad: bool = False
+    """Whether it gives way to another level in the same label, as "High School" does in "High School, Grade 10"."""
 
 
 class LanguageSigns(Settings):

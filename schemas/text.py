@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from schemas.settings import Settings
 
 
-def _check_pattern(pattern: str) -> str:
+def check_pattern(pattern: str) -> str:
     """Patterns run in both Python and Polars, and Polars can neither look around nor refer back."""
     try:
         matches_nothing = re.fullmatch(pattern, "")
@@ -23,7 +23,7 @@ def _check_pattern(pattern: str) -> str:
 def _check_letters(letters: str) -> str:
     if re.search(r"[\[\]\\^]", letters):
         raise ValueError('give letters and ranges without brackets, such as "a-zäö"')
-    return letters and _check_pattern(f"[{letters}]")[1:-1]
+    return letters and check_pattern(f"[{letters}]")[1:-1]
 
 
 def _check_encoding(name: str) -> str:
@@ -35,7 +35,7 @@ def _check_encoding(name: str) -> str:
     raise ValueError(f'"{name}" is not a single-byte encoding, such as "cp1251"')
 
 
-Patterns = tuple[Annotated[str, AfterValidator(_check_pattern)], ...]
+Patterns = tuple[Annotated[str, AfterValidator(check_pattern)], ...]
 Letter = Annotated[str, Field(min_length=1, max_length=1)]
 Pairs = tuple[tuple[Letter, Letter], ...]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
@@ -67,6 +67,9 @@ class TextRules(Settings):
     # The language's letters, as in a character class.
     letters: Annotated[str, AfterValidator(_check_letters)] = ""
 
+    spaces: bool = True
+    """Whether the language puts spaces between its words. Chinese, Japanese and Thai do not."""
+
     # Code pages that its UTF-8 is misread as, beside the Western ones, and the one that its old files are in.
     misread_as: tuple[Encoding, ...] = ()
     legacy_encoding: Encoding | None = None
@@ -80,7 +83,7 @@ class TextRules(Settings):
     # Words that follow a Roman numeral, such as "century".
     numeral_nouns: Patterns = ()
     # One-letter words, each with the words that can follow it.
-    prepositions: tuple[tuple[Letter, Annotated[str, AfterValidator(_check_pattern)]], ...] = ()
+    prepositions: tuple[tuple[Letter, Annotated[str, AfterValidator(check_pattern)]], ...] = ()
 
     # Whether pages show the text in the Nastaliq font that they carry, and not in the reader's own.
     nastaliq: bool = False

@@ -1,13 +1,16 @@
 """Find and read language profiles.
 
-A profile is a TOML file. It may `include` others, named relative to itself or to the shipped profiles.
-Tables merge; any other value replaces what was included.
+A profile is a TOML file, or is made from a language code. A file may `include` other files, named relative to itself
+or to the shipped profiles, and the profile of a language code. Tables merge; any other value replaces what was included.
 """
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from normalization.locales import look_up_language
+from normalization.profiles.general import describe_language
+from normalization.profiles.word_lists import add_words, find_language_file, list_languages
 from schemas.errors import UserError, suggest
 from schemas.profile import Profile
 from schemas.settings import parse, read_toml
@@ -16,17 +19,18 @@ SHIPPED = Path(__file__).parent
 
 
 def list_profiles() -> list[str]:
+    """The names of the profiles that are shipped as files."""
     return sorted(path.stem for path in SHIPPED.glob("*.toml"))
 
 
 def load_profile(name: str, folder: Path = Path()) -> Profile:
-    """Load a shipped profile by its name or one of its language codes, or a TOML file relative to `folder`."""
+    """Load a profile by a shipped name ("urdu"), a language code ("vi", "pt-BR") or a TOML file relative to `folder`.
+
+    The codes of a shipped profile's languages ("ur", "kk", "ru") name that profile.
+    """
     if name.endswith(".toml"):
-        return _read_profile(folder / name)
-    shipped = _index_shipped()
-    if name.lower() not in shipped:
-        raise UserError(f'"{name}" is neither a shipped profile or language nor a .toml file; {suggest(name, shipped)}')
-    return _load_shipped(shipped[name.lower()])
+        return add_words(parse(Profile, _read_with_includes(folder / name), folder / name))
+    return _load_named(name.strip().lower())
 
 
 def describe_profile(name: str, folder: Path) -> object:
@@ -40,11 +44,23 @@ def _index_shipped() -> dict[str, Path]:
     return {name: path for path in paths for name in (path.stem, *read_toml(path)["languages"])}
 
 
-def _read_profile(path: Path) -> Profile:
-    return parse(Profile, _read_with_includes(path), path)
+@cache
+def _load_named(name: str) -> Profile:
+    path = _index_shipped().get(name)
+    return add_words(parse(Profile, _read_with_includes(path) if path else _read_language(name), path or name))
 
 
-_load_shipped = cache(_read_profile)
+def _read_language(code: str) -> dict[str, Any]:
+    """The settings of a language code's general profile."""
+    if not (language := look_up_language(code)):
+        raise UserError(
+            f'"{code}" is not a language code such as "vi" or "pt-BR", a shipped profile or a .toml file; '
+            + suggest(code, [*list_profiles(), *list_languages()])
+        )
+    path = find_language_file(language.tag)
+    own = _read_with_includes(path) if path else {}
+    # `add_words` adds the shipped words to a profile's own, so that a user's list never replaces them.
+    return _merge(describe_language(language), {key: value for key, value in own.items() if key != "words"})
 
 
 def _read_with_includes(path: Path, parents: tuple[Path, ...] = ()) -> dict[str, Any]:
@@ -53,12 +69,14 @@ def _read_with_includes(path: Path, parents: tuple[Path, ...] = ()) -> dict[str,
     own = read_toml(path)
     names = own.pop("include", [])
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise UserError(f"{path}: include must be a list of file names.")
+        raise UserError(f"{path}: include must be a list of file names or language codes.")
     included: dict[str, Any] = {}
     for name in names:
         beside = path.parent / name
         part = beside if beside.exists() and beside != path else SHIPPED / name
-        included = _merge(included, _read_with_includes(part, (*parents, path.resolve())))
+        is_file = name.endswith(".toml") or part.is_file()
+        settings = _read_with_includes(part, (*parents, path.resolve())) if is_file else _read_language(name)
+        included = _merge(included, settings)
     return _merge(included, own)
 
 

@@ -1,0 +1,105 @@
+"""The word list of a language. Each word stands once, for readers, cleaning, matching and the reading of replies."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from schemas.matching import Phrases, Words
+from schemas.settings import Settings
+from schemas.text import check_pattern
+
+
+def _check_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(check_pattern, patterns))
+
+
+# Like `Phrases`, but each entry is a regular expression.
+PatternList = Annotated[Phrases, AfterValidator(_check_patterns)]
+
+
+class WordList(Settings):
+    """A profile's [words]. A list is an array, or one string with commas. The usual word comes first.
+
+    Case does not count, and entries are plain text unless the setting says that they are patterns.
+    """
+
+    also: Words = ()
+    """Codes of other languages whose words the documents often use, such as Russian in an Uzbek bank.
+    English is always known."""
+
+    question: Phrases = ()
+    """What stands beside a question's number: "Question", "Q"."""
+    answer: Phrases = ()
+    """What stands before a key, in a document or in a model's reply: "Answer", "Correct answer"."""
+    key_heading: Phrases = ()
+    """What heads a list or grid of keys: "Answer key", "Answers"."""
+    explanation: Phrases = ()
+    """What begins the explanation of a key: "Explanation", "Solution"."""
+    variant: Phrases = ()
+    """What stands beside the number or letter of one paper among several: "Variant", "Booklet"."""
+    passage: Phrases = ()
+    """What introduces a text that several questions share: "Read the text"."""
+    option: Phrases = ()
+    """What an option is called: "Option", "Choice"."""
+    subject: Phrases = ()
+    """The word for a school subject."""
+    level: Phrases = ()
+    """The word for a level of study."""
+    grade: Phrases = ()
+    """What stands beside the number of a school year: "Grade", "Class"."""
+    labels: tuple[Words, ...] = ()
+    """Each sequence that labels options, other than A to E: ["А Б В Г Д"]."""
+
+    correct: Phrases = ()
+    """Words that call an option right: "correct", "true"."""
+    wrong: Phrases = ()
+    """Words that call an option wrong: "incorrect", "false"."""
+    choose: Phrases = ()
+    """What a reply says when it picks an option: "I choose"."""
+    linking: Phrases = ()
+    """Words that link "answer" to a letter or end such a sentence: "is", "would be"."""
+    therefore: Phrases = ()
+    """Words that open a conclusion: "so", "therefore"."""
+    joiners: Phrases = ()
+    """The words for "and" and "or", with "and" first."""
+    negations: Phrases = ()
+    """Words that make a sentence negative: "not", "except"."""
+    yes: Phrases = ()
+    """What a table's cell says for yes."""
+    no: Phrases = ()
+    """What a table's cell says for no."""
+
+    none: PatternList = ()
+    """Patterns for the "none" of "none of these"."""
+    all: PatternList = ()
+    """Patterns for the "all" of "all of these"."""
+    both: PatternList = ()
+    """Patterns for "both"."""
+    these: PatternList = ()
+    """Patterns for "these" and "listed"."""
+    above: PatternList = ()
+    """Patterns like `these` that are tied to a position: "above"."""
+    positions: PatternList = ()
+    """Patterns for "the first two" and "the previous"."""
+    fillers: PatternList = ()
+    """Patterns for other words that add nothing to "all of these": "of", "the", "only"."""
+
+    instruction: str = ""
+    """The sentence that opens the evaluation prompt. The prompt's other words are the first of `subject`, `level`,
+    `question` and `answer`."""
+    columns: dict[str, Phrases] = {}
+    """More names of a table's columns, by role. The words above name their own columns already."""
+    subjects: dict[str, Phrases] = {}
+    """What the language calls each subdomain of the general taxonomy."""
+    levels: dict[str, Phrases] = {}
+    """What the language calls each level of the general taxonomy."""
+
+    def __hash__(self) -> int:
+        """Let a word list be the argument of a cached function, although it holds dictionaries."""
+        return hash((self.question, self.answer, self.none))
+
+    def list_columns(self, role: str) -> tuple[str, ...]:
+        """Every name of a table's column with this role, likeliest first."""
+        own = {"question": self.question, "answer": self.answer, "option": self.option, "subject": self.subject}
+        own["level"] = (*self.level, *self.grade)
+        return tuple(dict.fromkeys((*self.columns.get(role, ()), *own.get(role, ()))))
