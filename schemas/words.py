@@ -41,6 +41,10 @@ class WordList(Settings):
     """What introduces a text that several questions share: "Read the text"."""
     option: Phrases = ()
     """What an option is called: "Option", "Choice"."""
+    options_heading: Phrases = ()
+    """A line that stands between a stem and its options: "Select one"."""
+    topic: Phrases = ()
+    """What opens the heading of a part of a bank: "Topic", "Chapter"."""
     subject: Phrases = ()
     """The word for a school subject."""
     level: Phrases = ()

@@ -1,7 +1,7 @@
 """Find and read language profiles.
 
-A profile is a TOML file, or is made from a language code. A file may `include` other files, named relative to itself
-or to the shipped profiles, and the profile of a language code. Tables merge; any other value replaces what was included.
+A profile is a TOML file, or is made from a language code. A file may `include` a language code, and other files that
+are named relative to itself or to the shipped profiles. Tables merge; any other value replaces what was included.
 """
 
 from functools import cache
