@@ -14,7 +14,7 @@ from markupsafe import Markup
 from pipeline.audit.release import audit_release
 from pipeline.audit.wording import count_finding, describe_case, describe_keys
 from pipeline.html.charts import Bar, draw_bars
-from pipeline.html.display import LEFT_TO_RIGHT_RUN, isolate, load_font, shorten
+from pipeline.html.display import LEFT_TO_RIGHT_RUN, embed_style, isolate, load_font, shorten
 from pipeline.html.templates import open_templates
 from pipeline.project import Project
 from pipeline.release.statistics import Rows, Statistics
@@ -26,6 +26,7 @@ from schemas.tables import LETTERS
 HERE = Path(__file__).parent
 # What the searchable list may hold, so that the page opens quickly whatever the size of the release.
 MOST_ITEMS, MOST_BYTES = 50_000, 16_000_000
+MOST_FORMULAS = 20_000
 LONGEST_EXAMPLE = 600
 
 
@@ -48,6 +49,7 @@ def make_report(
     }
     script, font = (HERE / "report.js").read_text(encoding="utf-8"), load_font(profile)
     listed, listed_count = _list_items(items)
+    drawn = _draw_formulas(items, project)
     return environment.get_template("report.html.jinja").render(
         statistics | find_examples(ledger, review, statistics["funnel"], project),
         title=project.settings.title,
@@ -56,11 +58,12 @@ def make_report(
         corrections=corrections,
         audit=audit_release(items, review, ledger, profile),
         letters=LETTERS,
-        style=Markup((HERE / "report.css").read_text(encoding="utf-8")),
+        style=embed_style(has_maths=bool(drawn)) + Markup((HERE / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),
         script_digest=b64encode(sha256(script.encode()).digest()).decode(),
         font=font and Markup(b64encode(font).decode()),
         runs=LEFT_TO_RIGHT_RUN if profile.direction == "rtl" else "",
+        drawn=drawn,
         listed=listed,
         listed_count=listed_count,
     )
@@ -68,6 +71,13 @@ def make_report(
 
 def _show_text(text: str | None, project: Project) -> Markup:
     return isolate(shorten(text or "", LONGEST_EXAMPLE), project.profile)
+
+
+def _draw_formulas(items: pl.DataFrame, project: Project) -> dict[str, str]:
+    """The HTML of each text that has LaTeX. The list's script draws all other texts itself."""
+    texts = items.select(text=pl.concat_list("question", *OPTIONS))["text"].explode().drop_nulls()
+    marked = texts.filter(texts.str.contains(r"[$\\{]")).unique(maintain_order=True).head(MOST_FORMULAS)
+    return {text: html for text in marked if "<math" in (html := isolate(text, project.profile))}
 
 
 def _draw_chart(rows: Rows, name: str, title: str) -> Markup:

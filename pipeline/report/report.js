@@ -1,4 +1,4 @@
-// The searchable list. Source text only ever becomes text nodes.
+// The searchable list. Source text only ever becomes text nodes, or HTML that the build has escaped.
 const PAGE = 20;
 const LETTERS = "ABCDE";
 const [list, found, more, form] = ["list", "found", "more", "search"].map((id) => document.getElementById(id));
@@ -8,6 +8,7 @@ const items = JSON.parse(document.getElementById("rows").textContent).map(
     { id, key, subdomain, level, split, basis, sources, question, options: options.filter((text) => text !== null) }
   ),
 );
+const drawn = new Map(Object.entries(JSON.parse(document.getElementById("drawn").textContent)));
 let matches = [];
 
 // Vowel marks and case should not decide whether a word is found.
@@ -20,6 +21,7 @@ function make(tag, className, ...children) {
 }
 
 function isolate(text) {
+  if (drawn.has(text)) return [Object.assign(make("span", ""), { innerHTML: drawn.get(text) })];
   const parts = runs ? text.split(runs) : [text];
   return parts.map((part, at) => (at % 2 ? Object.assign(make("bdi", "", part), { dir: "ltr" }) : part));
 }

@@ -18,7 +18,7 @@ CASES = {
     "pair": ("نقطہ (a, b) کہاں ہے؟", ["(a, b)"]),
     "pair_with_an_urdu_comma": ("نقطہ (a، b) کہاں ہے؟", ["(a، b)"]),
     "half_open_interval": ("وقفہ [0, 1) میں", ["[0, 1)"]),
-    "nested": (r"قیمت \frac{\sqrt{x^{2}}}{2} ہے", [r"\frac{\sqrt{x^{2}}}{2}"]),
+    "nested": ("قیمت f(g[h{x}]) ہے", ["f(g[h{x}])"]),
     "brackets_of_the_sentence": ("دماغ (یعنی CPU) RAM سے", ["CPU", "RAM"]),
     "equals_of_the_sentence": ("رفتار = 5 m/s ہے", ["5 m/s"]),
     "comparison_of_words": ("سونا > چاندی", []),

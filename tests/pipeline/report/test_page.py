@@ -58,7 +58,7 @@ def test_source_text_stays_text(built):
 
     assert page.css_first("h1").text() == MARKUP
     assert not page.css("img")
-    assert len(page.css("script")) == 2
+    assert len(page.css("script")) == 3
     assert {row[0] for row in json.loads(page.css_first("#rows").text())} == built.items.keys()
 
 
