@@ -1,6 +1,6 @@
 """Call a stage with its tables, check that no row vanished, and store the result in one step."""
 
-from time import perf_counter
+from time import perf_counter, time
 
 import polars as pl
 
@@ -12,7 +12,7 @@ from pipeline.util.files import digest_path, digest_value, replacing_folder, wri
 
 
 def execute(project: Project, stage: Stage, earlier: list[Receipt], fingerprint: str) -> Receipt:
-    start = perf_counter()
+    start, started_at = perf_counter(), time()
     arguments = {name: _load_argument(project, name, earlier) for name in stage.takes}
     result = stage.function(**arguments)
     given = arguments.get(stage.gives)
@@ -26,6 +26,7 @@ def execute(project: Project, stage: Stage, earlier: list[Receipt], fingerprint:
         receipt = Receipt(
             count=count_rows(stage.name, stage.gives, given if isinstance(given, pl.DataFrame) else None, result),
             notes=list(result.notes),
+            started_at=started_at,
             seconds=round(perf_counter() - start, 3),
             final=result.final,
             fingerprint=fingerprint,

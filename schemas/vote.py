@@ -34,6 +34,7 @@ class KeyBasis(StrEnum):
     SOURCE = "source"
     CONSENSUS = "consensus"
     VERIFIED = "verified"
+    ASSISTED = "assisted"
     ADJUDICATED = "adjudicated"
     CORRECTED = "corrected"
 
@@ -135,6 +136,7 @@ class Assignment(OnCopy):
     first: str
     second: str
     reassigned: Count = 0
+    second_waits: bool = False
     digest: str | None = None
     question: str | None = None
     options: list[str] | None = Field(None, max_length=len(get_args(Letter)))

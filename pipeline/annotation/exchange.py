@@ -96,7 +96,7 @@ def _unfold(row: Row) -> Row:
             line["source"], _, line["source_id"] = value.partition(":")
         elif name == "choice" or (value is not None and name != "ticket"):
             line[name] = json.loads(value) if name in JSON_COLUMNS else value
-    return line | {name: bool(line[name]) for name in ("flagged", "same") if name in line}
+    return line | {name: bool(line[name]) for name in ("flagged", "same", "second_waits") if name in line}
 
 
 def _write_lines(path: Path, rows: Iterable[Row]) -> int:

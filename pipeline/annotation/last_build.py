@@ -6,7 +6,7 @@ import polars as pl
 
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
-from pipeline.tables.receipts import locate_table, read_receipt, scan_table
+from pipeline.tables.receipts import read_receipt, scan_table
 from pipeline.tables.result import ROW_ID
 from schemas.errors import UserError
 from schemas.ledger import DISPUTES, Reason
@@ -41,9 +41,7 @@ def load_build(project: Project) -> LastBuild | None:
         review = scan_table(project, "consolidate", "review").collect()
         ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(ROW_ID)
         receipt = read_receipt(project, "consensus")
-        counted_at = locate_table(project, "consensus", "verdicts").stat().st_mtime - (
-            receipt.seconds if receipt else 0
-        )
+        counted_at = receipt.started_at if receipt else 0
     except (UserError, OSError, pl.exceptions.PolarsError):
         return None
 

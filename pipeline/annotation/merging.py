@@ -14,7 +14,7 @@ from pipeline.annotation.store.connection import Row, put_row, read_rows
 from schemas.errors import UserError
 from schemas.vote import Assignment, Check, PairDecision, Ruling, Vote
 
-SEATING = ("batch", "first", "second", "reassigned")
+SEATING = ("batch", "first", "second", "reassigned", "second_waits")
 
 
 class Merger:

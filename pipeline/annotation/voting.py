@@ -13,7 +13,7 @@ from schemas.tables import LETTERS
 from schemas.vote import UNSURE, Answer, CastVote
 
 ORIGIN = ("copy", "url", "document", "page")
-MINE = "digest IS NOT NULL AND (first = :person OR second = :person)"
+MINE = "digest IS NOT NULL AND (first = :person OR (second = :person AND NOT second_waits))"
 MY_VOTE = "choice, flagged, flag, note, edits, ms, revision"
 BATCHES = f"""
 SELECT batch AS name, min(subdomain) AS subdomain,

@@ -31,6 +31,8 @@ class Count:
 class Receipt:
     count: Count
     notes: list[str]
+    # When the stage began, in Unix time. It has read every vote and decision that was stored before then.
+    started_at: float
     seconds: float
     # False when the stage must run again whatever its inputs.
     final: bool

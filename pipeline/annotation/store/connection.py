@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from pipeline.annotation.store.layout import LAYOUT, TABLES, TRIGGERS
+from pipeline.annotation.store.layout import upgrade
 from pipeline.project import Project
 from schemas.errors import UserError
 
@@ -31,9 +31,7 @@ def open_store(project: Project, *, write: bool = False) -> Iterator[Store]:
             # A whole file of assignments or votes is one transaction, whose pages should not spill to disk.
             store.execute("PRAGMA cache_size = -65536")
             store.execute("PRAGMA temp_store = MEMORY")
-            if store.execute("PRAGMA user_version").fetchone()[0] < LAYOUT:
-                store.execute("PRAGMA journal_mode = WAL")
-                store.executescript(f"BEGIN IMMEDIATE; {TABLES} {TRIGGERS} PRAGMA user_version = {LAYOUT}; COMMIT;")
+            upgrade(store)
             store.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             yield store
             store.execute("COMMIT")

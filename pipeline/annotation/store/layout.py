@@ -1,7 +1,7 @@
 """The tables of the annotation store."""
 
-# Raised whenever TABLES gains a table, which an older file then gets when it is opened.
-LAYOUT = 2
+import sqlite3
+
 NEW_TICKET = "hex(randomblob(12))"
 
 TABLES = f"""
@@ -136,3 +136,38 @@ TRIGGERS = "".join(
     )
     for event, row in (("insert", "NEW"), ("update", "NEW"), ("delete", "OLD"))
 )
+
+# Each step brings a file to the layout of its number. A new file takes all of them.
+STEPS = {
+    2: TABLES + TRIGGERS,
+    3: """
+    -- While this is set, the second annotator is not shown the item: one vote and a model may be enough.
+    ALTER TABLE assignments ADD COLUMN second_waits INTEGER NOT NULL DEFAULT 0;
+    """,
+}
+
+
+def upgrade(store: sqlite3.Connection) -> None:
+    """Give the file today's tables, in one transaction. Several processes may try this at once."""
+    if _read_layout(store) >= max(STEPS):
+        return
+    store.execute("PRAGMA journal_mode = WAL")
+    store.execute("BEGIN IMMEDIATE")
+    for layout, script in STEPS.items():
+        if _read_layout(store) < layout:
+            _run_script(store, f"{script} PRAGMA user_version = {layout};")
+    store.execute("COMMIT")
+
+
+def _read_layout(store: sqlite3.Connection) -> int:
+    return int(store.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _run_script(store: sqlite3.Connection, script: str) -> None:
+    """Unlike `executescript`, this keeps the transaction open."""
+    statement = ""
+    for part in script.split(";"):
+        statement += part + ";"
+        if sqlite3.complete_statement(statement):
+            store.execute(statement)
+            statement = ""
