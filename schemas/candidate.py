@@ -28,6 +28,8 @@ class Candidate(BaseModel):
 
     question: str
     options: tuple[str, ...]
+    # The label that the source prints before each option, if the adapter took them off. They say what "А и В" means.
+    option_labels: tuple[str, ...] | None = None
     # The source's own id. Without one, a hash of the question and options is used.
     source_id: str | None = None
     # The position of every option that the source marks as right, from 0.

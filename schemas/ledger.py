@@ -55,6 +55,7 @@ class Reason(StrEnum):
     KEY_NOT_AN_OPTION = "key_not_an_option", DROPPED, "The source's answer is not among the options."
     SEVERAL_KEYS = "several_keys", DROPPED, "The source marks several options as right."
     UNCLEAR_KEY = "unclear_key", HELD, "Its key cannot be read, or can be read in two ways; fix the source."
+    UNCLEAR_REFERENCE = "unclear_reference", HELD, "It names options by letters, and we cannot tell which it means."
     NEEDS_FIGURE = "needs_figure", DROPPED, "It needs a picture that is not there."
     NEEDS_PASSAGE = "needs_passage", DROPPED, "It needs a passage that is not there."
     FOREIGN_PROSE = "foreign_prose", DROPPED, "It is written in another language than the benchmark's."

@@ -1,5 +1,6 @@
 """The settings that every source has. An adapter subclasses `Source` or `WebSource` to add its own."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt
@@ -34,6 +35,14 @@ def listify(value: object) -> object:
 
 # One string, or a list of them.
 Several = Annotated[tuple[str, ...], BeforeValidator(listify)]
+
+
+def _split_letters(given: object) -> object:
+    return (re.findall(r"\w+", given) if re.search(r"\W", given) else list(given)) if isinstance(given, str) else given
+
+
+# The `letters` setting: "АБВГД", "الف ب ج د" or a list.
+Letters = Annotated[tuple[str, ...], BeforeValidator(_split_letters), Field(min_length=2)]
 
 
 class WebSource(Source):

@@ -25,6 +25,8 @@ ITEMS = lay_out(
         "digest": pl.String,  # of the raw question and options, before any cleaning
         "question": pl.String,  # a passage comes first, followed by an empty line
         "options": pl.List(pl.String),
+        # The labels that the source printed and its reader took off, one for each option. Cleaning empties it.
+        "option_labels": pl.List(pl.String),
         "marked": pl.List(pl.Int32),  # every position that the source marks as right; -1 for one that is no option
         "answer": pl.Int32,  # the right option's position, if exactly one real option is marked
         "verify": pl.Boolean,  # the source's key counts only once annotators confirm it

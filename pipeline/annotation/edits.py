@@ -15,9 +15,8 @@ from normalization.cleaning import clean
 from normalization.labels import Labeller
 from normalization.numbering import Numbering
 from pipeline.annotation.ballots import SEATS
-from pipeline.cleaning.characters import clean_characters
-from pipeline.cleaning.punctuation import clean_punctuation
-from pipeline.cleaning.structure import find_defects, strip_labels
+from pipeline.cleaning.chain import clean_text
+from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import means_same
 from pipeline.project import Project
 from pipeline.sources.rows import make_lists
@@ -35,13 +34,6 @@ LABEL_END = re.compile(r"^(?:\( ?\)|[)\]:]) +(?=\S)")
 @dataclass(frozen=True)
 class EditConflictError(Exception):
     cause: str
-
-
-def clean_text(copies: pl.DataFrame, profile: Profile) -> pl.DataFrame:
-    """Clean text that a person typed, as the stages cleaned the rest."""
-    for stage in (clean_characters, clean_punctuation):
-        copies = stage(copies, profile, record=False).kept
-    return strip_labels(copies, profile)
 
 
 def apply_edits(copies: pl.DataFrame, project: Project) -> pl.DataFrame:

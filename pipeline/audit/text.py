@@ -8,9 +8,8 @@ import polars as pl
 from normalization.cleaning import make_rulebook
 from normalization.rules import any_letter
 from pipeline.audit.findings import Finding, Section
-from pipeline.cleaning.characters import clean_characters
-from pipeline.cleaning.punctuation import clean_punctuation
-from pipeline.cleaning.structure import list_defects, trace_labels
+from pipeline.cleaning.chain import trace_text
+from pipeline.cleaning.structure import list_defects
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
@@ -36,10 +35,7 @@ WORD = re.compile(r"[^\W\d_]+")
 
 def audit_text(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, list[Finding]]:
     """The items as cleaning leaves them, none removed, and the findings."""
-    characters = clean_characters(items, profile)
-    punctuation = clean_punctuation(characters.kept, profile)
-    cleaned, labels = trace_labels(punctuation.kept, profile)
-    changes = pl.concat([characters.tables["changes"], punctuation.tables["changes"], labels])
+    cleaned, changes = trace_text(items, profile)
     defects = list_defects(cleaned, profile).join(items.select("id", "question"), on="id", maintain_order="left")
     of_letters = pl.col("rule").is_in(LETTER_RULES)
     return cleaned, [

@@ -10,9 +10,8 @@ from functools import partial
 
 import polars as pl
 
-from pipeline.cleaning.characters import clean_characters
-from pipeline.cleaning.punctuation import clean_punctuation
-from pipeline.cleaning.structure import find_defects, strip_labels
+from pipeline.cleaning.chain import clean_text
+from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
 from pipeline.duplicates.sketches import THREADS
 from pipeline.tables.result import OUTCOMES
@@ -49,8 +48,7 @@ def clean_rows(rows: pl.DataFrame, profile: Profile) -> pl.DataFrame:
 
 def _clean_slice(rows: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The cleaned rows, those of them that are sound, and the others' defects."""
-    rows = clean_characters(rows, profile, record=False).kept
-    rows = strip_labels(clean_punctuation(rows, profile, record=False).kept, profile)
+    rows = clean_text(rows, profile)
     checked = find_defects(rows.filter(pl.col("reason").is_null()), profile)
     sound = checked.kept.select("id", "question", "options", "answer")
     return rows, sound, checked.verdicts.select("reason", "detail", id="item_id")

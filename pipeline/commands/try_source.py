@@ -6,10 +6,9 @@ import sys
 import orjson
 import polars as pl
 
-from pipeline.cleaning.characters import clean_characters
+from pipeline.cleaning.chain import clean_text
 from pipeline.cleaning.labels import label_items
-from pipeline.cleaning.punctuation import clean_punctuation
-from pipeline.cleaning.structure import check_structure
+from pipeline.cleaning.structure import find_defects
 from pipeline.project import Project
 from pipeline.sources.kit import describe_candidates
 from pipeline.sources.registry import find_source, open_source
@@ -42,8 +41,8 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
     (_print_json if as_json else _print_sample)(items)
     sys.stdout.flush()
 
-    cleaned = clean_punctuation(clean_characters(items, project.profile).kept, project.profile).kept
-    sound, labelled = check_structure(cleaned, project.profile), label_items(items, project)
+    cleaned = clean_text(items, project.profile)
+    sound, labelled = find_defects(cleaned, project.profile), label_items(items, project)
     verdicts = pl.concat([unread, sound.verdicts])
     for (reason,), group in verdicts.group_by("reason", maintain_order=True):
         _say_some(str(reason), group.select(pl.coalesce("detail", "source_id")).to_series())

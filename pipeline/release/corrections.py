@@ -12,7 +12,7 @@ import polars as pl
 
 from normalization.cleaning import clean
 from normalization.labels import Labeller
-from pipeline.annotation.edits import clean_text
+from pipeline.cleaning.chain import clean_text
 from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import means_same
 from pipeline.project import Project
