@@ -60,6 +60,9 @@ LEDGER = pl.Schema(dict.fromkeys(("source", "source_id", "item_id", "outcome", "
 # Pairs of items that may be duplicates, likeliest first.
 REVIEW = pl.Schema({"a": pl.String, "b": pl.String, "score": pl.Float64})
 
+# Items that models' opinions speak against, the most doubtful first. `score` is the estimated chance of a fault.
+DOUBTS = pl.Schema({"id": pl.String, "reason": pl.String, "score": pl.Float64})
+
 # A reviewer's word on two copies.
 PAIR_DECISIONS = pl.Schema({"a": pl.String, "b": pl.String, "same": pl.Boolean})
 

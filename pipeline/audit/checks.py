@@ -1,13 +1,14 @@
 """Run every check on a benchmark's rows, or on our own release, whose rows have been matched already."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
 from pipeline.audit.copies import audit_copies
-from pipeline.audit.findings import Finding, Section
+from pipeline.audit.findings import ROWS, Finding, Section
 from pipeline.audit.keys import SIZE, Keys, audit_keys
-from pipeline.audit.text import ROWS, audit_text, report_defect
+from pipeline.audit.text import audit_text, report_defect
 from pipeline.duplicates import group_exact, group_fuzzy
 from schemas.ledger import Reason
 from schemas.profile import Profile
@@ -24,8 +25,11 @@ class Audit:
     keys: Keys
 
 
-def audit_rows(rows: pl.DataFrame, profile: Profile) -> Audit:
-    """`rows` are a reader's, with a `split`. A row with a defect is still matched and scored, as its users get it."""
+def audit_rows(rows: pl.DataFrame, profile: Profile, more: Sequence[Finding] = ()) -> Audit:
+    """`rows` are a reader's, with a `split`. A row with a defect is still matched and scored, as its users get it.
+
+    `more` are findings that needed other files than the benchmark.
+    """
     is_read = pl.col("reason").is_null()
     items, unread = rows.filter(is_read), rows.filter(~is_read)
     cleaned, text = audit_text(items, _allow_usual_counts(profile, items))
@@ -33,6 +37,7 @@ def audit_rows(rows: pl.DataFrame, profile: Profile) -> Audit:
     matched = group_fuzzy(group_exact(whole.select("id", "question", "options", "answer", "split"), profile), profile)
     keyless = items.filter(pl.col("marked").list.len() == 0).select(ROWS, "question")
     findings = [
+        *more,
         *audit_copies(*matched, profile),
         *text,
         *(report_defect(Reason(reason), unread) for reason in unread["reason"].unique(maintain_order=True)),

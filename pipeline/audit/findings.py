@@ -5,8 +5,12 @@ from enum import StrEnum
 
 import polars as pl
 
+# The column `rows` of a case that has one row.
+ROWS = pl.concat_list("id").alias("rows")
+
 
 class Section(StrEnum):
+    KEYS = "Doubted keys"
     COPIES = "Copies"
     STRUCTURE = "Structure"
     LETTERS = "Look-alike letters"

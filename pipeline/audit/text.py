@@ -7,13 +7,12 @@ import polars as pl
 
 from normalization.cleaning import make_rulebook
 from normalization.rules import any_letter
-from pipeline.audit.findings import Finding, Section
+from pipeline.audit.findings import ROWS, Finding, Section
 from pipeline.cleaning.chain import trace_text
 from pipeline.cleaning.structure import list_defects
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
-ROWS = pl.concat_list("id").alias("rows")
 LETTER_RULES = ("lookalikes", "roman_numerals", "lookalike_prepositions", "arabic_letters")
 # These change characters, but no reader is misled by what they change.
 HARMLESS_RULES = ("whitespace", "bidi_controls", "idle_non_joiner", "composition")

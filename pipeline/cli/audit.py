@@ -17,6 +17,9 @@ def audit(
     language: Annotated[
         str | None, typer.Option(help="ur, kk or ru, or a profile's name or .toml file. A project gives its own.")
     ] = None,
+    answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Models' answers, as JSON Lines, to rank the doubtful keys by.")
+    ] = None,
     columns: Columns = None,
     settings: SourceSettings = None,
     as_json: JsonFlag = False,
@@ -25,6 +28,7 @@ def audit(
     from normalization.profiles import load_profile
     from pipeline.audit.benchmark_file import read_benchmark
     from pipeline.audit.checks import audit_rows
+    from pipeline.audit.doubted_keys import audit_answers
     from pipeline.audit.wording import write_json, write_text
     from pipeline.commands.source_arguments import parse_settings
     from pipeline.project import open_project
@@ -35,5 +39,6 @@ def audit(
         own = open_project(Path(target)).settings.profile
         language = str(Path(target, own)) if own.endswith(".toml") else own
     profile = load_profile(language)
-    found = audit_rows(read_benchmark(target, language, parse_settings(columns or (), settings or ())), profile)
+    rows = read_benchmark(target, language, parse_settings(columns or (), settings or ()))
+    found = audit_rows(rows, profile, [audit_answers(rows, answers, profile)] if answers else [])
     print(write_json(found) if as_json else write_text(found))

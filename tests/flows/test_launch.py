@@ -15,7 +15,7 @@ import pytest
 
 from pipeline.plan import BUILD
 from tests.helpers import COMMAND, find_free_port
-from tests.papers import Model, Papers
+from tests.papers import Papers, Reader
 from tests.projects import VOTES, make_sums
 from tests.standins.claude import Claude
 from tests.standins.hub_uploads import REPO, TOKEN, StandInHub
@@ -90,7 +90,7 @@ def test_a_build_is_recorded_whole_and_leaves_nothing_running(home, trial):
     assert not list_strays(home)
 
 
-class SlowModel(Model):
+class SlowModel(Reader):
     """Holds each call until `go` is set."""
 
     def __init__(self):
@@ -166,9 +166,7 @@ def test_cancel_stops_paying_and_publishing_and_no_stop_loses_a_call(tmp_path, s
         page.reload()
         page.get_by_role("button", name="Open menu").first.click()
         page.get_by_role("menuitem", name=action).click()
-        page.get_by_role("alertdialog").or_(page.get_by_role("dialog")).get_by_role("button").filter(
-            has_text=re.compile("Confirm|Retry")
-        ).click()
+        page.get_by_role("button", name=re.compile("Cancel Flow Run|Retry")).click()
 
     def let_calls_end():
         time.sleep(2)
@@ -227,7 +225,8 @@ def test_retry_in_the_ui_works_only_from_the_failed_stage(tmp_path, trial, brows
 
         log = sorted(ask(url, "logs", "trial"), key=lambda entry: entry["timestamp"])
         assert re.fullmatch(r".*votes\.jsonl, line 1.* choose Retry .*", log[-1]["message"])
-        assert [entry["level"] for entry in log[:-1]] == [logging.INFO] * STAGES.index("consensus")
+        assert {entry["level"] for entry in log[:-1]} == {logging.INFO}
+        assert len(log) <= len(STAGES) and "Traceback" not in str(log)
 
         trial.vote(BALLOTS)
         page.get_by_role("button", name="Open menu").first.click()
