@@ -1,7 +1,10 @@
 """Reading exam pages."""
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from typing import Any, Self
 
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, field_validator, model_validator
+
+from schemas.models import Effort, check_base_url, split_model_name
 from schemas.settings import Settings
 
 DEFAULT_MODEL = "claude-opus-5-6"
@@ -76,17 +79,61 @@ class PageRules(Settings):
 
 
 class OcrSettings(Settings):
-    """A project's [ocr]."""
+    """A project's [ocr]: the model that reads pages, and how it is called."""
 
     model: str = Field(default=DEFAULT_MODEL, min_length=1, max_length=100)
-    # The most pages that one run may pay for.
+    """The model that reads pages. A project that names none keeps the one that it first paid."""
+    base_url: str | None = None
+    """The address of an OpenAI-compatible service to use instead of Anthropic, such as `http://localhost:11434/v1`.
+    Its key, if it needs one, comes from `IMTIHAN_API_KEY`."""
+    effort: Effort | None = None
+    """How much the model may think. Lower is cheaper; by default the service decides."""
+    model_args: dict[str, Any] = {}
+    """Fields to add to each request to `model`, such as `{ temperature = 1 }`."""
+    fallback_model: str | None = Field(default=None, min_length=1)
+    """A second model, which reads only the pages that the first refused or failed on. Write `NAME@URL` for a model
+    at another service."""
     max_pages: NonNegativeInt = 500
+    """The most new pages that one build may pay for. The rest are held as `page_cap` until the next build."""
     concurrency: int = Field(default=24, ge=1, le=1024)
+    """The most calls at one time. It halves when the service is busy, and then grows back."""
     requests_per_minute: PositiveFloat | None = None
+    """A fixed limit on how many calls start in a minute."""
     batch: bool = False
-    # Seconds that a stage waits for its batches before it leaves them to a later build.
+    """Use Anthropic's Message Batches, at half price. Replies may take a day."""
     batch_wait: NonNegativeFloat = 60
-    # A question that the model gives for this many different pages is held.
+    """The seconds that a stage waits for its batches. Then their pages are held as `batch_pending`, and a later build
+    collects them."""
     suspect_pages: int = Field(default=20, ge=2)
-    # The address of a Dask scheduler.
+    """A question that the model gives for this many different pages is held as `suspect_reply`."""
     cluster: str | None = Field(default=None, pattern=r"^(tcp|tls)://\S+$")
+    """The address of a Dask scheduler, whose workers then draw the pages and make the calls."""
+
+    def find_service(self, model: str) -> tuple[str, str | None]:
+        """The name and the base URL of a model that is given as "NAME" or "NAME@URL".
+
+        A plain name is at the project's own service, but another Claude model is at Anthropic.
+        """
+        name, base_url = split_model_name(model)
+        is_claude = name.startswith("claude-") and name != self.model
+        return name, base_url or (None if is_claude else self.base_url)
+
+    @field_validator("base_url")
+    @classmethod
+    def check_address(cls, base_url: str | None) -> str | None:
+        """Refuse what is not a web address."""
+        return None if base_url is None else check_base_url(base_url)
+
+    @model_validator(mode="after")
+    def check_services(self) -> Self:
+        """Refuse settings that cannot work together."""
+        if self.base_url and "model" not in self.model_fields_set:
+            raise ValueError("base_url needs model, the name of a model at that service")
+        if self.base_url and self.batch:
+            raise ValueError("batches work only with Anthropic; remove batch or base_url")
+        name, base_url = self.find_service(self.fallback_model) if self.fallback_model else (None, None)
+        if name == self.model and "model" in self.model_fields_set:
+            raise ValueError("fallback_model must be another model than model")
+        if base_url and self.base_url and base_url.rstrip("/") != self.base_url.rstrip("/"):
+            raise ValueError("fallback_model must be at base_url or at Anthropic, since there is one IMTIHAN_API_KEY")
+        return self

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from schemas.annotation import AnnotationSettings
 from schemas.labels import LabelOverrides
+from schemas.models import ModelSettings
 from schemas.pages import OcrSettings
 from schemas.release import ReleaseSettings
 from schemas.settings import Settings
@@ -21,6 +22,7 @@ class ProjectSettings(Settings):
     sources: tuple[SourceEntry, ...] = Field(min_length=1)
     labels: LabelOverrides = Field(default_factory=LabelOverrides)
     ocr: OcrSettings = Field(default_factory=OcrSettings)
+    models: ModelSettings = Field(default_factory=ModelSettings)
     annotation: AnnotationSettings = Field(default_factory=AnnotationSettings)
     release: ReleaseSettings = Field(default_factory=ReleaseSettings)
 

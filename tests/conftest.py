@@ -16,7 +16,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def no_credentials(monkeypatch):
     """A developer's own keys must never turn a test into a paid call or an upload."""
-    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "HF_TOKEN"):
+    for name in ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "IMTIHAN_API_KEY", "HF_TOKEN"):
         monkeypatch.delenv(name, raising=False)
 
 

@@ -27,6 +27,10 @@ def evaluate(
     model_args: Annotated[str, typer.Option(help="For the model, as dtype=bfloat16,batch_size=8 or as JSON.")] = "",
     chat_template: Annotated[bool, typer.Option("--chat-template", help="Use an open model's chat template.")] = False,
     max_calls: Annotated[int, typer.Option(min=0, help="Make no paid call if more than this many are needed.")] = 1000,
+    max_cost: Annotated[float | None, typer.Option(min=0, help="The most US dollars for this run.")] = None,
+    effort: Annotated[
+        Literal["low", "medium", "high", "xhigh", "max"] | None, typer.Option(help="How much the model may think.")
+    ] = None,
     max_tokens: Annotated[int, typer.Option(min=1, help="Room for each reply from a service, with thinking.")] = 4096,
     concurrency: Annotated[int, typer.Option(min=1, max=64, help="Calls to a service at one time.")] = 8,
     as_json: JsonFlag = False,
@@ -40,10 +44,10 @@ def evaluate(
     run = None
     if model:
         from pipeline.evaluation.generation import Budget
-        from pipeline.evaluation.run import Entry, evaluate_model
+        from pipeline.evaluation.run import ModelChoice, evaluate_model
 
-        entry = Entry(model, backend, base_url, model_args, prompt, shots, chat_template)
-        run = evaluate_model(project, entry, limit, Budget(max_calls, max_tokens, concurrency))
+        entry = ModelChoice(model, backend, base_url, model_args, prompt, shots, chat_template, effort)
+        run = evaluate_model(project, entry, limit, Budget(max_calls, max_tokens, concurrency, max_cost))
     rankings = rank_runs(project)
     if not rankings:
         raise UserError("No model has been evaluated yet; name one with --model.")

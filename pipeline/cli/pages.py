@@ -18,7 +18,7 @@ def score(
     transcription: Annotated[
         Path, typer.Argument(metavar="TRANSCRIPTION", help="JSON Lines with file, page, question and options.")
     ],
-    model: Annotated[list[str] | None, typer.Option(help="A model to try; repeat it to compare several.")] = None,
+    model: Annotated[list[str] | None, typer.Option(help="NAME or NAME@URL; repeat it to compare several.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Compare what is read from a few pages with your own transcription. Only those pages are paid for."""

@@ -25,6 +25,7 @@ ITEMS_IN_A_STEP = 128
 def ask_open_model(
     questions: Sequence[Question], setup: Setup, arguments: Mapping[str, Any], project: Project
 ) -> list[Choice]:
+    """The model's choice for each question. Only the prompts that have no stored scores are run."""
     model = _load_model(setup, arguments)
     if setup.chat_template and not model.chat_template(True):
         raise UserError(f"{setup.model} has no chat template; leave out --chat-template.")
@@ -38,7 +39,7 @@ def ask_open_model(
         requests[keys[-1]] = letters
 
     with open_replies(project, setup.model, _identify(setup)) as replies:
-        stored = replies.read()
+        stored = replies.stored
         waiting = [key for key in requests if key not in stored]
         say(f"{setup.model}: {len(waiting):,} items to score, {len(requests) - len(waiting):,} already stored.")
         with show_progress("Scoring", len(waiting)) as advance:
@@ -46,7 +47,6 @@ def ask_open_model(
                 step = {key: requests[key] for key in waiting[start : start + ITEMS_IN_A_STEP]}
                 replies.add({key: {"log_probabilities": found} for key, found in _score(model, step).items()})
                 advance(len(step))
-        stored = replies.read()
     return [_choose(question, stored[key]["log_probabilities"]) for question, key in zip(questions, keys, strict=True)]
 
 

@@ -2,22 +2,20 @@
 
 import json
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import httpx
 
 from pipeline.evaluation.exam import INSTALL, load_exam
 from pipeline.evaluation.generation import Budget, ask_service
 from pipeline.evaluation.probability import ask_open_model
 from pipeline.evaluation.scores import score_run, tabulate_answers
-from pipeline.evaluation.services import ChatCompletions, Claude, Service
 from pipeline.evaluation.stored_runs import save_run
+from pipeline.models.model import Model
 from pipeline.project import Project
 from schemas.errors import UserError
 from schemas.evaluation import PromptName, Run, Setup
+from schemas.models import Effort
 
 SERVICES = ("claude", "openai")
 # Arguments that change no answer. They are not recorded, so no secret is, and changing one asks nothing again.
@@ -25,7 +23,7 @@ INCIDENTAL = re.compile(r"(hf_|auth_|use_auth_)?token|api_key|(max_)?batch_size|
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelChoice:
     """A model and how to ask it, as the command line gives them."""
 
     model: str
@@ -35,20 +33,20 @@ class Entry:
     prompt: PromptName
     shots: int
     chat_template: bool
+    effort: Effort | None = None
 
 
-def evaluate_model(project: Project, entry: Entry, limit: int | None, budget: Budget) -> Run:
+def evaluate_model(project: Project, entry: ModelChoice, limit: int | None, budget: Budget) -> Run:
+    """Ask the model the release's test items, or `limit` of them, then score the run and store it."""
     arguments = _parse_arguments(entry.model_args)
     setup = _describe(entry, arguments)
     board, questions = load_exam(project, setup.prompt, limit)
     if setup.backend in SERVICES:
-        with httpx.Client() as client:
-            service: Service = (
-                ChatCompletions(setup.model, arguments, entry.base_url, client)
-                if entry.base_url
-                else Claude(setup.model, arguments)
-            )
-            choices = ask_service(questions, setup, service, budget, project)
+        # "null" removes a field from the request.
+        fields = {name: None if value == "null" else value for name, value in arguments.items()}
+        choices = ask_service(
+            questions, setup, Model(setup.model, entry.base_url, entry.effort, fields), budget, project
+        )
     else:
         choices = ask_open_model(questions, setup, arguments, project)
     answers = tabulate_answers(questions, choices, project.profile)
@@ -73,7 +71,7 @@ def _parse_arguments(text: str) -> dict[str, Any]:
         raise UserError("--model-args takes name=value pairs with commas between them, or a JSON object.") from None
 
 
-def _describe(entry: Entry, arguments: dict[str, Any]) -> Setup:
+def _describe(entry: ModelChoice, arguments: dict[str, Any]) -> Setup:
     is_local = Path(entry.model).exists()
     is_claude = entry.model.startswith("claude-") and not is_local
     backend = entry.backend or ("openai" if entry.base_url else "claude" if is_claude else "hf")
@@ -81,9 +79,13 @@ def _describe(entry: Entry, arguments: dict[str, Any]) -> Setup:
         raise UserError("--base-url and the openai backend go together; for Claude, set ANTHROPIC_BASE_URL.")
     if backend in SERVICES and entry.chat_template:
         raise UserError("A service applies its own chat template; leave out --chat-template.")
+    if backend not in SERVICES and entry.effort:
+        raise UserError("--effort is only for a model behind an API; leave it out.")
     recorded = {name: str(value) for name, value in sorted(arguments.items()) if not INCIDENTAL.fullmatch(name)}
-    if entry.base_url:
-        recorded["service"] = _name_service(entry.base_url)
+    if entry.effort:
+        recorded["effort"] = entry.effort
+    if address := Model(entry.model, entry.base_url).address:
+        recorded["service"] = address
     return Setup(
         model=str(Path(entry.model).resolve()) if is_local and backend not in SERVICES else entry.model,
         backend=backend,
@@ -92,11 +94,3 @@ def _describe(entry: Entry, arguments: dict[str, Any]) -> Setup:
         shots=entry.shots,
         chat_template=entry.chat_template,
     )
-
-
-def _name_service(base_url: str) -> str:
-    """Its address without the password and query, which may be secret."""
-    with suppress(httpx.InvalidURL):
-        if (url := httpx.URL(base_url)).scheme in ("http", "https") and url.host:
-            return url.netloc.decode() + url.path.rstrip("/")
-    raise UserError("--base-url is not a web address; give one such as https://api.openai.com/v1.")

@@ -1,184 +1,156 @@
-"""Get a reply for each page that lacks one, within the run's cap, and say why any page still has none.
+"""Get a reply for each page that lacks one, within the run's limits, and say why any page still has none.
 
 The cap counts pages, not calls: a page that is classified but not yet read, or that waits in a batch, takes up a place.
-Nothing here imports the client until there is something to pay for.
+A page on which the model has failed for good goes to the fallback model, if the project names one.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from time import monotonic, sleep
-from typing import TYPE_CHECKING
+from math import inf
 
-from pipeline.pages.fingerprint import find_key
-from pipeline.pages.images import find_top_edge, locate_cache, locate_image
+from pipeline.models.asker import Asker
+from pipeline.models.messages import Job
+from pipeline.models.model import Model
+from pipeline.models.spending import Spending
+from pipeline.models.work import Delay, Limits
 from pipeline.pages.page import Page
-from pipeline.pages.sizes import MAX_TOKENS, SMALL_SIDE, count_tokens
-from pipeline.pages.stored_replies import MAX_ATTEMPTS, Store, Task, is_open
+from pipeline.pages.page_models import list_page_models
+from pipeline.pages.page_work import PageWork
+from pipeline.pages.stored_replies import Store, Task, is_open
+from pipeline.pages.workers import open_executor
 from pipeline.project import Project
-from pipeline.util.terminal import phrase_count, say, show_progress
+from pipeline.util.terminal import phrase_count
 from schemas.ledger import Reason
-from schemas.profile import Profile
-from schemas.replies import Classification
+from schemas.replies import Attempt, Classification
 
-if TYPE_CHECKING:
-    from pipeline.pages.claude import Job
-    from pipeline.pages.spending import Account
-
-# Tokens in and out for one page, about: the image, the prompt and the schema; a dozen questions.
-TOKENS: dict[Task, tuple[int, int]] = {
-    "classify": (count_tokens(SMALL_SIDE, SMALL_SIDE * 5 // 7) + 600, 100),
-    "extract": (MAX_TOKENS + 1800, 2500),
+# The ledger's reason for each delay, and the note about it.
+DELAYS = {
+    Delay.CEILING: (Reason.PAGE_CAP, "The ceiling on spending left {} to {}; raise max_cost in [models] to go on."),
+    Delay.IN_BATCH: (Reason.BATCH_PENDING, "A batch still has {} to {}; build again later to collect it."),
+    Delay.BATCH_CANCELLED: (Reason.BATCH_PENDING, "A cancelled batch left {} to {}; the next build sends them again."),
+    Delay.REJECTED: (Reason.BAD_REPLY, "The service rejected {} that it was to {}; the ledger says why."),
 }
-LONGEST_POLL = 30
 
 
 @dataclass
 class Asked:
+    """What came of asking about a stage's pages."""
+
     # Each key that has no reply, with the reason and the cause.
     unanswered: dict[str, tuple[Reason, str]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # False if another build, with nothing changed, could get more replies.
     final: bool = True
-    # Pages with a text layer that a key would have read again.
+    # Pages with a text layer that a model would have read again.
     in_doubt: int = 0
-
-
-def write_prompt(profile: Profile, task: Task) -> str:
-    rules = profile.pages
-    prompt = rules.classify_prompt if task == "classify" else f"{rules.extract_prompt}\n\n{rules.advice}"
-    return prompt.replace("{languages}", " or ".join(profile.languages.values())).strip()
-
-
-def estimate_tokens(pages: int, *tasks: Task) -> str:
-    sent, received = (pages * sum(TOKENS[task][side] for task in tasks) for side in (0, 1))
-    return f"about {sent:,} input and {received:,} output tokens"
 
 
 def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool) -> Asked:
     """`pages` are all that go on at this stage, since those that await extraction count against the cap."""
-    pages, store, asked = list(pages), Store(project), Asked()
-    wanted = {page.read_as: page for page in pages if page.read_as and (task == "extract" or not page.layer)}
-    missing = {key: page for key, page in wanted.items() if is_open(store.read(task, key))}
-    if missing and pay and find_key():
-        _pay_for(task, missing, pages, project, asked)
-    elif missing:
-        asked.unanswered = dict.fromkeys(missing, (Reason.NEEDS_OCR, "only a model can read it"))
-        tasks: tuple[Task, ...] = ("classify", "extract") if task == "classify" else ("extract",)
-        more, tokens = phrase_count(len(missing), "page"), estimate_tokens(len(missing), *tasks)
-        asked.notes.append(f"With ANTHROPIC_API_KEY set, a build would read {more} more, for {tokens}.")
-        asked.in_doubt = sum(bool(page.layer) for page in missing.values())
-    failed = 0
-    for key in wanted.keys() - asked.unanswered.keys():
-        if (record := store.read(task, key)).reply is None:
-            cause = f"{MAX_ATTEMPTS} replies were of no use, the last because {record.attempts[-1].fault}"
-            asked.unanswered[key] = Reason.BAD_REPLY, cause
-            failed += 1
-    if failed:
-        count = phrase_count(failed, "page")
-        asked.notes.append(f"The model failed on {count}; `imtihan pages reread` has them tried again.")
+    pages, asked = list(pages), Asked()
+    failed = {page.read_as: page for page in pages if page.read_as and (task == "extract" or not page.layer)}
+    faults: dict[str, str] = {}
+    for index, model in enumerate(list_page_models(project)):
+        store = Store(project, model.name) if index else Store(project)
+        missing = {key: page for key, page in failed.items() if is_open(store.read(task, key))}
+        if missing and pay and model.can_be_asked:
+            _pay_for(task, missing, [] if index else pages, model, store, project, asked)
+        elif missing:
+            _hold_unpaid(task, missing, model, store, project, asked)
+        records = {key: store.read(task, key) for key in failed.keys() - asked.unanswered.keys()}
+        faults = {key: _explain_failure(one.attempts) for key, one in records.items() if one.reply is None}
+        failed = {key: page for key, page in failed.items() if key in faults}
+    asked.unanswered |= {key: (Reason.BAD_REPLY, fault) for key, fault in faults.items()}
+    if faults:
+        asked.notes.append(
+            f"The model failed on {phrase_count(len(faults), 'page')}; let another model read them with "
+            "fallback_model in [ocr], or have them tried again with `imtihan pages reread`."
+        )
     return asked
 
 
-def _pay_for(task: Task, missing: Mapping[str, Page], pages: list[Page], project: Project, asked: Asked) -> None:
-    from pipeline.pages.batches import collect_batches, read_slips
-    from pipeline.pages.calls import call_all
-    from pipeline.pages.spending import Account
+def _explain_failure(attempts: list[Attempt]) -> str:
+    if len(attempts) == 1:
+        return str(attempts[0].fault)
+    return f"{len(attempts)} replies were of no use, the last because {attempts[-1].fault}"
 
-    ocr, store = project.settings.ocr, Store(project)
-    account = Account(store, task)
 
-    def list_pending() -> set[str]:
-        return {key for slip in read_slips(project, task).values() if slip.model == store.model for key in slip.keys}
+def _hold_unpaid(
+    task: Task, missing: Mapping[str, Page], model: Model, store: Store, project: Project, asked: Asked
+) -> None:
+    asked.unanswered |= dict.fromkeys(missing, (Reason.NEEDS_OCR, "only a model can read it"))
+    asked.in_doubt += sum(bool(page.layer) for page in missing.values())
+    requests = [PageWork("extract", missing, project, store).write_request(next(iter(missing)))] * len(missing)
+    if task == "classify":
+        requests += [PageWork(task, missing, project, store).write_request(next(iter(missing)))] * len(missing)
+    estimate = Spending(project, model, "classify and extract" if task == "classify" else task)
+    start = "A build" if model.can_be_asked else f"With {model.key_variable} set, a build"
+    other = "" if model.can_be_asked else " [ocr] base_url names another service."
+    more = phrase_count(len(missing), "page")
+    asked.notes.append(f"{start} would read {more} more, for {estimate.describe_estimate(requests)}.{other}")
 
-    try:
-        collect_batches(project, account)
-        pending = list_pending()
-        backlog = _count_backlog(pages, store) if task == "classify" else 0
-        unsent = [key for key in missing if key not in pending and is_open(store.read(task, key))]
-        chosen = {key: missing[key] for key in unsent[: max(0, ocr.max_pages - len(pending) - backlog)]}
+
+def _pay_for(
+    task: Task,
+    missing: Mapping[str, Page],
+    pages: list[Page],
+    model: Model,
+    store: Store,
+    project: Project,
+    asked: Asked,
+) -> None:
+    ocr = project.settings.ocr
+    limits = Limits(ocr.concurrency, ocr.requests_per_minute, ocr.batch and not model.base_url, ocr.batch_wait)
+    with Asker(project, model, PageWork(task, missing, project, store), limits) as asker:
+        jobs = asker.list_jobs(missing)
+        taken = len(asker.pending) + (_count_backlog(pages, store) if task == "classify" else 0)
+        chosen = jobs[: max(0, ocr.max_pages - taken)]
+        capped, unaffordable, then = jobs[len(chosen) :], list[Job](), ""
+        if chosen and task == "classify":
+            reading = Spending(project, model, "extract")
+            request = PageWork("extract", missing, project, store).write_request(chosen[0].key)
+            # Do not spend the money on classifying pages that could then not be read.
+            each = (reading.estimate([request], batch=limits.batch)[1] or 0) + (
+                asker.spending.estimate([chosen[0].request], batch=limits.batch)[1] or 0
+            )
+            if each and asker.spending.left < inf:
+                affordable = max(0, int(asker.spending.left / each) - taken)
+                chosen, unaffordable = chosen[:affordable], chosen[affordable:]
+            estimate = reading.describe_estimate([request] * len(chosen), batch=limits.batch)
+            then = f"Reading them all would then cost {estimate}."
         if chosen:
             store.pin_model()
-            _announce(task, len(chosen), store.model, batch=ocr.batch)
-        if ocr.batch:
-            _run_batches(task, chosen | {key: missing[key] for key in pending & missing.keys()}, project, account)
-        elif chosen:
-            with show_progress(task, len(chosen)) as advance:
-                call_all(_make_jobs(task, chosen, project), account, ocr, advance)
-        if account.rejected and not any(store.folder.glob(f"*/{store.locate(task, '*').name}")):
+        asker.announce(chosen, f"{task} {phrase_count(len(chosen), 'page')}", then)
+        asker.run(chosen, open_executor)
+        asker.delay_at_ceiling(unaffordable)
+        if not any(store.folder.glob(f"*/{store.locate(task, '*').name}")):
             # No request of this kind has ever been accepted.
-            account.check_rejections(1)
-    except BaseException:
-        if account.calls:
-            say(account.describe())
-        raise
+            asker.fail_if_all_rejected()
+    _note_delays(task, asker.delayed, capped, ocr.max_pages, asked)
 
-    pending = list_pending()
-    for key in (key for key in missing if is_open(store.read(task, key))):
-        if key in account.rejected:
-            asked.unanswered[key] = Reason.BAD_REPLY, f"the request was rejected ({account.rejected[key]})"
-        elif key in pending or key in chosen or key not in unsent:
-            asked.unanswered[key] = Reason.BATCH_PENDING, "its batch has not answered yet"
-        else:
-            asked.unanswered[key] = Reason.PAGE_CAP, f"this run reached its max_pages of {ocr.max_pages:,}"
-    reasons = [reason for reason, _ in asked.unanswered.values()]
-    waits = {
-        Reason.PAGE_CAP: f"The cap of {ocr.max_pages:,} left {{}} to {task}; build again, or raise max_pages in [ocr].",
-        Reason.BATCH_PENDING: f"A batch still has {{}} to {task}; build again later to collect it.",
-        Reason.BAD_REPLY: f"Anthropic rejected the request to {task} {{}}; the ledger says why.",
+
+def _note_delays(
+    task: Task, delayed: Mapping[str, tuple[Delay, str]], capped: list[Job], max_pages: int, asked: Asked
+) -> None:
+    asked.unanswered |= {key: (DELAYS[delay][0], cause) for key, (delay, cause) in delayed.items()}
+    asked.unanswered |= {
+        job.key: (Reason.PAGE_CAP, f"this run reached its max_pages of {max_pages:,}") for job in capped
     }
-    asked.notes += [account.describe()] if account.calls else []
-    asked.notes += [
-        note.format(phrase_count(reasons.count(why), "page")) for why, note in waits.items() if why in reasons
-    ]
-    asked.final = not asked.unanswered
+    if capped:
+        left = phrase_count(len(capped), "page")
+        asked.notes.append(f"The cap of {max_pages:,} left {left} to {task}; build again, or raise max_pages in [ocr].")
+    for delay, count in Counter(delay for delay, _ in delayed.values()).items():
+        asked.notes.append(DELAYS[delay][1].format(phrase_count(count, "page"), task))
+    asked.final = asked.final and not (delayed or capped)
 
 
 def _count_backlog(pages: list[Page], store: Store) -> int:
+    """The pages that are known to hold questions, and that the model has still to read."""
+
     def awaits_extraction(page: Page) -> bool:
         classification = store.find(Classification, page.read_as)
         return bool(page.layer) or (classification is not None and classification.kind == "questions")
 
     keys = {page.read_as for page in pages if page.read_as and awaits_extraction(page)}
     return sum(is_open(store.read("extract", key)) for key in keys)
-
-
-def _announce(task: Task, pages: int, model: str, *, batch: bool) -> None:
-    then = f" Reading them all would then take {estimate_tokens(pages, 'extract')}." if task == "classify" else ""
-    how = " in batches, at half price" if batch else ""
-    say(f"Asking {model} to {task} {phrase_count(pages, 'page')}{how}: {estimate_tokens(pages, task)}.{then}")
-
-
-def _make_jobs(task: Task, pages: Mapping[str, Page], project: Project) -> "list[Job]":
-    from pipeline.pages.claude import Job
-
-    store, cache, prompt = Store(project), locate_cache(project), write_prompt(project.profile, task)
-    return [
-        Job(
-            task=task,
-            key=key,
-            location=page.location,
-            pdf=project.folder / page.path,
-            page=page.page,
-            image=locate_image(cache, page.key),
-            top_edge=find_top_edge(store, key),
-            model=store.model,
-            prompt=prompt,
-            retry=bool(store.read(task, key).attempts),
-        )
-        for key, page in pages.items()
-    ]
-
-
-def _run_batches(task: Task, pages: Mapping[str, Page], project: Project, account: "Account") -> None:
-    """Send what is in no batch, and collect what ends, for as long as the stage may wait."""
-    from pipeline.pages.batches import collect_batches, read_slips, submit_batches
-
-    deadline, pause = monotonic() + project.settings.ocr.batch_wait, 0.25
-    while True:
-        sent = {key for slip in read_slips(project, task).values() for key in slip.keys} | account.rejected.keys()
-        unsent = {key: pages[key] for key in pages if key not in sent and is_open(account.store.read(task, key))}
-        submit_batches(_make_jobs(task, unsent, project), project, account)
-        if not read_slips(project, task) or monotonic() >= deadline:
-            return
-        sleep(max(0, min(pause, deadline - monotonic())))
-        pause = min(2 * pause, LONGEST_POLL)
-        collect_batches(project, account)

@@ -1,22 +1,17 @@
 """What the page stages depend on. Every build asks, so nothing heavy is imported here."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from pipeline.models.model import Model
 from pipeline.project import Project
 from pipeline.util.files import digest_value
 from schemas.ledger import Reason
 
-KEY_VARIABLES = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-
-
-def find_key() -> str | None:
-    return next(filter(None, (os.environ.get(name, "").strip() for name in KEY_VARIABLES)), None)
-
 
 def can_read_more(project: Project, held: Mapping[str, int]) -> bool:
-    return Reason.NEEDS_OCR in held and find_key() is not None
+    ocr = project.settings.ocr
+    return Reason.NEEDS_OCR in held and Model(ocr.model, ocr.base_url).can_be_asked
 
 
 def locate_replies(project: Project) -> Path:
@@ -24,7 +19,7 @@ def locate_replies(project: Project) -> Path:
 
 
 def fingerprint_model(project: Project) -> object:
-    return project.settings.ocr.model_dump(include={"model"}, exclude_unset=True)
+    return project.settings.ocr.model_dump(include={"model", "base_url", "fallback_model"}, exclude_unset=True)
 
 
 def fingerprint_extraction(project: Project) -> object:

@@ -26,8 +26,9 @@ def reopen_pages(project: Project, document: str | None, numbers: Collection[int
                 raise UserError(f'{len(paths)} files are named "{document}"; give the path of one, such as {paths[0]}.')
             pages = named.filter(pl.col("page").is_in(list(numbers))) if numbers else named
         store, reopened = Store(project), set()
+        stores = [store, store.fallback] if store.fallback else [store]
         for key in pages["read_as"].drop_nulls().unique():
             for task in get_args(Task):
-                if (document or store.read(task, key).reply is None) and store.set_aside(task, key):
-                    reopened.add(key)
+                if document or all(one.read(task, key).reply is None for one in stores):
+                    reopened.update(key for one in stores if one.set_aside(task, key))
         return len(reopened)

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, PositiveInt, ValidationError
 from rapidfuzz.distance import Levenshtein
 
 from normalization import clean
-from pipeline.pages.fingerprint import find_key
+from pipeline.models.model import Model
 from pipeline.pages.read_pages import read_documents
 from pipeline.pages.stored_replies import Store
 from pipeline.project import Project, lock_project
@@ -32,6 +32,8 @@ Texts = dict[tuple[str, int], list[str]]
 
 
 class Transcribed(BaseModel):
+    """One question as a person typed it."""
+
     # Relative to the project.
     file: str
     page: PositiveInt
@@ -40,7 +42,9 @@ class Transcribed(BaseModel):
 
 
 @dataclass(frozen=True)
-class Score:
+class ReadingScore:
+    """How well one model read the transcribed pages."""
+
     model: str
     questions: int
     found: int
@@ -52,7 +56,8 @@ class Score:
     faults: list[str]
 
 
-def score_models(project: Project, transcription: Path, models: list[str]) -> list[Score]:
+def score_models(project: Project, transcription: Path, models: list[str]) -> list[ReadingScore]:
+    """Score each model, given as "NAME" or "NAME@URL". With none, score the project's own."""
     truth = _read_transcription(transcription, project)
     only: dict[str, set[int]] = defaultdict(set)
     for file, page in truth:
@@ -61,18 +66,42 @@ def score_models(project: Project, transcription: Path, models: list[str]) -> li
         {"source": SOURCE.name, "sha256": digest_path(project.folder / file), "path": file, "document": file}
         for file in only
     ]
-    scores = []
+    documents, scores, key_sent_to = pl.DataFrame(files, DOCUMENTS), [], None
     with lock_project(project):
-        for model in models or [Store(project).model]:
-            ocr = project.settings.ocr.model_copy(update={"batch": False} | ({"model": model} if models else {}))
-            trial = replace(project, settings=project.settings.model_copy(update={"ocr": ocr, "sources": (SOURCE,)}))
-            rows, notes = read_documents(pl.DataFrame(files, DOCUMENTS), trial, pay=True, only=only)
-            if not find_key() and rows.filter(pl.col("page").is_null(), reason=Reason.NEEDS_OCR.value).height:
-                raise UserError(f"{model} has not read these pages yet; set ANTHROPIC_API_KEY.")
+        for trial in _make_trials(project, models):
+            model = Model(Store(trial).model, trial.settings.ocr.base_url)
+            # One key must not go to two services. A model whose replies are all stored needs no call.
+            is_second_service = bool(model.base_url and model.read_key()) and key_sent_to not in (None, model.address)
+            rows, notes = read_documents(documents, trial, pay=False, only=only)
+            if rows.filter(reason=Reason.NEEDS_OCR.value).height and model.can_be_asked and not is_second_service:
+                key_sent_to = model.address or key_sent_to
+                rows, notes = read_documents(documents, trial, pay=True, only=only)
+            elif rows.filter(pl.col("page").is_null(), reason=Reason.NEEDS_OCR.value).height:
+                how = " to its service's key, and run this again" if is_second_service else ""
+                raise UserError(f"{model.name} has not read these pages yet; set {model.key_variable}{how}.")
             for note in notes:
                 say(note)
-            scores.append(_compare(model, truth, rows, project.profile))
+            scores.append(_compare(model.name, truth, rows, project.profile))
     return scores
+
+
+def _make_trials(project: Project, models: list[str]) -> list[Project]:
+    """The project once for each model, with no batches and no fallback model."""
+    ocr, changes = project.settings.ocr, list[dict[str, object]]()
+    for text in models:
+        try:
+            name, base_url = ocr.find_service(text)
+        except ValueError as error:
+            raise UserError(f"--model takes NAME or NAME@URL, but {error}.") from None
+        if any(change["model"] == name for change in changes):
+            raise UserError(f'Two models are named "{name}", and replies are stored by name; give each its own.')
+        own = {} if name == Store(project).model else {"effort": None, "model_args": {}}
+        changes.append({"model": name, "base_url": base_url, **own})
+    trials = [ocr.model_copy(update={"batch": False, "fallback_model": None, **change}) for change in changes or [{}]]
+    return [
+        replace(project, settings=project.settings.model_copy(update={"ocr": trial, "sources": (SOURCE,)}))
+        for trial in trials
+    ]
 
 
 def _read_transcription(path: Path, project: Project) -> Texts:
@@ -96,7 +125,7 @@ def _write_out(question: str, options: list[str], profile: Profile) -> str:
     return " | ".join(" ".join(clean(text, profile).split()) for text in (question, *options))
 
 
-def _compare(model: str, truth: Texts, rows: pl.DataFrame, profile: Profile) -> Score:
+def _compare(model: str, truth: Texts, rows: pl.DataFrame, profile: Profile) -> ReadingScore:
     read: Texts = defaultdict(list)
     items = rows.filter(pl.col("reason").is_null())
     for file, page, question, options in items.select("document", "page", "question", "options").iter_rows():
@@ -113,4 +142,4 @@ def _compare(model: str, truth: Texts, rows: pl.DataFrame, profile: Profile) -> 
     edits = [Levenshtein.distance(*pair) for pair in pairs]
     error = sum(edits) / sum(len(text) for text, _ in pairs) if pairs else None
     questions = sum(map(len, truth.values()))
-    return Score(model, questions, len(pairs), edits.count(0), items.height - len(pairs), error, faults)
+    return ReadingScore(model, questions, len(pairs), edits.count(0), items.height - len(pairs), error, faults)

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 from pydantic import ValidationError
 
+from pipeline.models.messages import REFUSAL
 from pipeline.pages.fingerprint import locate_replies
 from pipeline.project import Project
 from pipeline.util.files import write_json
@@ -30,6 +31,10 @@ class Store:
         # A project that names no model keeps the one that it began with, whatever a later version's default is.
         self._pin = None if model or "model" in ocr.model_fields_set else self.folder / "model.json"
         self.model = model or ocr.model
+        # `find` looks here for the pages on which the project's own model has failed.
+        self.fallback = (
+            Store(project, ocr.find_service(ocr.fallback_model)[0]) if ocr.fallback_model and not model else None
+        )
         if self._pin and self._pin.exists():
             try:
                 self.model = str(json.loads(self._pin.read_bytes())["model"])
@@ -54,6 +59,8 @@ class Store:
 
     def find(self, kind: type[Reply], key: str | None) -> Reply | None:
         reply = self.read("classify" if kind is Classification else "extract", key).reply if key else None
+        if reply is None and self.fallback:
+            return self.fallback.find(kind, key)
         return reply if isinstance(reply, kind) else None
 
     def add(self, task: Task, key: str, attempt: Attempt, reply: Classification | Transcript | None) -> Record:
@@ -73,5 +80,6 @@ class Store:
 
 
 def is_open(record: Record) -> bool:
-    """Whether another call is called for."""
-    return record.reply is None and len(record.attempts) < MAX_ATTEMPTS
+    """Whether the model should be asked again. A refusal is billed and would only be repeated, so it is final."""
+    refused = any((attempt.fault or "").startswith(REFUSAL) for attempt in record.attempts)
+    return record.reply is None and not refused and len(record.attempts) < MAX_ATTEMPTS

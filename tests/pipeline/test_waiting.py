@@ -15,9 +15,8 @@ WAITS = {
     "each": "list(waiting.await_each([Future()]))",
     "page_work": "list(map_units(Mock(submit=lambda *_: Future()), print, [1]))",
     "a_service_that_asks_for_a_pause": (
-        "from pipeline.evaluation.generation import Budget, Unavailable, _call_all\n"
-        "busy = Mock(ask=lambda *_: (interrupt(), Mock(side_effect=Unavailable('busy', 500))()))\n"
-        "_call_all({'key': 'prompt'}, busy, Mock(), Budget(1, 1, 1))"
+        "from pipeline.models.interrupts import run_until_stopped\n"
+        "run_until_stopped(lambda stop: (interrupt(), stop.wait(500)), print)"
     ),
 }
 START = """

@@ -37,6 +37,32 @@ def fail(status, message="made up", retry_after=None):
     return Response(status, body, {} if retry_after is None else {"retry-after": str(retry_after)})
 
 
+def refuse(category):
+    response = say("", "refusal")
+    response.body["stop_details"] = {"type": "refusal", "category": category}
+    return response
+
+
+def stream(response, error=None):
+    """A message as server-sent events. With `error`, the stream ends with an error of that type."""
+    if not isinstance(message := response.body, dict):
+        return response
+    ending = {"stop_reason": message["stop_reason"], "stop_details": message.get("stop_details")}
+    text = {"type": "text_delta", "text": message["content"][0]["text"]}
+    events = [
+        {"type": "message_start", "message": message | {"content": [], "stop_reason": None, "stop_details": None}},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": text},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": ending, "usage": message["usage"]},
+        {"type": "message_stop"},
+    ]
+    if error:
+        events[3:] = [{"type": "error", "error": {"type": error, "message": "made up"}}]
+    body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return Response(200, body.encode(), {"content-type": "text/event-stream"})
+
+
 HANG_UP = Response(0, None)
 
 
@@ -72,7 +98,8 @@ class Claude(Loopback):
             self.in_flight += 1
             self.most_in_flight = max(self.most_in_flight, self.in_flight)
         try:
-            return self.respond(request)
+            response = self.respond(request)
+            return stream(response) if request.get("stream") and response.status == 200 else response
         finally:
             with self.lock:
                 self.in_flight -= 1
@@ -91,16 +118,24 @@ class Claude(Loopback):
         lost, self.lose_receipt = self.lose_receipt, False
         return HANG_UP if lost else Response(200, self.describe(name))
 
+    def cancel(self, name, answered=0):
+        """As in the Console: the first `answered` requests keep their replies, and the batch ends."""
+        for entry in self.batches[name][1][answered:]:
+            entry["result"] = {"type": "canceled"}
+        self.batches_end = True
+
     def describe(self, name):
         made, results = self.batches[name]
         counts = dict.fromkeys(("processing", "succeeded", "errored", "canceled", "expired"), 0)
+        for entry in results:
+            counts[entry["result"]["type"] if self.batches_end else "processing"] += 1
         return {
             "id": name,
             "type": "message_batch",
             "created_at": made,
             "expires_at": made,
             "processing_status": "ended" if self.batches_end else "in_progress",
-            "request_counts": counts | {"succeeded" if self.batches_end else "processing": len(results)},
+            "request_counts": counts,
             "results_url": f"{self.url}/v1/messages/batches/{name}/results" if self.batches_end else None,
         }
 
@@ -112,6 +147,7 @@ class Handler(QuietHandler):
     def do_GET(self):
         body = self.read_body()
         offered = self.headers.get("authorization", "").removeprefix("Bearer ") or self.headers.get("x-api-key")
+        self.server.headers = self.headers
         if offered == self.server.key:
             response = self.server.route(self.path, json.loads(body) if body else None)
         else:

@@ -7,8 +7,9 @@ from types import SimpleNamespace
 import polars as pl
 import pytest
 
-from pipeline.evaluation import generation, probability
+from pipeline.evaluation import probability
 from pipeline.evaluation.stored_runs import open_replies
+from pipeline.models import pace
 from tests.helpers import read_jsonl, write_jsonl
 from tests.standins.claude import HANG_UP, Claude, Response, fail, say
 
@@ -42,7 +43,7 @@ class Service(Claude):
 
 @pytest.fixture
 def service(monkeypatch):
-    monkeypatch.setattr(generation, "PAUSES", (0, 0))
+    monkeypatch.setattr(pace, "FIRST_PAUSE", 0.0001)
     with Service() as service:
         for name, value in (service.env | {"IMTIHAN_API_KEY": service.key}).items():
             monkeypatch.setenv(name, value)
@@ -100,10 +101,10 @@ def test_only_what_changed_is_asked_again_and_boards_stay_apart(evaluate, projec
 
 TROUBLES = {
     "no_credit": (fail(400, "Your credit balance is too low"), "credit balance", 1),
-    "busy": (fail(529), "not answering", 3),
-    "out_of_quota": (fail(429, retry_after=9000), "not answering", 1),
-    "hangs_up": (HANG_UP, "cannot be reached", 3),
-    "login_page": (Response(200, b"<html>"), "its answer was not", 3),
+    "busy": (fail(529), "stays busy", 10),
+    "out_of_quota": (fail(429, retry_after=9000), "stays busy", 1),
+    "hangs_up": (HANG_UP, "cannot be reached", 6),
+    "login_page": (Response(200, b"<html>"), "its answer was not", 6),
 }
 
 

@@ -3,7 +3,8 @@ from functools import cache
 import pytest
 
 from normalization.labels import Labeller
-from pipeline.pages import calls, workers
+from pipeline.models import pace
+from pipeline.pages import workers
 from tests.helpers import KAZAKH, URDU
 from tests.papers import Papers, Reader
 from tests.standins.claude import Claude
@@ -17,7 +18,7 @@ def make_labeller(urdu):
 @pytest.fixture(autouse=True)
 def hurry(monkeypatch):
     """Pauses are short, and the labellers and the processes that open PDFs live on from test to test."""
-    monkeypatch.setattr(calls, "FIRST_PAUSE", 0.001)
+    monkeypatch.setattr(pace, "FIRST_PAUSE", 0.001)
     monkeypatch.setattr(workers, "stop_children", lambda: None)
     monkeypatch.setattr("normalization.labels.Labeller", lambda labels, _: make_labeller(labels == URDU.labels))
 

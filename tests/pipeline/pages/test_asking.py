@@ -15,11 +15,11 @@ import anthropic
 import psutil
 import pytest
 
-from pipeline.pages import claude as client
-from pipeline.pages.calls import Pace
+from pipeline.models.pace import Pace
 from pipeline.util.files import digest_path
 from schemas.errors import UserError
 from schemas.pages import DEFAULT_MODEL
+from schemas.replies import Transcript
 from tests.helpers import COMMAND, find_free_port
 from tests.papers import question, transcript
 from tests.standins.claude import HANG_UP, KEY, Response, fail, say
@@ -28,13 +28,12 @@ TWELVE = json.dumps(transcript(*map(question, range(1, 13))), ensure_ascii=False
 BAD_REPLIES = {
     "cut_off": (say(TWELVE[: len(TWELVE) * 55 // 100], "max_tokens"), "it was cut off"),
     "cut_off_at_a_valid_end": (say(TWELVE, "max_tokens"), "it was cut off"),
-    "refused": (say("", "refusal"), "the model refused"),
     "repeats_a_question": (transcript(question(1), *[question(2)] * 40), "it loops"),
     "renumbers_a_question": (transcript(*(question(n, "وہی") for n in range(1, 40))), "it loops"),
     "repeats_a_word": (transcript(question(1, "کیا " * 300)), "it loops"),
     "prose": ("I see twelve questions.", "it does not fit the schema"),
     "other_json": ({"questions": []}, "it does not fit the schema"),
-    "filtered": (fail(400, "Output blocked by content filtering policy"), "content filtering"),
+    "too_large": (fail(413), "the service rejected it"),
 }
 
 
@@ -61,7 +60,7 @@ def test_a_bad_reply_is_retried_with_more_room_then_held_for_good(papers, reader
 
 def test_rereading_is_by_request(papers, reader, claude, imtihan):
     papers.add("a.pdf", 1, 2, 3)
-    reader.script["extract", 2] = [say("", "refusal")] * 3
+    reader.script["extract", 2] = [say("", "refusal")]
     papers.read()
     reader.calls.clear()
 
@@ -193,12 +192,14 @@ def test_the_cost_is_told_before_and_after(papers, reader, claude, capsys):
 
     papers.read()
 
-    assert re.search(r"classify 2 pages: about [\d,]+ input and [\d,]+ output tokens", told[0])
-    assert "2 calls to extract pages used 200 input and 20 output tokens." in papers.notes
+    assert re.search(r"classify 2 pages: about \$0\.03 \(.*thinking included\)\. Reading them .* \$0\.2\d", told[0])
+    spent = f"Spent $0.0012 on 2 calls to {DEFAULT_MODEL} (200 input and 20 output tokens); the project has spent"
+    assert re.findall(re.escape(spent) + r" (\S+)", capsys.readouterr().err) == ["$0.0012", "$0.0024"]
+    assert "Spent" not in papers.notes
 
 
 def test_the_schema_has_no_place_for_a_key():
-    assert not re.search("answer|correct|key", json.dumps(client.describe_reply("extract")))
+    assert not re.search("answer|correct|key", json.dumps(Transcript.model_json_schema()))
 
 
 def test_the_cap_stops_cleanly_and_the_next_run_goes_on(papers, reader, claude):
@@ -323,7 +324,7 @@ def test_a_second_ctrl_c_ends_the_wait_and_keeps_the_other_replies(papers, reade
         assert build.wait(20) == -signal.SIGINT
     finally:
         released[2].set()
-    assert "2 calls" in said and "The next build repeats 1 call;" in build.communicate()[1]
+    assert "2 calls" in said and "The next run repeats 1 call;" in build.communicate()[1]
     assert [path.name[0] for path in papers.folder.rglob("*.extract.*.json")] == ["1"]
     assert not any(map(is_alive, children))
 
