@@ -10,11 +10,14 @@ from pipeline.tables.receipts import Receipt
 from pipeline.util.terminal import phrase_count
 from schemas.ledger import DISPUTES, Reason
 
-# The most pressing first.
+# The most pressing first. A held row may be a page or one question on it, so only the notes count pages.
 NEXT_STEPS = (
-    ((Reason.PAGE_CAP, Reason.BATCH_PENDING), "Build again to go on with {pages}."),
+    (
+        (Reason.PAGE_CAP, Reason.BATCH_PENDING),
+        "Build again to go on with the pages that wait; the notes say what they wait for.",
+    ),
     ((Reason.UNKNOWN_LABEL,), "Map the unknown labels of {items} under [labels] in project.toml."),
-    ((Reason.NEEDS_OCR,), "Set ANTHROPIC_API_KEY and build again to read {pages}."),
+    ((Reason.NEEDS_OCR,), "To read the held pages, set ANTHROPIC_API_KEY or [ocr] base_url, and build again."),
     ((Reason.AWAITING_VOTES,), "Collect votes for {items}: imtihan annotate {project}"),
     (DISPUTES, "Settle the disputes over {items} in the coordinator's pages: imtihan annotate {project}"),
 )
@@ -24,7 +27,7 @@ def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
     held = sum((Counter(receipt.count.held) for receipt in receipts), Counter[str]())
     done = {receipt.count.stage: receipt.count.kept for receipt in receipts}
     steps = [
-        step.format(items=phrase_count(count, "item"), pages=phrase_count(count, "page"), project=project.typed)
+        step.format(items=phrase_count(count, "item"), project=project.typed)
         for reasons, step in NEXT_STEPS
         if (count := sum(held[reason] for reason in reasons))
     ]
