@@ -1,4 +1,4 @@
-"""Strip question numbers, option labels and script tags, then drop or hold what cannot be asked as written."""
+"""Strip numbers, labels and script tags, and rewrite letters that name options. Then drop or hold unsound rows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,8 @@ from normalization.defects import Defects
 from normalization.numbering import Numbering
 from normalization.rules import Change
 from normalization.scripts import TAG_SIGN, read_script_tags
-from pipeline.tables.fields import name_field
+from pipeline.cleaning.references import LABELS, find_unclear_references, rewrite_references
+from pipeline.tables.fields import name_field, put_rows
 from pipeline.tables.result import Result, choose_first, make_verdicts
 from schemas.ledger import Reason
 from schemas.profile import Profile
@@ -20,12 +21,14 @@ QUESTION, OPTIONS, MARKED = pl.col("question"), pl.col("options"), pl.col("marke
 
 
 def check_structure(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
+    """The structure stage: strip each item, and keep those without a defect."""
     stripped, changes = trace_labels(items, profile)
     result = find_defects(stripped, profile)
     return Result(result.kept, result.verdicts, {"changes": changes} if record else {})
 
 
 def strip_labels(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
+    """As `trace_labels`, without the record of changes."""
     return trace_labels(items, profile)[0]
 
 
@@ -33,9 +36,11 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
     """The items without their numbers, labels and script tags, and the CHANGES that made them so."""
     numbering = Numbering(profile)
     numbered = QUESTION.str.contains(numbering.number_sign)
-    labelled = OPTIONS.list.first().str.contains(numbering.label_sign) & OPTIONS.list.last().str.contains(
-        numbering.last_sign
+    # One option may have lost its label.
+    first, second, last = (
+        OPTIONS.list.get(at, null_on_oob=True).str.contains(numbering.labels.sign) for at in (0, 1, -1)
     )
+    labelled = (first & (second | last)) | (second & last)
     tagged = QUESTION.str.contains(TAG_SIGN) | OPTIONS.list.eval(pl.element().str.contains(TAG_SIGN)).list.any()
     rows = items.select("id", QUESTION, OPTIONS, numbered=numbered, labelled=labelled, tagged=tagged).with_row_index()
     changes: list[tuple[str, ...]] = []
@@ -51,7 +56,7 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
                 texts[at] = steps[-1].after
         return texts
 
-    places, questions, options = [], [], []
+    places, questions, options, printed = [], [], [], []
     suspects = rows.filter(pl.any_horizontal("numbered", "labelled", "tagged"))
     for at, id_, question, choices, has_number, has_labels, has_tags in suspects.rows():
         count = len(changes)
@@ -60,23 +65,29 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
             question, *choices = settle(id_, [question, *choices], -1, "script_tags", read)
         if has_number:
             [question] = settle(id_, [question], -1, "question_number", lambda one: [numbering.strip_number(one[0])])
-        if has_labels and None not in choices:
+        split = numbering.labels.split(choices) if has_labels and None not in choices else None
+        if split:
             choices = settle(id_, choices, 0, "option_label", numbering.strip_labels)
         if len(changes) > count:
             places.append(at)
             questions.append(question)
             options.append(choices)
-    if places:
-        new = pl.DataFrame({"question": questions, "options": options}, schema=items.select(QUESTION, OPTIONS).schema)
-        picks = pl.int_range(items.height, eager=True).scatter(places, range(items.height, items.height + new.height))
-        items = items.with_columns(pl.concat([items.select(QUESTION, OPTIONS), new])[picks])
-    return items, pl.DataFrame(changes, schema=CHANGES, orient="row")
+            printed.append(split and split.labels)
+    has_column = LABELS in items
+    items = items if has_column else items.with_columns(pl.lit(None, pl.List(pl.String)).alias(LABELS))
+    # Labels inside the options decide over those that the reader reports.
+    known = [own or given for own, given in zip(printed, items[LABELS].gather(places).to_list(), strict=True)]
+    items = put_rows(items, places, {"question": questions, "options": options, LABELS: known})
+    items, rewritten = rewrite_references(items, profile)
+    return items if has_column else items.drop(LABELS), pl.DataFrame(changes + rewritten, schema=CHANGES, orient="row")
 
 
 def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
     """The first defect that a row has gives its reason. The detail says where the row is and what was seen."""
     cases = _list_cases(profile)
-    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    judged = items.with_columns(
+        *_examine(items.select(QUESTION, OPTIONS), profile), find_unclear_references(items, profile)
+    )
     failed = judged.select(pl.any_horizontal(test.fill_null(False) for _, test, _ in cases)).to_series()
     reason = choose_first((test, reason) for reason, test, _ in cases)
     cause = choose_first((test, cause) for _, test, cause in cases)
@@ -86,7 +97,9 @@ def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
 
 def list_defects(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
     """Every defect of every row, where `find_defects` stops at the first: `id`, `reason` and `detail`."""
-    judged = items.with_columns(_examine(items.select(QUESTION, OPTIONS), profile))
+    judged = items.with_columns(
+        *_examine(items.select(QUESTION, OPTIONS), profile), find_unclear_references(items, profile)
+    )
     return pl.concat(
         judged.filter(test).with_columns(reason=pl.lit(reason.value), detail=cause).select("id", "reason", "detail")
         for reason, test, cause in _list_cases(profile)
@@ -118,6 +131,7 @@ def _list_cases(profile: Profile) -> list[tuple[Reason, pl.Expr, pl.Expr]]:
         found(Reason.NEEDS_FIGURE, "_figure", 'it says "{}"'),
         found(Reason.NEEDS_PASSAGE, "_passage", 'it says "{}"'),
         found(Reason.FOREIGN_PROSE, "_foreign", 'it begins "{}"'),
+        found(Reason.UNCLEAR_REFERENCE, "_reference", "{}"),
         found(Reason.DAMAGED_TEXT, "_damage", 'characters are missing in "{}"'),
         found(Reason.DAMAGED_TEXT, "_shifted", 'its labels start at the second option, "{}", so its key is in doubt'),
     ]
@@ -140,7 +154,7 @@ def _examine(texts: pl.DataFrame, profile: Profile) -> list[pl.Series]:
         "_foreign": (QUESTION.str.contains(defects.foreign_sign), defects.find_foreign_prose),
         "_damage": (QUESTION.str.contains(defects.damage_sign) | damaged, defects.find_damage),
         "_shifted": (
-            OPTIONS.list.get(1, null_on_oob=True).str.contains(numbering.label_sign),
+            OPTIONS.list.get(1, null_on_oob=True).str.contains(numbering.labels.sign),
             lambda _, options: numbering.find_shifted_label(options),
         ),
     }

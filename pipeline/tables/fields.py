@@ -1,6 +1,6 @@
 """Treat every question and option of a table as one column of text, and say which rule changed which field."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from string import ascii_uppercase
 
 import polars as pl
@@ -38,6 +38,15 @@ def put_fields(items: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
     if grouped.height < items.height:
         options = rows.join(grouped, on="row", how="left", maintain_order="left")["options"].fill_null([])
     return items.with_columns(question=texts.head(items.height), options=options)
+
+
+def put_rows(items: pl.DataFrame, places: Sequence[int], values: Mapping[str, Sequence[object]]) -> pl.DataFrame:
+    """`items` with new `values` in some columns of the rows at `places`."""
+    if not places:
+        return items
+    old = items.select(list(values))
+    picks = pl.int_range(items.height, eager=True).scatter(places, range(items.height, items.height + len(places)))
+    return items.with_columns(pl.concat([old, pl.DataFrame(values, schema=old.schema)])[picks])
 
 
 def name_field(place: int) -> str:

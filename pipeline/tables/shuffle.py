@@ -1,14 +1,23 @@
 """Shuffle options by the seed and the item's id alone, without changing what any option means.
 
-"None of these" and "all of these" go last. An item keeps its order if an option names others ("A and B", "both"),
-if its question names one, or if "all of the above" covers only some of them.
+"None of these" and "all of these" go last. An item keeps its order if an option may name others ("A and B", "1-3"),
+if its question names one, or if "all of the above" covers only some of them. So does an item in a language whose
+"all of the above" we do not know.
 """
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from normalization.options import is_catch_all, lists_statements, names_an_option, names_other_options, points_upward
+from normalization.options import (
+    is_catch_all,
+    lists_statements,
+    may_count_options,
+    may_name_options,
+    names_an_option,
+    names_other_options,
+    points_upward,
+)
 from pipeline.tables.fields import list_options
 from pipeline.tables.seeded import draw_lots
 from schemas.profile import Profile
@@ -34,14 +43,30 @@ def shuffle_options(items: pl.DataFrame, profile: Profile, seed: int) -> pl.Data
     return items.with_columns(options=options.list.gather(moved), answer=answer.cast(pl.Int32))
 
 
+def keeps_order(items: pl.DataFrame, profile: Profile) -> pl.Series:
+    """Whether each item's options are left in the source's order."""
+    if items.is_empty():
+        return pl.Series(dtype=pl.Boolean)
+    sizes = items["options"].list.len().to_numpy().astype(np.int64)
+    return pl.Series(_find_limits(items, profile, np.arange(sizes.max()) < sizes[:, None])[1])
+
+
 def _find_limits(
     items: pl.DataFrame, profile: Profile, present: NDArray[np.bool_]
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     """Which options go last, and which items keep their order."""
     options = list_options(items).to_frame()
-    last, naming, upward = np.zeros((3, *present.shape), dtype=bool)
-    for grid, test in ((last, is_catch_all), (naming, names_other_options), (upward, points_upward)):
-        grid[present] = _ask(options, test(pl.col("options"), profile))
+    option = pl.col("options")
+    tests = (
+        is_catch_all(option, profile),
+        names_other_options(option, profile) | may_name_options(option, profile),
+        points_upward(option, profile),
+        may_count_options(option),
+        option.str.contains(r"^\W*\d+[,+–-]\d+\W*$"),
+    )
+    last, naming, upward, counting, paired = grids = np.zeros((len(tests), *present.shape), dtype=bool)
+    for grid, test in zip(grids, tests, strict=True):
+        grid[present] = _ask(options, test)
 
     plain = present & ~last & ~naming
     named = naming.any(axis=1)
@@ -51,7 +76,12 @@ def _find_limits(
     # With fewer than two options above it, "all of the above" comes from a bank that lists the right answer first.
     above = plain.cumsum(axis=1)
     partial = (last & upward & (above >= 2) & (above < above[:, -1:])).any(axis=1)
-    return last, named | partial | _ask(items, names_an_option(pl.col("question"), profile))
+    # Among "4-6" and "7-9", "1-3" is a range.
+    counted = counting.any(axis=1) & ((plain & ~paired).sum(axis=1) >= 2)
+    language = pl.col("language").fill_null(profile.language) if "language" in items else pl.lit(profile.language)
+    is_known = language.is_in([code for code in profile.languages if code not in profile.unlisted])
+    unlisted = _ask(items, ~is_known) if profile.unlisted else False
+    return last, named | partial | counted | unlisted | _ask(items, names_an_option(pl.col("question"), profile))
 
 
 def _ask(rows: pl.DataFrame, test: pl.Expr) -> NDArray[np.bool_]:

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from normalization.profiles import load_profile
 from pipeline.tables.shuffle import shuffle_options
 from tests.helpers import KAZAKH, URDU, make_items
 
@@ -52,6 +53,18 @@ CASES = {
     "bare_both": (KAZAKH, "", "x|y|Екеуі де|z", [0, 1, 2, 3]),
     "both_of_the_above": (URDU, "", "x|y|Both of the above|z", [0, 1, 2, 3]),
     "letters_after_points": (URDU, "", "(1, 2)|(2, 1)|A اور B|کوئی نہیں", [0, 1, 2, 3]),
+    **{
+        last: (KAZAKH, "", f"x|y|z|{last}", [0, 1, 2, 3])
+        for last in (
+            *("верно 1,2,3", "1+2", "1-3", "1,2", "A+B", "Both 1 & 2", "All except A", "все, кроме Б", "только А"),
+            *("только 2", "A sowie B stimmen", "a+b", "I-III верны", "всё, что сказано выше о воде, верно"),
+        )
+    },
+    "ranges_are_no_references": (KAZAKH, "", "1-3|4-6|7-9|10-12", []),
+    "initials_are_no_references": (KAZAKH, "", "А. С. Пушкин|А. А. Блок|В. В. Маяковский|Д. Б. Кедрин", []),
+    "words_that_touch": (load_profile("zh"), "", "水|火|土|以上都不对", [3]),
+    "letters_that_touch": (load_profile("zh"), "", "水|火|A和B都对|土", [0, 1, 2, 3]),
+    "language_without_a_word_list": (load_profile("qu"), "", "yaku|nina|allpa|llapanmi", [0, 1, 2, 3]),
     "question_names_an_option": (KAZAKH, "Чем заменить вариант Б?", "w|x|y|z", [0, 1, 2, 3]),
     "preposition_is_no_label": (KAZAKH, "Дайте ответ в метрах.", "w|x|y|z", []),
     "numbered_statements": (KAZAKH, "Что верно: 1) да; 2) нет; 3) да; 4) нет", "1, 2|1 и 3|2, 4|1, 2, 3", []),
