@@ -14,6 +14,8 @@ from schemas.profile import Profile
 
 _YEARS = range(1000, 2100)
 _TEXT_START = re.compile(r"""[^\W\d]|["'“”‘’«$¿¡《]|\([^\W\d]""")
+# A number of two parts, as scans give it: "1 . 1 - ".
+_SPACED_PARTS = re.compile(r"^(\d) ?\. ?(?=\d+ ?[.۔-] )")
 # A part's numeral, as in "(xii) ", or a "Q." with no number. Before a Latin word, "Q." may be an initial.
 _OTHER_LEAD = r"\(?[ivx]{1,5}\) |Q(?:ues?)?[.:)] ?"
 
@@ -29,13 +31,14 @@ class Numbering:
 
     def strip_number(self, question: str) -> str:
         """The question without its number."""
-        number = self.numbers.match(question)
-        lead = None if number else re.match(_OTHER_LEAD, question)
-        rest = question[number.end if number else lead.end() if lead else len(question) :].lstrip()
+        text = _SPACED_PARTS.sub(r"\1.", question)
+        number = self.numbers.match(text)
+        lead = None if number else re.match(_OTHER_LEAD, text)
+        rest = text[number.end if number else lead.end() if lead else len(text) :].lstrip()
         if not _TEXT_START.match(rest) or rest.partition(" ")[0] in self._rules.never_first:
             return question
         if number:
-            return rest if self._is_number(number, question[: number.end], rest) else question
+            return rest if self._is_number(number, text[: number.end], rest) else question
         # "(i) ... (ii) ..." are statements that the options refer to.
         is_lead = rest[0] > "\u024f" and rest[0].isalpha() if question[0] == "Q" else "ii)" not in rest
         return rest if is_lead else question

@@ -38,6 +38,8 @@ class OptionPatterns:
         self.negation = any_pattern(map(_escape, (*words.negations, "except", "not", "but")))
         own = sorted({re.escape(label) for row in labels for label in row if not re.fullmatch("[A-E]", label)})
         self.own_label, self.label = any_pattern(own), any_pattern((*own, "[A-E]"))
+        # Without those that spell a Latin letter's name, which are also parts of words and names: "بی بی", "کون سی".
+        self.lone_label = any_pattern((*(label for label in own if len(label) != 2), "[A-E]"))
         # What stands between two words. In Chinese, Thai and Korean, they may touch.
         self.touch, self.gap = touch, _GAP + ("*" if touch else "+")
 
@@ -127,10 +129,13 @@ def names_by_letters(option: pl.Expr, profile: Profile) -> pl.Expr:
     """Whether all of it is a reference by letters: "A and B", "only A", "all except B", "A+B are correct"."""
     words = find_option_words(profile)
     more = (words.verdict, words.negation, words.none)
-    several = f"{words.label}(?:(?:{words.link}|{_GAP}*\\+{_GAP}*|-| ){words.label})+"
-    # One letter takes a word beside it, since a bare "A" is an answer of its own.
-    is_list = option.str.contains(words.describe_list((several, words.label), more))
-    is_bare = option.str.contains(f"(?i:^{_GAP}*{words.label}(?:[ -]{words.label})*{_GAP}*$|^[A-E] ?[+/-] ?[A-E]$)")
+    several = f"{words.label}(?:(?:{words.link}|{_GAP}*\\+{_GAP}*){words.label})+"
+    spaced = f"(?-i:{words.lone_label}(?:[ -]{words.lone_label})*)|\\(?{words.label}\\)"
+    is_list = option.str.contains(words.describe_list((several, spaced), more))
+    # A bare "A" is an answer of its own, and "a+b" is a sum.
+    is_bare = option.str.contains(f"(?i:^{_GAP}*{words.label}(?:[ -]{words.label})*{_GAP}*$)") | option.str.contains(
+        r"^\W*(?:[A-E] ?/ ?[A-E]|[a-e] ?[+/] ?[a-e])\W*$"
+    )
     pair = words.has_word(f"{words.label}{words.link}{words.label}")
     is_judged = option.str.contains(words.has_word(f"{words.verdict}|{words.option_noun}|{words.both}"))
     return (is_list & ~is_bare) | (option.str.contains(pair) & is_judged)
@@ -143,28 +148,30 @@ def may_name_options(option: pl.Expr, profile: Profile) -> pl.Expr:
     number = "(?:[1-5۱-۵١-٥①-⑤]|i{1,3}|iv|v)"
     numbers = f"{number}(?:(?:{words.link}|{_GAP}*[+–-]{_GAP}*| ){number})*"
     # A bare pair such as "1,2" is left to `may_count_options`.
-    worded = option.str.contains(words.describe_list((numbers,), more)) & ~option.str.contains(
-        f"(?i:^{_GAP}*{number}(?:[,./–+-]{number})?{_GAP}*$)"
+    worded = option.str.contains(words.describe_list((numbers,), more)) & option.str.contains(
+        r"[\pL①-⑤]|^\d(?: ?[,+] ?\d){2}"
     )
-    # Two lone letters, whatever the words around them: "A dan B benar", "A+B". Initials have full stops.
-    edge = r"[^A-Za-z]" if words.touch else r"[^\w.'’]"
-    lone = f"(?:{words.label}|\\((?i:{words.label})\\))"
-    letters = option.str.contains(f"(?:^|{edge}){lone}(?:{edge}|{edge}.{{0,12}}{edge}){lone}(?:{edge}|\\.?$)")
+    # Two lone letters, whatever the words around them: "A dan B benar", "a+b". Initials have full stops.
+    edge = r"[^A-Za-z]" if words.touch else r"[\s,;&+()،-]"
+    lone = f"(?:{words.lone_label}|(?i:{words.label})\\))"
+    start, end = f"(?:^|{edge})", f"(?:{edge}|[.۔]?$)"
+    letters = option.str.contains(f"{start}{lone}(?:{edge}|{edge}.{{0,12}}{edge}){lone}{end}")
     if words.touch:
         letters |= option.str.contains(f"[A-E][A-E].*(?:{words.verdict}|{words.all})")
-    small = option.str.contains(r"^\W*[a-e] ?(?:[+&,-]| \w{1,5} ) ?[a-e](?:\W|$)")
-    has_letter = option.str.contains(f"(?:^|{edge}){lone}(?:{edge}|\\.?$)")
+    small = option.str.contains(r"^[a-e](?: ?[+&,-] ?| \pL{1,5} )[a-e](?:[ ,]|\.?$)")
+    is_formula = option.str.contains(r"[=^²³*×$∩∪{\[°\\]")
+    has_letter = option.str.contains(f"{start}{lone}{end}")
     about = words.has_word(any_pattern((words.all, words.none, words.both, words.verdict, words.option_noun)))
     points = option.str.contains(words.has_word(words.above))
     is_wide = option.str.contains(about) & (has_letter | points) & ~is_catch_all(option, profile)
-    return (option.str.len_chars() <= MAX_REFERENCE_CHARS) & (
+    return (option.str.len_chars() <= MAX_REFERENCE_CHARS) & ~is_formula & (
         worded | letters | small | is_wide | names_by_letters(option, profile)
     )
 
 
 def may_count_options(option: pl.Expr) -> pl.Expr:
     """Whether it is like "1-3", "1+2" or "1,2", which may be a range, a sum or a decimal too."""
-    return option.str.contains(r"^\W*(?:1[,+–-][234]|2[,+–-][34]|3[,+–-]4)\W*$")
+    return option.str.contains(r"^(?:1 ?[,+–-] ?[234]|2 ?[,+–-] ?[34]|3 ?[,+–-] ?4)[.;]?$")
 
 
 def lists_statements(question: pl.Expr, profile: Profile) -> pl.Expr:
@@ -177,5 +184,5 @@ def names_an_option(question: pl.Expr, profile: Profile) -> pl.Expr:
     """Whether a question speaks of an option by its label or place: "Unlike option B, ..."."""
     words = find_option_words(profile)
     # A small letter needs its bracket, or "ответ в" would count.
-    which = f"(?:(?-i:{words.label})|{words.label}\\)|[1-5]|{words.positions})"
+    which = f"(?:(?-i:{words.lone_label})|{words.label}\\)|[1-5]|{words.positions})"
     return question.str.contains(words.has_word(f"{words.noun} [(«]?{which}|{which}[)»]? {words.noun}"))

@@ -40,6 +40,8 @@ class References:
         self._letter = re.compile(letter, re.IGNORECASE)
         self._noun = re.compile(rf"(?:(?<=\w)[)»]? )?(?<!\w)(?i:{words.option_noun})(?!\w)(?: [(«]?)?")
         self._small_word = re.compile(any_pattern(profile.text.options.fillers), re.IGNORECASE)
+        self._verdict = re.compile(rf" {words.verdict}(?!\w)", re.IGNORECASE)
+        self._lone = re.compile(words.lone_label)
         self._link = re.compile(rf"[\s()]*(?:[,;،&/+-]|(?<!\w){words.joiner}(?!\w))", re.IGNORECASE)
 
     def rewrite(self, wording: Wording, naming: Sequence[bool], labels: Sequence[str] | None) -> Wording:
@@ -86,16 +88,17 @@ class References:
         def is_word(match: re.Match[str]) -> bool:
             after, before = text[match.end() :], text[: match.start()].split()
             is_linked = self._link.match(after) or (before and self._link.search(before[-1]))
+            is_linked = is_linked or self._verdict.match(after)
             return bool(self._small_word.fullmatch(match[0]) and re.match(r" \w", after) and not is_linked)
 
-        return [match for match in matches if not is_word(match)] or matches
+        return [match for match in matches if not is_word(match)]
 
     def _find_after_noun(self, text: str) -> list[re.Match[str]]:
         """The letters in "unlike option Б or В". None count if the text itself says what such an option is."""
         edges = {edge for match in self._noun.finditer(text) for edge in match.span()}
         found: list[re.Match[str]] = []
         for match in self._letter.finditer(text) if edges else ():
-            if match[0].islower() and not text.startswith(")", match.end()):
+            if not (self._lone.fullmatch(match[0]) or text.startswith(")", match.end())):
                 continue
             between = text[found[-1].end() : match.start()] if found else ""
             if edges & set(match.span()) or (found and self._link.fullmatch(between.rstrip(" ("))):

@@ -59,12 +59,13 @@ def _find_limits(
     option = pl.col("options")
     tests = (
         is_catch_all(option, profile),
-        names_other_options(option, profile) | may_name_options(option, profile),
+        names_other_options(option, profile),
+        may_name_options(option, profile),
         points_upward(option, profile),
         may_count_options(option),
-        option.str.contains(r"^\W*\d+[,+–-]\d+\W*$"),
+        option.str.contains(r"^\W*\d+ ?[,+–-] ?\d+\W*$"),
     )
-    last, naming, upward, counting, paired = grids = np.zeros((len(tests), *present.shape), dtype=bool)
+    last, naming, maybe, upward, counting, paired = grids = np.zeros((len(tests), *present.shape), dtype=bool)
     for grid, test in zip(grids, tests, strict=True):
         grid[present] = _ask(options, test)
 
@@ -78,6 +79,7 @@ def _find_limits(
     partial = (last & upward & (above >= 2) & (above < above[:, -1:])).any(axis=1)
     # Among "4-6" and "7-9", "1-3" is a range.
     counted = counting.any(axis=1) & ((plain & ~paired).sum(axis=1) >= 2)
+    named |= maybe.any(axis=1) & (plain & ~maybe).any(axis=1)
     language = pl.col("language").fill_null(profile.language) if "language" in items else pl.lit(profile.language)
     is_known = language.is_in([code for code in profile.languages if code not in profile.unlisted])
     unlisted = _ask(items, ~is_known) if profile.unlisted else False

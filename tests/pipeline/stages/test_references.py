@@ -34,6 +34,8 @@ CASES = {
     "already_latin": (RUSSIAN, "A и C", None, "A и C"),
     "points_of_the_stem": ("Даны точки А и В. Где свет?", "А и В", "А Б В Г", "А и В"),
     "statements_of_the_stem": ("Что верно: а) да; б) нет; в) иногда", "а и в", "А Б В Г", "а и в"),
+    "preposition_alone": (RUSSIAN, "В обоих", "А Б В Г", "В обоих"),
+    "one_letter_is_right": (RUSSIAN, "В верно", "А Б В Г", "C верно"),
     "vitamins": (RUSSIAN, "витамины А и В", "А Б В Г", "витамины А и В"),
     "numbers_keep_their_meaning": (RUSSIAN, "1 и 2", "1 2 3 4", "1 и 2"),
     "unknown_alphabet": (RUSSIAN, "А и В", None, HELD),
@@ -59,6 +61,12 @@ def test_urdu_references(last):
 
     assert cleaned["options"][0][-1] == "A اور C دونوں"
     assert changes.select("field", "rule").rows() == [("D", "option_reference")]
+
+
+def test_urdu_words_that_spell_a_letter_stay():
+    items = make("کون سی آپشن درست ہے؟", "بی اے کی", None, ("مڈل کی", "میٹرک کی", "پرائمری کی"))
+
+    assert clean_text(items, URDU).equals(items)
 
 
 def test_labels_inside_the_options_decide():
