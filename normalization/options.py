@@ -164,8 +164,10 @@ def may_name_options(option: pl.Expr, profile: Profile) -> pl.Expr:
     about = words.has_word(any_pattern((words.all, words.none, words.both, words.verdict, words.option_noun)))
     points = option.str.contains(words.has_word(words.above))
     is_wide = option.str.contains(about) & (has_letter | points) & ~is_catch_all(option, profile)
-    return (option.str.len_chars() <= MAX_REFERENCE_CHARS) & ~is_formula & (
-        worded | letters | small | is_wide | names_by_letters(option, profile)
+    return (
+        (option.str.len_chars() <= MAX_REFERENCE_CHARS)
+        & ~is_formula
+        & (worded | letters | small | is_wide | names_by_letters(option, profile))
     )
 
 
