@@ -10,28 +10,34 @@ from collections.abc import Mapping
 import polars as pl
 
 from normalization.labels import choose
+from normalization.locales import look_up_language
 from schemas.labels import LanguageSigns
 from schemas.profile import Profile
 
 
 def index_languages(profile: Profile, overrides: Mapping[str, str]) -> dict[str, str]:
-    """Each name of a language, in lower case -> its code."""
-    index = {
-        name.casefold(): code
-        for code, english in profile.languages.items()
-        for name in (code, english, *_get_signs(profile, code).aliases)
-    }
+    """Each name of a language, in lower case -> its code. `overrides` is a project's [labels.languages]."""
+    index: dict[str, str] = {}
+    for code in profile.languages:
+        language = look_up_language(code)
+        index = dict.fromkeys(map(str.casefold, language.aliases if language else ()), code) | index
+    for code, english in profile.languages.items():
+        index |= dict.fromkeys(map(str.casefold, (code, english, *_get_signs(profile, code).aliases)), code)
     for label, code in overrides.items():
         index[label.strip().casefold()] = choose(code, profile.languages, f'labels.languages."{label}"', "language")
     return index
 
 
 def find_language(text: str, index: Mapping[str, str]) -> str | None:
-    """The code for "kk", "kk-KZ", "kaz_Cyrl" or "Қазақ тілі"."""
+    """The profile's code for "kk", "kk-KZ", "kaz_Cyrl", "Kazakh" or "Қазақ тілі"."""
     name = text.strip().casefold()
     if name in index:
         return index[name]
-    codes = {index[word] for word in re.split(r"[\W_]+", name) if word in index}
+    words = re.split(r"[\W_]+", name)
+    if look_up_language(name):
+        # The region in "en-ID" is not the language "id".
+        return index.get(words[0])
+    codes = {index[word] for word in words if word in index}
     return codes.pop() if len(codes) == 1 else None
 
 

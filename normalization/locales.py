@@ -27,6 +27,8 @@ class Language(NamedTuple):
     digits: str
     # The names that a word list for it may have, the most exact first: ("zh-Hant", "zh").
     list_names: tuple[str, ...]
+    # What sources may call it: ("pt", "por", "Portuguese", "português").
+    aliases: tuple[str, ...]
 
 
 @cache
@@ -35,7 +37,7 @@ def look_up_language(tag: str) -> Language | None:
     if not (parts := _TAG.fullmatch(tag.strip())):
         return None
     import pycountry
-    from babel import Locale
+    from babel import Locale, localedata
     from babel.core import get_global
 
     given, script, region = parts[1].lower(), (parts[2] or "").title(), (parts[3] or "").upper()
@@ -54,6 +56,7 @@ def look_up_language(tag: str) -> Language | None:
     written = script or likely.get(f"{usual}_{region}", f"_{usual_script}").split("_")[1]
     details = ", ".join(filter(None, (english.scripts.get(script, script), english.territories.get(region))))
     name = english.languages.get(code, entry.name)
+    own_name = Locale(usual).languages.get(usual) if localedata.exists(usual) else None
     return Language(
         tag="-".join(filter(None, (code, script, region))),
         name=f"{name} ({details})" if details else name,
@@ -62,6 +65,7 @@ def look_up_language(tag: str) -> Language | None:
         digits=_list_digits(usual, written),
         # The list of Hindi is of no use for Hindi in Latin letters.
         list_names=(f"{usual}-{written}", *([usual] if written == usual_script else [])),
+        aliases=tuple(filter(None, (code, usual, entry.alpha_3, name, entry.name, own_name))),
     )
 
 

@@ -72,6 +72,8 @@ class WordList(Settings):
     """What a table's cell says for yes."""
     no: Phrases = ()
     """What a table's cell says for no."""
+    months: Phrases = ()
+    """The short names of months, as a spreadsheet writes them when it takes "1-5" for a date."""
 
     none: PatternList = ()
     """Patterns for the "none" of "none of these"."""
@@ -92,7 +94,8 @@ class WordList(Settings):
     """The sentence that opens the evaluation prompt. The prompt's other words are the first of `subject`, `level`,
     `question` and `answer`."""
     columns: dict[str, Phrases] = {}
-    """More names of a table's columns, by role. The words above name their own columns already."""
+    """Names of a table's columns, by role. Each word of `answer`, `option` and `subject`, and the first of `question`,
+    `level` and `grade`, names its column already."""
     subjects: dict[str, Phrases] = {}
     """What the language calls each subdomain of the general taxonomy."""
     levels: dict[str, Phrases] = {}
@@ -104,6 +107,4 @@ class WordList(Settings):
 
     def list_columns(self, role: str) -> tuple[str, ...]:
         """Every name of a table's column with this role, likeliest first."""
-        own = {"question": self.question, "answer": self.answer, "option": self.option, "subject": self.subject}
-        own["level"] = (*self.level, *self.grade)
-        return tuple(dict.fromkeys((*self.columns.get(role, ()), *own.get(role, ()))))
+        return self.columns.get(role, ())

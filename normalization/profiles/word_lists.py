@@ -35,7 +35,7 @@ def find_language_file(tag: str) -> Path | None:
 def load_words(tag: str) -> WordList:
     """One language's own words. The list is empty for a language that has none."""
     path = find_language_file(tag)
-    return parse(WordList, read_toml(path)["words"], path) if path else WordList()
+    return _name_columns(parse(WordList, read_toml(path)["words"], path)) if path else WordList()
 
 
 @cache
@@ -61,7 +61,7 @@ def add_words(profile: Profile) -> Profile:
     """The profile with the words of its languages, and with the settings that follow from those words."""
     pages, text = profile.pages, profile.text
     by_language = {tag: load_words(tag) for tag in profile.languages}
-    by_language[profile.language] = join_words((profile.words, by_language[profile.language]))
+    by_language[profile.language] = join_words((_name_columns(profile.words), by_language[profile.language]))
     own = join_words(by_language.values())
     given = {name: getattr(pages, f"{name}_words") for name in ("question", "answer", "passage")}
     words = join_words((own, WordList.model_validate(given), *map(load_words, (*own.also, ENGLISH))))
@@ -85,6 +85,19 @@ def add_words(profile: Profile) -> Profile:
             "evaluation": profile.evaluation.model_copy(update={"prompts": prompts | profile.evaluation.prompts}),
         }
     )
+
+
+def _name_columns(words: WordList) -> WordList:
+    """Let the words name their columns. Only the first word for a question does: "Q No" heads a column of numbers."""
+    columns = {
+        "question": words.question[:1],
+        "answer": words.answer,
+        # One letter, such as the Vietnamese "Ý", is too easily the start of something else.
+        "option": tuple(word for word in words.option if len(word) > 1),
+        "subject": words.subject,
+        "level": (*words.level[:1], *words.grade[:1]),
+    }
+    return join_words((words, WordList.model_construct(columns=columns)))
 
 
 def _add_option_words(options: OptionWords, words: WordList) -> OptionWords:

@@ -58,7 +58,7 @@ def make_card(configs: Sequence[Config], statistics: Statistics, project: Projec
 def _describe(title: str, configs: Sequence[Config], statistics: Statistics, project: Project) -> dict[str, Any]:
     return {
         "pretty_name": title,
-        "language": [row["language"] for row in statistics["by"]["language"]],
+        **_describe_languages([row["language"] for row in statistics["by"]["language"]]),
         **_describe_licence(project),
         "task_categories": ["multiple-choice", "question-answering"],
         "size_categories": [next((name for top, name in SIZES.items() if statistics["items"] < top), "10M<n<100M")],
@@ -73,6 +73,12 @@ def _describe(title: str, configs: Sequence[Config], statistics: Statistics, pro
             {"config_name": config.name, "features": list(map(_describe_field, config.schema))} for config in configs
         ],
     }
+
+
+def _describe_languages(tags: list[str]) -> dict[str, list[str]]:
+    """The Hub takes only ISO 639 codes under `language`. A tag such as "pt-BR" goes under `language_bcp47`."""
+    codes = list(dict.fromkeys(tag.replace("_", "-").partition("-")[0].lower() for tag in tags))
+    return {"language": codes} | ({"language_bcp47": tags} if codes != tags else {})
 
 
 def _describe_licence(project: Project) -> dict[str, str]:

@@ -18,6 +18,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 
+from normalization.language import find_language, index_languages
 from pipeline.project import Project
 from schemas.errors import UserError, suggest
 from schemas.settings import parse
@@ -67,7 +68,7 @@ def open_source(entry: Source, project: Project) -> Opened:
         model = type("Settings", (model, WebSource), {}) if model is not Source else WebSource
     source: Source = parse(model, entry.model_dump(exclude_unset=True), where)
     languages = project.profile.languages
-    if source.language is not None and source.language not in languages:
+    if source.language is not None and not find_language(source.language, index_languages(project.profile, {})):
         raise UserError(
             f'{where}: the profile has no language "{source.language}"; {suggest(source.language, languages)}'
         )

@@ -14,6 +14,7 @@ import orjson
 import polars as pl
 
 from normalization import clean
+from normalization.language import find_language, index_languages
 from pipeline.tables.result import Result, make_verdicts
 from pipeline.util import limits
 from schemas.candidate import Candidate
@@ -99,7 +100,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         verify=pl.col("verify").fill_null(False) | source.verify,
         subject=pl.coalesce(pl.lit(source.subject, pl.String), "subject"),
         level=pl.coalesce(pl.lit(source.level, pl.String), "level"),
-        language=_code_languages(frame["language"], source, profile),
+        language=_find_language_column(source, profile),
         needs_figure=pl.col("needs_figure").fill_null(False),
         detail=pl.when(~detail.str.starts_with(location)).then(location + ": " + detail).otherwise(detail),
     ).select(*ROWS, *others)
@@ -132,15 +133,6 @@ def find_option(text: str, options: Sequence[str], profile: Profile | None = Non
             if matches:
                 return matches[0] if len(matches) == 1 else NO_OPTION
     return NO_OPTION
-
-
-def find_language(name: str, profile: Profile) -> str | None:
-    """The profile's code for "kk", "kk-KZ", "kaz" or "Kazakh"."""
-    word = name.casefold().replace("_", "-").partition("-")[0]
-    for code, english in profile.languages.items():
-        if code.casefold() in (word, name.casefold()) or (len(word) >= 3 and english.casefold().startswith(word)):
-            return code
-    return None
 
 
 def _simplify(text: str) -> str:
@@ -256,11 +248,11 @@ def _refuse_oversized(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _code_languages(given: pl.Series, source: Source, profile: Profile) -> pl.Expr:
+def _find_language_column(source: Source, profile: Profile) -> pl.Expr:
+    """The source's language. One that a row names is left to the labels stage, which knows the project's own names."""
     if source.language is None:
-        codes = {name: find_language(name, profile) or name for name in given.drop_nulls().unique()}
-        return pl.col("language").replace(codes)
-    if code := find_language(source.language, profile):
+        return pl.col("language")
+    if code := find_language(source.language, index_languages(profile, {})):
         return pl.lit(code)
     raise UserError(
         f'Source "{source.name}": the profile has no language "{source.language}"; '

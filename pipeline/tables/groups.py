@@ -2,13 +2,14 @@
 
 import polars as pl
 
+from normalization.word_count import count_words
 from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
 IS_SURVIVOR = pl.col("id") == pl.col("item_id")
 HAS_TRUSTED_KEY = pl.col("answer").is_not_null() & ~pl.col("verify")
-WORD_COUNT = pl.col("question").str.count_matches(r"\S+")
+WORD_COUNT = count_words(pl.col("question"))
 
 
 def any_copy(test: pl.Expr) -> pl.Expr:

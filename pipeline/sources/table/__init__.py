@@ -14,10 +14,10 @@ from pipeline.project import Project
 from pipeline.sources.disk import find_files, read_files, stack
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, list_remarks
+from pipeline.sources.table.column_names import describe_saved_date
 from pipeline.sources.table.columns import read_sheet
 from pipeline.sources.table.grid import read_delimited
 from pipeline.sources.table.keys import read_keys
-from pipeline.sources.table.layout import WORDS
 from pipeline.sources.table.records import read_json, read_json_lines, read_parquet
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet
@@ -116,7 +116,7 @@ def _hold_saved_dates(frame: pl.DataFrame) -> pl.DataFrame:
     """Among "15-20" and "20-25", the option "05-Jan" was typed as 1-5."""
     dates, ranges = (
         pl.col("options").list.eval(pl.element().filter(pl.element().str.contains(pattern))).list.first()
-        for pattern in (WORDS["saved_date"], r"^\d+([-/.,]\d+)?$")
+        for pattern in (describe_saved_date(), r"^\d+([-/.,]\d+)?$")
     )
     held = dates.is_not_null() & ranges.is_not_null()
     cause = 'a spreadsheet seems to have turned an option into the date "{}"; retype it as text.'

@@ -7,8 +7,9 @@ import polars as pl
 from pipeline.sources.disk import stack
 from pipeline.sources.letters import Alphabets
 from pipeline.sources.rows import FOUND, REMARK, make_column
+from pipeline.sources.table.column_names import list_noes
 from pipeline.sources.table.keys import KEY_ROLES
-from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout
+from pipeline.sources.table.layout import ANSWER_ROLES, Layout, find_layout
 from pipeline.sources.table.option_cells import PART, BadCell, OptionReader, Options
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
@@ -69,7 +70,7 @@ class BlockReader:
             "url": lambda text: pl.when(text.str.contains(r"^\s*https?://")).then(text),
             "document": lambda text: text.str.extract(r"([^/\\]+)$"),
             "page": lambda text: text.str.strip_chars().cast(pl.Int32, strict=False),
-            "needs_figure": lambda text: ~text.str.strip_chars().str.to_lowercase().is_in(WORDS["no"]),
+            "needs_figure": lambda text: ~text.str.strip_chars().str.to_lowercase().is_in(list_noes()),
         }
         columns = {("source_id" if role == "id" else role): tidy.get(role, _keep)(text) for role, text in texts.items()}
         frame = self.block.numbers.to_frame("row").with_columns(**columns, **self._read_options())

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from pipeline.sources.letters import Alphabets
-from pipeline.sources.table.layout import ANSWER_ROLES, WORDS, Layout, find_layout, pick
+from pipeline.sources.table.column_names import ROLES, list_names
+from pipeline.sources.table.layout import ANSWER_ROLES, Layout, find_layout, pick
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import SAMPLED_CELLS, Block, Cells, Sheet, Unreadable
 from pipeline.util import limits
@@ -104,7 +105,7 @@ def _find_header(
         try:
             return names, find_layout(names, source.columns, alphabets), chain(top[place + 1 :], rows)
         except FileError as error:
-            usual = bool(pick(names, chain(*WORDS["columns"].values())))
+            usual = bool(pick(names, chain(*map(list_names, ROLES))))
             advice = "" if usual else " If it has no header, list its columns in the `header` setting."
             faults.append(NoHeader(f"{error}{advice}", (usual, len(names))))
     raise max(faults, key=lambda fault: fault.likeness)

@@ -13,7 +13,7 @@ import polars as pl
 from pipeline.sources.kinds import NEARLY_ALL, are_letters_mixed, are_numbers_mixed
 from pipeline.sources.letters import LATIN, Alphabets, DoubtfulKey, KeyLetters, fold_label
 from pipeline.sources.rows import NO_OPTION, drop_invisible, find_option, make_column
-from pipeline.sources.table.layout import WORDS
+from pipeline.sources.table.column_names import compile_option_word
 from pipeline.sources.table.option_cells import PART
 from schemas.errors import FileError
 from schemas.ledger import Reason
@@ -23,7 +23,6 @@ from schemas.tables import LETTERS
 KEY_ROLES = ("answer_letter", "answer", "answer_number")
 SAMPLED_ROWS = 200
 MAX_KEY_CHARS = 80
-LEAD = re.compile(rf"^(?:{'|'.join(sorted(WORDS['option'], key=len, reverse=True))})[\s_:.-]*(?=\S)", re.IGNORECASE)
 LABELLED = re.compile(r"\(?(\w{1,3})(?:\)|[.:]\s|\s-\s)\s*(\S.*)", re.DOTALL)
 # "3", "3.0" and "3 cm", but not the label in "3. Lahore".
 AMOUNT = re.compile(r"\s*(\d{1,9})(?:[.,]0+)?(?:\.?\s*|\s*%|\s+[^\W\d]\S*\s*)")
@@ -195,7 +194,7 @@ def _split_key(key: str, labels: Sequence[str], alphabets: Alphabets) -> list[st
     """ "(b)" and "Option B" give ["b"]; "A, C" and "AC" give ["a", "c"]; anything else gives []."""
     if key.casefold() in labels:
         return [key.casefold()]
-    bare = LEAD.sub("", drop_invisible(key))
+    bare = compile_option_word().sub("", drop_invisible(key))
     if re.fullmatch("[A-E]{2,5}", bare) and list(bare) == sorted(set(bare)):
         return list(bare.casefold())
     if number := re.fullmatch(r"\(?(\d{1,9})(?:\.0*|\))?", bare):

@@ -5,14 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 
 from pipeline.sources.letters import LATIN, Alphabets
+from pipeline.sources.table.column_names import ROLES, list_names
 from pipeline.sources.table.settings import Columns
 from schemas.errors import FileError, suggest
-from schemas.settings import read_toml
 
-WORDS = read_toml(Path(__file__).with_name("words.toml"))
 ANSWER_ROLES = ("answer_letter", "answer_number", "answer", "answer_text")
 
 
@@ -34,9 +32,15 @@ def fold(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", name).casefold()) or name.strip()
 
 
+@lru_cache(maxsize=256)
+def _fold_all(names: tuple[str, ...]) -> dict[str, int]:
+    """Each folded name -> its rank."""
+    return {word: rank for rank, word in enumerate(dict.fromkeys(map(fold, names)))}
+
+
 def pick(names: Iterable[str], wanted: Iterable[str]) -> list[str]:
     """Those of `names` that are wanted, in the order of `wanted`."""
-    ranks = {word: rank for rank, word in enumerate(dict.fromkeys(map(fold, wanted)))}
+    ranks = _fold_all(tuple(wanted))
     return sorted((name for name in names if fold(name) in ranks), key=lambda name: ranks[fold(name)])
 
 
@@ -52,18 +56,18 @@ def find_layout(names: Sequence[str], columns: Columns, alphabets: Alphabets) ->
 
     if columns.options is None:
         option_columns = _find_option_columns(list_free(), alphabets)
-    for role, usual in WORDS["columns"].items():
+    for role in ROLES:
         if role in roles or (role in ANSWER_ROLES and given.keys() & ANSWER_ROLES) or (role == "options" and listed):
             continue
-        found = pick(list_free(), usual)
+        found = pick(list_free(), list_names(role, alphabets.profile.words))
         if role == "options":
             # Beside other options, "answers" is the key.
-            found = [name for name in found if not pick([name], WORDS["columns"]["answer"])] or (
+            found = [name for name in found if not pick([name], list_names("answer"))] or (
                 [] if option_columns else found
             )
         elif role == "answer":
             # "label" and "key" mean many things. They never fill a gap in a column that is plainly the key.
-            plain = [name for name in found if fold(name) not in WORDS["vague_keys"]]
+            plain = [name for name in found if fold(name) not in list_names("vague_key")]
             found = plain if plain or roles.keys() & ANSWER_ROLES else found[:1]
         if found:
             roles[role] = found
@@ -89,7 +93,7 @@ def _find_named(name: str, names: Sequence[str]) -> str:
 def _split_label(name: str, alphabets: Alphabets) -> tuple[str, str | None]:
     """ "Option A" gives ("option", "a")."""
     folded = fold(name)
-    for word in ("", *map(fold, WORDS["option"])):
+    for word in ("", *(word for word in _fold_all(list_names("option", alphabets.profile.words)) if word in folded)):
         for label in (folded.removeprefix(word), folded.removesuffix(word)):
             if label in alphabets.known or re.fullmatch("[0-9]{1,2}", label):
                 return word, label

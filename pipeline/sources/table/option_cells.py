@@ -7,7 +7,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from pipeline.sources.letters import Alphabets
-from pipeline.sources.table.layout import WORDS, pick
+from pipeline.sources.table.column_names import list_names, read_flag
+from pipeline.sources.table.layout import pick
 from pipeline.sources.table.records import has_half_character, parse_json
 from pipeline.sources.table.sheet import Unreadable, spell
 
@@ -102,7 +103,8 @@ def _parse_python(text: str) -> object:
 def _find_fields(names: tuple[str, ...]) -> tuple[str | None, ...]:
     """Which fields of an option object are its text, its label and its mark."""
     text, label, mark = (
-        next(iter(pick(map(str, names), WORDS[kind])), None) for kind in ("option_text", "option_label", "option_mark")
+        next(iter(pick(map(str, names), list_names(kind))), None)
+        for kind in ("option_text", "option_label", "option_mark")
     )
     return (text, label, mark) if text else (label, None, mark) if label == "label" else (None, None, None)
 
@@ -116,9 +118,9 @@ def _open_option(entry: object) -> tuple[str | None, str | None, bool]:
             return _read_text(*entry.values()), str(*entry), False
         raise BadCell(Unreadable('has an option with no "text" field.'))
     right = (_read_text(entry[mark]) or "").strip().casefold() if mark else ""
-    if right not in WORDS["yes"] and right not in WORDS["no"]:
+    if (is_right := read_flag(right)) is None:
         raise BadCell(Unreadable(f'marks an option with "{right[:40]}", which is neither true nor false.'))
-    return _read_text(entry[text]), _read_text(entry[label]) if label else None, right in WORDS["yes"]
+    return _read_text(entry[text]), _read_text(entry[label]) if label else None, is_right
 
 
 def _read_text(value: object) -> str | None:

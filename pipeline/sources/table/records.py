@@ -10,7 +10,8 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.sources.table.layout import WORDS, fold, pick
+from pipeline.sources.table.column_names import list_names
+from pipeline.sources.table.layout import fold, pick
 from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
 from pipeline.util import limits
 from pipeline.util.text_files import read_text
@@ -18,7 +19,7 @@ from schemas.errors import FileError
 from schemas.ledger import Reason
 
 TOO_DEEP = Unreadable(f"it nests more than {limits.MAX_NESTING} deep.", Reason.TOO_LARGE)
-INHERITED = [name for role in ("passage", "subject", "level", "language") for name in WORDS["columns"][role]]
+INHERITED = ("passage", "subject", "level", "language")
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # The JSON that polars is known to read as Python's parser does. It would rewrite other numbers.
@@ -53,7 +54,7 @@ def read_json(text: str, question: str | None) -> Sheet:
         if not text.strip() or (error.msg == "Extra data" and _begins_with_record(text)):
             return _read_lines(pl.Series(text.split("\n")))
         raise FileError(f"line {error.lineno} is not valid JSON ({_explain(error)}); mend the file.") from None
-    names = set(map(fold, [question] if question else WORDS["columns"]["question"]))
+    names = set(map(fold, [question] if question else list_names("question")))
     records = list(_find_records(document, names, {}, 0)) or (document if isinstance(document, list) else [document])
     escaped = bool(SURROGATE.search(text))
     return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
@@ -183,7 +184,8 @@ def _find_records(value: object, names: set[str], shared: dict[str, str], depth:
         for inner in value:
             yield from _find_records(inner, names, shared, depth + 1)
     elif isinstance(value, dict):
-        shared = shared | {name: value[name] for name in pick(value, INHERITED) if isinstance(value[name], str)}
+        names = [name for role in INHERITED for name in pick(value, list_names(role))]
+        shared = shared | {name: value[name] for name in names if isinstance(value[name], str)}
         for inner in value.values():
             yield from _find_records(inner, names, shared, depth + 1)
 

@@ -1,14 +1,14 @@
 """A table that gives no key may hold it under a name that we do not know. Say so, but never take it for the key."""
 
-import re
 from collections.abc import Sequence
 from itertools import islice
 
 import polars as pl
 
 from pipeline.sources.letters import Alphabets
+from pipeline.sources.table.column_names import is_like_a_key
 from pipeline.sources.table.keys import KEY_ROLES, could_be_key
-from pipeline.sources.table.layout import WORDS, Layout
+from pipeline.sources.table.layout import Layout
 from pipeline.sources.table.sheet import SAMPLED_CELLS, Block
 
 MAX_NAMED = 5
@@ -32,9 +32,7 @@ def suggest_key_columns(
                 if cell is not None and str(cell).strip()
             )
     likely = (
-        " ".join(name.split())
-        for name, fits in votes.items()
-        if re.search(WORDS["like_a_key"], name) or 2 * sum(fits) > len(fits)
+        " ".join(name.split()) for name, fits in votes.items() if is_like_a_key(name) or 2 * sum(fits) > len(fits)
     )
     if not (names := list(islice(likely, MAX_NAMED))):
         return None
