@@ -100,7 +100,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         verify=pl.col("verify").fill_null(False) | source.verify,
         subject=pl.coalesce(pl.lit(source.subject, pl.String), "subject"),
         level=pl.coalesce(pl.lit(source.level, pl.String), "level"),
-        language=_find_language_column(source, profile),
+        language=_code_languages(frame["language"], source, profile),
         needs_figure=pl.col("needs_figure").fill_null(False),
         detail=pl.when(~detail.str.starts_with(location)).then(location + ": " + detail).otherwise(detail),
     ).select(*ROWS, *others)
@@ -248,11 +248,13 @@ def _refuse_oversized(frame: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _find_language_column(source: Source, profile: Profile) -> pl.Expr:
-    """The source's language. One that a row names is left to the labels stage, which knows the project's own names."""
+def _code_languages(given: pl.Series, source: Source, profile: Profile) -> pl.Expr:
+    """Each row's language as a code. A phrase is left to the labels stage, where the project's names come first."""
+    index = index_languages(profile, {})
     if source.language is None:
-        return pl.col("language")
-    if code := find_language(source.language, index_languages(profile, {})):
+        names = [name for name in given.drop_nulls().unique() if " " not in name]
+        return pl.col("language").replace({name: find_language(name, index) or name for name in names})
+    if code := find_language(source.language, index):
         return pl.lit(code)
     raise UserError(
         f'Source "{source.name}": the profile has no language "{source.language}"; '

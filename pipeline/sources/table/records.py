@@ -184,8 +184,8 @@ def _find_records(value: object, names: set[str], shared: dict[str, str], depth:
         for inner in value:
             yield from _find_records(inner, names, shared, depth + 1)
     elif isinstance(value, dict):
-        names = [name for role in INHERITED for name in pick(value, list_names(role))]
-        shared = shared | {name: value[name] for name in names if isinstance(value[name], str)}
+        inherited = [name for role in INHERITED for name in pick(value, list_names(role))]
+        shared = shared | {name: value[name] for name in inherited if isinstance(value[name], str)}
         for inner in value.values():
             yield from _find_records(inner, names, shared, depth + 1)
 

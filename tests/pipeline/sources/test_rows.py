@@ -133,8 +133,8 @@ def test_the_source_speaks_for_all_its_rows():
     rows = run(ask(subject="x", language="ru"), subject="Биология", level="9", language="kk", verify=True)
 
     assert rows.select("subject", "level", "language", "verify").row(0) == ("Биология", "9", "kk", True)
-    with pytest.raises(UserError, match='no language "kz"'):
-        run(ask(), language="kz")
+    with pytest.raises(UserError, match='no language "uz"'):
+        run(ask(), language="uz")
 
 
 def test_language_names_become_codes():

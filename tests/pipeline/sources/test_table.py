@@ -201,13 +201,13 @@ def test_ids_survive_a_trip_through_floats(tmp_path):
 
 UNUSED = {
     "telling_name": ("True answer", "?", {}, True),
-    "letter": ("Sahi Jawab", "(b)", {}, True),
-    "number": ("Sahi Jawab", "2", {}, True),
-    "text": ("Sahi Jawab", "X", {}, True),
-    "against_the_first": ("Sahi Jawab", "B", {"answer": "first"}, True),
+    "letter": ("Sahi Uttar", "(b)", {}, True),
+    "number": ("Sahi Uttar", "2", {}, True),
+    "text": ("Sahi Uttar", "X", {}, True),
+    "against_the_first": ("Sahi Uttar", "B", {"answer": "first"}, True),
     "author": ("Author", "Ali", {}, False),
     "year": ("Year", "2021", {}, False),
-    "empty": ("Sahi Jawab", "", {}, False),
+    "empty": ("Sahi Uttar", "", {}, False),
 }
 
 
