@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from schemas.settings import Settings
 
 
-def check_pattern(pattern: str) -> str:
+def _check_pattern(pattern: str) -> str:
     """Patterns run in both Python and Polars, and Polars can neither look around nor refer back."""
     try:
         matches_nothing = re.fullmatch(pattern, "")
@@ -23,7 +23,7 @@ def check_pattern(pattern: str) -> str:
 def _check_letters(letters: str) -> str:
     if re.search(r"[\[\]\\^]", letters):
         raise ValueError('give letters and ranges without brackets, such as "a-zäö"')
-    return letters and check_pattern(f"[{letters}]")[1:-1]
+    return letters and _check_pattern(f"[{letters}]")[1:-1]
 
 
 def _check_encoding(name: str) -> str:
@@ -35,7 +35,7 @@ def _check_encoding(name: str) -> str:
     raise ValueError(f'"{name}" is not a single-byte encoding, such as "cp1251"')
 
 
-Patterns = tuple[Annotated[str, AfterValidator(check_pattern)], ...]
+Patterns = tuple[Annotated[str, AfterValidator(_check_pattern)], ...]
 Letter = Annotated[str, Field(min_length=1, max_length=1)]
 Pairs = tuple[tuple[Letter, Letter], ...]
 Encoding = Annotated[str, AfterValidator(_check_encoding)]
@@ -83,7 +83,7 @@ class TextRules(Settings):
     # Words that follow a Roman numeral, such as "century".
     numeral_nouns: Patterns = ()
     # One-letter words, each with the words that can follow it.
-    prepositions: tuple[tuple[Letter, Annotated[str, AfterValidator(check_pattern)]], ...] = ()
+    prepositions: tuple[tuple[Letter, Annotated[str, AfterValidator(_check_pattern)]], ...] = ()
 
     # Whether pages show the text in the Nastaliq font that they carry, and not in the reader's own.
     nastaliq: bool = False

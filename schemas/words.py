@@ -1,20 +1,24 @@
 """The word list of a language. Each word stands once, for readers, cleaning, matching and the reading of replies."""
 
+import re
 from typing import Annotated
 
-from pydantic import AfterValidator
+from pydantic import BeforeValidator
 
 from schemas.matching import Phrases, Words
 from schemas.settings import Settings
-from schemas.text import check_pattern
+from schemas.text import Patterns
 
 
-def _check_patterns(patterns: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(map(check_pattern, patterns))
+def _split_patterns(given: object) -> object:
+    """Split at commas, but not at the one in "{0,2}"."""
+    if not isinstance(given, str):
+        return given
+    return [part.strip() for part in re.split(r",(?!\d*\})", given) if part.strip()]
 
 
 # Like `Phrases`, but each entry is a regular expression.
-PatternList = Annotated[Phrases, AfterValidator(_check_patterns)]
+PatternList = Annotated[Patterns, BeforeValidator(_split_patterns)]
 
 
 class WordList(Settings):
@@ -63,7 +67,9 @@ class WordList(Settings):
     linking: Phrases = ()
     """Words that link "answer" to a letter or end such a sentence: "is", "would be"."""
     therefore: Phrases = ()
-    """Words that open a conclusion: "so", "therefore"."""
+    """Words that may open a conclusion: "so", "therefore", "the"."""
+    because: Phrases = ()
+    """Words that open a reason: "because", "since"."""
     joiners: Phrases = ()
     """The words for "and" and "or", with "and" first."""
     negations: Phrases = ()

@@ -46,7 +46,10 @@ def _index_shipped() -> dict[str, Path]:
 
 @cache
 def _load_named(name: str) -> Profile:
-    path = _index_shipped().get(name)
+    shipped = _index_shipped()
+    # "urd" is "ur".
+    language = None if name in shipped else look_up_language(name)
+    path = shipped.get(language.tag if language else name)
     return add_words(parse(Profile, _read_with_includes(path) if path else _read_language(name), path or name))
 
 

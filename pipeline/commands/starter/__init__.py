@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Template
 
 from normalization.profiles import load_profile
+from pipeline.util.starter_examples import read_examples
 from schemas.errors import UserError
 from schemas.pages import DEFAULT_MODEL
 
@@ -15,7 +16,7 @@ HEADER = "id,question,A,B,C,D,answer,subject,level\n"
 
 
 def start_project(folder: Path, profile: str) -> None:
-    """Files that are already there are left as they are."""
+    """Write a new project into `folder`. Files that are already there are left as they are."""
     if (folder / "project.toml").exists():
         raise UserError(f"{folder / 'project.toml'} already exists.")
     name = load_profile(profile).name
@@ -27,8 +28,9 @@ def start_project(folder: Path, profile: str) -> None:
     }
     template = Template((HERE / "project.toml.jinja").read_text(encoding="utf-8"), keep_trailing_newline=True)
     files = {
-        "questions.csv": HEADER if own_profile else (HERE / f"{name}.csv").read_text(encoding="utf-8"),
-        ".gitignore": "build/\n",
+        "questions.csv": HEADER if own_profile else read_examples(name),
+        # state/ holds annotators' names and private links.
+        ".gitignore": "build/\nstate/\n",
         # A JSON string is also a TOML string.
         "project.toml": template.render({key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}),
     }

@@ -259,7 +259,7 @@ REFUSED = {
     "no_such_encoding": ("a.csv", CSV, {"encoding": "ansi-1"}, "is no encoding"),
     "misspelt_column": ("a.csv", "Title\n" + CSV, {"columns": {"question": "qestion"}}, 'did you mean "question"'),
     "misspelt_role": ("a.csv", CSV, {"columns": {"anser_text": "answer"}}, 'did you mean "answer_text"'),
-    "unusual_names": ("a.jsonl", '{"frage": "?", "options": []}', {}, "no column holds the question.*frage"),
+    "unusual_names": ("a.jsonl", '{"spurning": "?", "options": []}', {}, "no column holds the question.*spurning"),
     "no_header": ("a.csv", GOOD_CSV, {}, "`header` setting"),
     "two_keys": ("a.csv", "question,A,B,answer,answer\n?,a,b,A,B", {}, '2 columns are named "answer"'),
     "empty": ("a.csv", "", {}, "empty"),
