@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
+from markdown_it.rules_inline.state_inline import Delimiter, StateInline
 from markdown_it.token import Token
 
 from pipeline.documents.formats.paragraphs import check_depth
@@ -22,6 +22,7 @@ AS_TYPED = re.compile(
     r"\$\$[^$]{1,2000}\$\$|\$[^\s$][^$\n]{0,500}(?<! )\$|\\\(.{1,500}?\\\)|\\\[.{0,500}?[\\^_=].{0,500}?\\\]"
     r"|(?<=[^\W_]|\))\*\*?(?=[^\W_]|\()|_{3,}|__[a-z]+__"
 )
+STAR = ord("*")
 TAG = re.compile(r"<(/?)(\w+)([^>]*)>")
 COLOUR = re.compile(r"""(background(?:-color)?|color) ?[:=] ?["']?([#\w]+)""")
 STYLES = dict.fromkeys(("b", "strong"), Span("", bold=True)) | dict.fromkeys(("i", "em"), Span("", italic=True))
@@ -45,10 +46,13 @@ def read_markdown(path: Path, encoding: str) -> list[Line]:
 def _keep_as_typed(state: StateInline, silent: bool) -> bool:
     if not (typed := AS_TYPED.match(state.src, state.pos, state.posMax)):
         return False
-    # In "**B)**text", the stars close the bold type that is open.
-    if typed[0][0] == "*" and sum(mark.marker == ord("*") for mark in state.delimiters[-20:]) // len(typed[0]) % 2:
-        return False
-    if not silent:
+    stars = len(typed[0]) * (typed[0][0] == "*")
+    # In "**B)**text", the stars close the bold type that is open, although the standard says otherwise.
+    if stars and not silent and sum(mark.marker == STAR for mark in state.delimiters[-20:]) // stars % 2:
+        for _ in range(stars):
+            state.push("text", "", 0).content = "*"
+            state.delimiters.append(Delimiter(STAR, stars, len(state.tokens) - 1, -1, open=False, close=True))
+    elif not silent:
         state.pending += typed[0]
     state.pos = typed.end()
     return True

@@ -92,9 +92,10 @@ class _WordReader:
                     yield style_text(text, style, struck=is_on(properties, "strike") or is_on(properties, "dstrike"))
             elif child.tag == "oMath":
                 # Word keeps an equation's colour and highlight on each of its runs.
-                first = next((run for run in child.iter("r")), child)
+                first = next(child.iter("r"), child)
                 own = {setting.tag: setting for setting in first.findall("rPr/*")}
-                style = read_style(inherited | own, "", ground)._replace(script=None, italic=False)
+                is_bold = (get_attribute(own.get("sty")) or "").startswith("b")
+                style = read_style(inherited | own, "", ground)._replace(bold=is_bold, italic=False, script=None)
                 yield style_text(write_equation(child), style)
             elif child.tag == "fldSimple" and EQUATION_FIELD.match(get_attribute(child, "instr") or ""):
                 yield Span(DAMAGE)

@@ -28,6 +28,8 @@ OLD_FONT = re.compile(
 # What is left of "Việt Nam của" when its accented letters come out as spaces: "Vi t Nam c a".
 LONE_CONSONANT = re.compile(r"(?<=[^\W\d_] )[bcdđghlmnprt](?= +[^\W\d_])")
 MAX_LONE_CONSONANTS = 0.06
+# The commonest Hindi words as those fonts store them, for a font whose name is not given.
+OLD_HINDI = {"esa", "gS", "gSa", "vkSj", "dk", "dh", "ds", "dks", "ls", "D;k", "dkSu", "fdl", "ugha", "gS\\", "gSA"}
 
 
 def is_sound(text: str) -> bool:
@@ -42,6 +44,7 @@ def is_sound(text: str) -> bool:
         and not kinds["untrusted"]
         and kinds["junk"] < max(MAX_JUNK * characters.total(), min(2, characters.total()))
         and kinds["latin-1"] <= MAX_LATIN_1 * (kinds["latin-1"] + kinds["letter"])
+        and len(OLD_HINDI.intersection(words)) < 4
         and (text.isascii() or len(LONE_CONSONANT.findall(text)) <= max(5, MAX_LONE_CONSONANTS * len(words)))
     )
 
