@@ -15,9 +15,9 @@ _AMOUNT = re.compile(r"\s*(\d{1,9})(?:[.,]0+)?(?:\.?\s*|\s*%|\s+[^\W\d]\S*\s*)")
 class KeyHabits:
     """Counts a source's keys by their kind. A key is "spelt" if it is also the text of one of its options."""
 
-    def __init__(self, first_number: int | None, *, is_printed: bool, are_labels: bool) -> None:
+    def __init__(self, first_number: int | None, *, is_printed: bool, are_labels: bool, sees_all: bool) -> None:
         self._first_number, self._is_printed = first_number, is_printed
-        self._are_labels = are_labels
+        self._are_labels, self._sees_all = are_labels, sees_all
         # ("letter", "number" or "text", whether it is spelt) -> keys.
         self._kinds = Counter[tuple[str, bool]]()
         self._has_small_letters = False
@@ -77,6 +77,8 @@ class KeyHabits:
         if key.isdecimal():
             return self._first_number is None and self._count("number") < self._count("letter") and is_own_label
         texts, labels = self._kinds["text", True], self._count_sure_labels()
+        if not self._sees_all:
+            return True
         if self._is_printed and not texts:
             return False
         # The option "a" is no label in a source that writes its labels as capitals.
@@ -105,9 +107,9 @@ class KeyHabits:
             return None
         usual = self._zeros >= self._expected_zeros / 2 and (self._zeros > 1 or self._expected_zeros <= 1.25)
         shown = set(self._first_labels)
-        if self._zeros and usual and not self._lasts and not self._is_printed:
+        if self._zeros and usual and not self._lasts and self._sees_all and not self._is_printed:
             shown.add(0)
-        if not self._zeros and (self._lasts or self._is_printed):
+        if not self._zeros and ((self._lasts and self._sees_all) or self._is_printed):
             shown.add(1)
         if len(shown) == 1 and not (self._zeros and shown == {1}):
             return shown.pop()

@@ -43,6 +43,8 @@ class Key(NamedTuple):
     doubt: str | None = None
     # Whether a setting of the source would remove the doubt. `doubt` then names the setting.
     needs_setting: bool = False
+    # Whether the source says that it gives no key, by writing -1. No default may replace that.
+    is_withheld: bool = False
 
     @property
     def marked(self) -> list[int]:
@@ -55,6 +57,7 @@ class KeyReader:
 
     `written_as` says what the keys are known to be. "printed" is for documents, where a letter is a label unless
     other keys are texts, and numbers count from 1. `first_number` is the source's setting of that name.
+    Without `sees_all`, keys are read before the later ones are noted, as on a site, so fewer conclusions are drawn.
     """
 
     def __init__(
@@ -62,10 +65,15 @@ class KeyReader:
         labels: LabelGrammar,
         written_as: Literal["any", "printed", "label", "text"] = "any",
         first_number: int | None = None,
+        *,
+        sees_all: bool = True,
     ) -> None:
         self.grammar, self._written_as = KeyGrammar(labels), written_as
+        self._sees_all = sees_all
         self._alphabets, self._letters = labels.alphabets, KeyLetters(labels.alphabets)
-        self._habits = KeyHabits(first_number, is_printed=written_as == "printed", are_labels=written_as == "label")
+        self._habits = KeyHabits(
+            first_number, is_printed=written_as == "printed", are_labels=written_as == "label", sees_all=sees_all
+        )
         self._take_apart = lru_cache(maxsize=4096)(self._take_apart_anew)
         self._arrange = lru_cache(maxsize=4096)(self._arrange_anew)
 
@@ -100,7 +108,7 @@ class KeyReader:
         if not all(0 <= place < len(key.options) for place in places):
             return Key(KeyKind.UNREADABLE)
         kind = KeyKind.SEVERAL if len(places) > 1 else KeyKind.ONE if places else KeyKind.NONE
-        return Key(kind, tuple(sorted(places)))
+        return Key(kind, tuple(sorted(places)), is_withheld=not places and "-1" in key.text)
 
     def _find_places(self, key: WrittenKey) -> set[int]:
         bare, parts = self._list_parts(key)
@@ -125,7 +133,8 @@ class KeyReader:
             if self._written_as == "printed"
             else "name its column or selector as answer_letter, answer_number or answer_text"
         )
-        return DoubtfulKey(f'the key "{bare}" could be a label or the text of another option; {advice}.')
+        kind = DoubtfulKey if self._sees_all else MissingSetting
+        return kind(f'the key "{bare}" could be a label or the text of another option; {advice}.')
 
     def _read_text(self, key: WrittenKey, bare: str) -> set[int]:
         """Read a key as an option's text, alone or after its label. The two must agree."""

@@ -59,7 +59,7 @@ class NumberGrammar:
         unknown = r"[^\W\d_]{1,12}+"
         self._any = _compile(f"{known}|{unknown}(?: {unknown})?", f"{known}|(?<=\\d-){unknown}", closers)
         # A quick test in Polars' syntax, which every text with a number passes.
-        self.sign = rf"^\s*(?:{known}\.? ?)?{_SIGNS}? ?[(\[（]?\d"
+        self.sign = rf"^\s*(?:{known}[.-]? ?)?{_SIGNS}? ?[(\[（]?\d"
 
     def match(self, text: str, *, bare: bool = False, any_word: bool = False) -> QuestionNumber | None:
         """The number that `text` starts with.
@@ -85,7 +85,7 @@ def _compile(word: str, word_after: str, closers: str) -> re.Pattern[str]:
     # In "第12题", a character stands on each side of the digits. In "12-сұрақ", the word follows them.
     counter, after = r"(?P<counter>[\u4e00-\u9fff])", rf"(?:[- ]| - )(?P<after>{word_after})(?=[.:)]|\s*$)"
     return re.compile(
-        rf"[\s\N{{LEFT-TO-RIGHT MARK}}\N{{RIGHT-TO-LEFT MARK}}]*+(?:(?P<word>{word})\.?\s{{0,3}})?"
+        rf"[\s\N{{LEFT-TO-RIGHT MARK}}\N{{RIGHT-TO-LEFT MARK}}]*+(?:(?P<word>{word})(?:-(?=\d)|\.?\s{{0,3}}))?"
         rf"(?:(?P<sign>{_SIGNS})\s{{0,3}})?(?P<opener>[(\[（])?(?P<digits>{_DIGITS}{inner}{{0,2}})"
         rf"(?(word){counter}?|(?:{after})?)(?: ?(?P<closer>{closers}))?\s*"
     )

@@ -35,11 +35,14 @@ def new(
     folder: ProjectFolder,
     name: SourceName,
     url: Annotated[str | None, typer.Option(help="Its first page. Without one, it reads the saved page.")] = None,
+    api: Annotated[
+        bool, typer.Option("--api", help="Start from a JSON API whose keys are at a second address.")
+    ] = False,
 ) -> None:
     """Write a Python adapter, its settings, a saved page and a test on that page."""
     from pipeline.project import open_project
     from pipeline.sources.kit import start_source
 
-    for file in start_source(open_project(folder), name, url):
+    for file in start_source(open_project(folder), name, url, api=api):
         print(f"Wrote {file}")
     print(f"Edit the adapter, then run: {shlex.join(['imtihan', 'source', 'try', str(folder), name])}")

@@ -13,7 +13,8 @@ from pipeline.project import Project
 from pipeline.sources.kit import describe_candidates
 from pipeline.sources.registry import find_source, open_source
 from pipeline.sources.rows import judge_rows
-from pipeline.sources.run_adapters import check_yield, read_sources
+from pipeline.sources.run_adapters import read_sources
+from pipeline.sources.source_result import check_yield
 from pipeline.tables.fields import name_field
 from pipeline.util.terminal import phrase_count, say
 

@@ -9,7 +9,7 @@ from pipeline.project import Project
 from pipeline.sources.page_ledger import keeping_rows, list_failures, read_pages, run_own_adapter
 from pipeline.sources.registry import Opened
 from pipeline.sources.rows import Rejected, tabulate
-from pipeline.sources.run_adapters import Reading, naming_source
+from pipeline.sources.source_result import SourceResult, naming_source
 from pipeline.util.terminal import show_progress
 from pipeline.util.waiting import await_each
 from pipeline.web.client import Client
@@ -22,7 +22,8 @@ from schemas.tables import DOCUMENTS
 MAX_THREADS = 16
 
 
-def crawl_sources(sources: Sequence[Opened], project: Project, sample: int | None) -> dict[str, Reading]:
+def crawl_sources(sources: Sequence[Opened], project: Project, sample: int | None) -> dict[str, SourceResult]:
+    """Read the sources side by side, and give each result under its source's name."""
     client = Client()
     with show_progress("pages") as advance, ThreadPoolExecutor(MAX_THREADS) as pool:
         try:
@@ -39,7 +40,7 @@ def crawl_sources(sources: Sequence[Opened], project: Project, sample: int | Non
 
 def _crawl(
     opened: Opened, project: Project, client: Client, advance: Callable[[int], None], sample: int | None
-) -> Reading:
+) -> SourceResult:
     source, adapter = opened.source, opened.adapter
     assert isinstance(source, WebSource)
     if project.request.refresh:
@@ -59,7 +60,7 @@ def _crawl(
             pages = adapter.crawl(source, fetch) if opened.way == "crawl" else run_own_adapter(adapter, fetch)
             found = read_pages(pages, fetch)
         rows = tabulate([*list_failures(fetch), *found], source, project.profile)
-    if not fetch.is_capped:
+    if not fetch.pages.is_capped:
         fetch.store.end_refresh(source.name)
-    final = not any(error.curable for error in fetch.failures.values())
-    return Reading(rows, pl.DataFrame(documents, DOCUMENTS), tuple(fetch.warnings), final, fetch.is_capped)
+    final = not any(error.curable for error in fetch.pages.failures.values())
+    return SourceResult(rows, pl.DataFrame(documents, DOCUMENTS), tuple(fetch.warnings), final, fetch.pages.is_capped)

@@ -4,7 +4,7 @@ import json
 import re
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from string import Template
@@ -14,9 +14,10 @@ from typing import Any
 import polars as pl
 
 from pipeline.project import Project, open_project
-from pipeline.sources.registry import SHIPPED, Opened, find_source, open_source
+from pipeline.sources.registry import SHIPPED, Opened, bind_parse, find_source, open_source
 from pipeline.sources.rows import ROWS
-from pipeline.sources.run_adapters import Reading, check_yield, read_sources
+from pipeline.sources.run_adapters import read_sources
+from pipeline.sources.source_result import SourceResult, check_yield
 from pipeline.tables.fields import name_field
 from pipeline.util.files import digest_path, replacing
 from pipeline.web.errors import FetchError
@@ -29,13 +30,15 @@ TEMPLATES = Path(__file__).with_name("templates")
 PACKAGES = ("flows", "normalization", "pipeline", "schemas")
 
 
-def start_source(project: Project, name: str, url: str | None) -> list[Path]:
-    """The files that were written. Nothing is overwritten, and nothing is fetched."""
+def start_source(project: Project, name: str, url: str | None, *, api: bool = False) -> list[Path]:
+    """Write an adapter for HTML pages or a JSON `api`, and give its files. Nothing is overwritten or fetched."""
     if not re.fullmatch(r"[^\W\d][\w-]{0,79}", name):
         raise UserError(f'"{name}" cannot name a source and its file; use a letter, then letters, digits, _ or -.')
     if name in (*SHIPPED, *PACKAGES, *sys.stdlib_module_names, *(source.name for source in project.settings.sources)):
         raise UserError(f'"{name}" already names a source, an adapter or a Python module; choose another name.')
-    files = {"adapter": f"{name}.py", "page": f"tests/{name}.html", "test": f"tests/test_{name}.py"}
+    kind, keys = "api" if api else "html", f"{name}-keys.json"
+    files = {"adapter": f"{name}.py", "page": f"tests/{name}.{'json' if api else 'html'}"}
+    files |= ({"keys": f"tests/{keys}"} if api else {}) | {"test": f"tests/test_{name}.py"}
     paths = {template: project.folder / file for template, file in files.items()}
     if taken := [path for path in paths.values() if path.exists()]:
         raise UserError(f"{taken[0]} exists; move it, or choose another name.")
@@ -57,24 +60,27 @@ def start_source(project: Project, name: str, url: str | None) -> list[Path]:
         raise UserError(f"{settings} lists its sources inline; write each as a [[sources]] table first.") from None
     for template, path in paths.items():
         with replacing(path) as draft:
-            text = Template((TEMPLATES / f"{template}.txt").read_text(encoding="utf-8")).substitute(name=name)
-            draft.write_text(text, encoding="utf-8")
+            text = Template((TEMPLATES / f"{kind}_{template}.txt").read_text(encoding="utf-8"))
+            draft.write_text(text.substitute(name=name, keys=keys), encoding="utf-8")
     with replacing(settings) as draft:
         draft.write_bytes(new)
     return [*paths.values(), settings]
 
 
-def check_source(folder: Path, name: str, page: Path | None = None) -> list[dict[str, Any]]:
+def check_source(
+    folder: Path, name: str, page: Path | None = None, others: Mapping[str, Path] | None = None
+) -> list[dict[str, Any]]:
     """A source's candidates as `source try --json` prints them, if its adapter keeps the contract.
 
-    With `page`, that saved file is read instead of the source.
+    With `page`, that saved file is read instead of the source. `others` are the saved replies of the addresses that
+    `parse` fetches, each under the end of its address, as in {"/keys?page=1": file}.
     """
     project = open_project(folder)
     opened = open_source(find_source(name, project), project)
-    opened = _aim_at(opened, page.resolve()) if page else opened
+    opened = _read_saved_instead(opened, page.resolve(), others or {}) if page else opened
     first, second = (read_sources([opened], project)[0] for _ in range(2))
     check_yield(opened, first)
-    if broken := [promise for promise, kept in _weigh_promises(first, second, project).items() if not kept]:
+    if broken := [promise for promise, kept in _check_contract(first, second, project).items() if not kept]:
         raise AssertionError(f'Source "{name}" breaks the contract: {"; ".join(broken)}.')
     return list(describe_candidates(first.rows.filter(pl.col("reason").is_null())))
 
@@ -85,17 +91,24 @@ def describe_candidates(items: pl.DataFrame) -> Iterator[dict[str, Any]]:
         yield row | {"answer": None if row["answer"] is None else name_field(row["answer"])}
 
 
-def _aim_at(opened: Opened, page: Path) -> Opened:
+def _read_saved_instead(opened: Opened, page: Path, others: Mapping[str, Path]) -> Opened:
     source = opened.source.model_copy(update={"min_items": 1})
     if opened.way != "discover":
         return replace(opened, source=source.model_copy(update={"url": (), "path": str(page)}))
     snapshot = Snapshot(url=getattr(source, "url", None) or page.name, body=page.read_bytes())
     adapter = ModuleType(opened.adapter.__name__)
     vars(adapter).update(vars(opened.adapter), discover=lambda source, fetch: [snapshot])
+
+    def fetch_saved(address: str) -> Snapshot:
+        if not (endings := [ending for ending in others if address.endswith(ending)]):
+            raise UserError(f"parse fetches {address}; save its reply, and give check_source the file in `others`.")
+        return Snapshot(url=address, body=others[max(endings, key=len)].read_bytes())
+
+    vars(adapter).update(parse=lambda page: bind_parse(opened.adapter, source, fetch_saved)(page))
     return replace(opened, source=source, adapter=adapter)
 
 
-def _weigh_promises(first: Reading, second: Reading, project: Project) -> dict[str, bool]:
+def _check_contract(first: SourceResult, second: SourceResult, project: Project) -> dict[str, bool]:
     rows, documents = first.rows, first.documents
     rejected = rows.filter(pl.col("reason").is_not_null())
     published = pl.concat([table[column] for table in (rows, documents) for column in ("url", "document")])

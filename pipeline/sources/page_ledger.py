@@ -1,14 +1,14 @@
 """Account for every page of a source: its questions, or a ledger row that says why it gave none."""
 
-import inspect
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from types import ModuleType
 
 import orjson
 
-from pipeline.sources.registry import describe_crash
+from pipeline.sources.registry import bind_parse, describe_crash
 from pipeline.sources.rows import NO_OPTION, Rejected
 from pipeline.web.errors import CrawlEnded, FetchError
 from pipeline.web.fetcher import Fetcher
@@ -22,10 +22,14 @@ from schemas.ledger import Reason
 MAX_REPEATED_PAGES = 10
 MAX_EMPTY_PAGES = 100
 MAX_QUESTIONS_PER_PAGE = 1_000_000
+# So many of the replies that `parse` fetched stay in memory.
+KEPT_FOR_PARSE = 16
 
 
 @dataclass(frozen=True)
 class Page:
+    """A fetched page, and what was found on it."""
+
     snapshot: Snapshot
     found: Sequence[Candidate | Rejected]
     # It leads to other pages, so it need hold no question itself.
@@ -62,6 +66,7 @@ def keeping_rows(fetch: Fetcher) -> Iterator[None]:
 
 
 def read_pages(pages: Iterable[Page], fetch: Fetcher) -> list[Candidate | Rejected]:
+    """The questions of all pages, and a rejection for each page that is empty or repeats another."""
     rows: list[Candidate | Rejected] = []
     first_with: dict[Hashable, str] = {}
     empty = []
@@ -85,26 +90,28 @@ def read_pages(pages: Iterable[Page], fetch: Fetcher) -> list[Candidate | Reject
 def list_failures(fetch: Fetcher) -> list[Rejected]:
     """Ledger rows for what could not be fetched. The fetcher gets a warning about them."""
     for errors, what in (
-        (fetch.failures, "could not fetch {}: {}."),
-        (fetch.unrefreshed, "kept the old copy of {}, so questions that have moved may be missing: {}."),
+        (fetch.pages.failures, "could not fetch {}: {}."),
+        (fetch.cache.unrefreshed, "kept the old copy of {}, so questions that have moved may be missing: {}."),
     ):
         if errors:
             fetch.warn(what.format(name_pages(list(errors)), next(iter(errors.values()))))
     return [
         Rejected(address, f"{error}.", Reason.TOO_LARGE if isinstance(error, TooLargeError) else Reason.FETCH_FAILED)
-        for address, error in fetch.failures.items()
+        for address, error in fetch.pages.failures.items()
     ]
 
 
 def name_pages(addresses: Sequence[str]) -> str:
+    """Some pages, for a warning."""
     return addresses[0] if len(addresses) == 1 else f"{len(addresses):,} pages, such as {addresses[0]}"
 
 
 def run_own_adapter(adapter: ModuleType, fetch: Fetcher) -> Iterator[Page]:
     """Pages from an adapter's `discover` and `parse`, which are someone else's code and may do anything."""
     source, file = fetch.source, getattr(adapter, "__file__", None)
-    takes_source = len(inspect.signature(adapter.parse).parameters) > 1
-    parse = (lambda page: adapter.parse(page, source)) if takes_source else adapter.parse
+    parse = bind_parse(adapter, source, lru_cache(KEPT_FOR_PARSE)(fetch))
+    # A sample counts the pages that are yielded, and not the other addresses that they need, such as a list of keys.
+    sample, fetch.pages.sample = fetch.pages.sample, None
     visited: set[Hashable] = set()
     known: set[Hashable] = set()
     crashed: list[str] = []
@@ -113,10 +120,15 @@ def run_own_adapter(adapter: ModuleType, fetch: Fetcher) -> Iterator[Page]:
         for snapshot in adapter.discover(source, fetch):
             if not isinstance(snapshot, Snapshot):
                 raise UserError(f"discover yielded a {type(snapshot).__name__}; yield what fetch(url) returns.")
+            if len(visited) == sample:
+                fetch.pages.is_capped = True
+                return
             found = _parse_guarded(parse, snapshot, file, crashed)
             if (identity := (snapshot.url, hash(snapshot.body))) not in visited:
                 visited.add(identity)
                 yield Page(snapshot, found)
+                if len(visited) == sample:
+                    fetch.pages.end_sample()
                 brought = set(identify(found)) or {hash(snapshot.body)}
                 repeats, blanks = repeats + 1 if brought <= known else 0, 0 if found else blanks + 1
                 known |= brought
@@ -148,6 +160,8 @@ def _parse_guarded(
             found.append(_vet(entry, len(found) + 1))
     except UserError:
         raise
+    except FetchError as error:
+        found.append(Rejected(page.url, f"it needs another address, and {error}.", Reason.FETCH_FAILED))
     except Exception as error:
         crashed.append(page.url)
         cause = f"parse failed after {len(found):,} questions, and the rest is unread ({describe_crash(error, file)})."

@@ -16,9 +16,11 @@ from pydantic import Field
 from normalization.labels import Labeller
 from pipeline.sources.rows import Rejected
 from pipeline.util.files import digest_path
+from pipeline.web.downloader import holds_pdf
 from pipeline.web.errors import FetchError
-from pipeline.web.fetcher import HTML, Fetcher, holds_pdf
+from pipeline.web.fetcher import Fetcher
 from pipeline.web.links import Link, LinkedSource, LinkRules, Selector, find_links, matches, walk
+from pipeline.web.saved_files import HTML
 from pipeline.web.scope import name_host, parse_url
 from schemas.ledger import Reason
 
@@ -66,8 +68,8 @@ def choose_labels(context: Sequence[str], own: Sequence[str], labeller: Labeller
 
 def _list_saved(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
     root = Path(os.path.normpath(fetch.project.folder / (source.path or "")))
-    for file in fetch.list_saved((".pdf",)):
-        path = fetch.name_file(file)
+    for file in fetch.files.find((".pdf",)):
+        path = fetch.files.name(file)
         try:
             digest = digest_path(file)
         except OSError:
@@ -111,7 +113,7 @@ def _download(link: Link, page: str, fetch: Fetcher, seen: set[str]) -> Iterator
     path = PurePosixPath(parse_url(link.address if _is_pdf(link.address) else record.url).path)
     document: Document = {
         "sha256": record.sha256,
-        "path": fetch.name_file(fetch.store.locate_body(record)),
+        "path": fetch.files.name(fetch.store.locate_body(record)),
         "document": path.name or link.address,
         "url": link.address,
     }

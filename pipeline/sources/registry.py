@@ -10,8 +10,10 @@ An adapter is a module with an optional `Settings` class and one of these ways t
 Finding an adapter imports nothing, so that a build with no change stays quick.
 """
 
+import inspect
 import sys
 import traceback
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
@@ -20,6 +22,7 @@ from types import ModuleType
 
 from normalization.language import find_language, index_languages
 from pipeline.project import Project
+from schemas.candidate import Fetch, Snapshot
 from schemas.errors import UserError, suggest
 from schemas.settings import parse
 from schemas.source import Source, WebSource
@@ -56,6 +59,7 @@ def locate_adapter(source: Source, project: Project) -> str | Path | EntryPoint:
 
 
 def open_source(entry: Source, project: Project) -> Opened:
+    """Load a source's adapter, and check the source's settings against it."""
     where = f'Source "{entry.name}"'
     adapter = _import_adapter(locate_adapter(entry, project), where)
     way = next((names[0] for names in WAYS if all(hasattr(adapter, name) for name in names)), None)
@@ -78,10 +82,18 @@ def open_source(entry: Source, project: Project) -> Opened:
 
 
 def find_source(name: str, project: Project) -> Source:
+    """The project's source of that name."""
     entries = {entry.name: entry for entry in project.settings.sources}
     if name not in entries:
         raise UserError(f'There is no source "{name}"; {suggest(name, entries)}')
     return entries[name]
+
+
+def bind_parse(adapter: ModuleType, source: Source, fetch: Fetch) -> Callable[[Snapshot], Iterable[object]]:
+    """An adapter's `parse`, ready for a page. After the page it may take `fetch`, and the source under any name."""
+    names = list(inspect.signature(adapter.parse).parameters)[1:]
+    given = [fetch if name == "fetch" else source for name in names[: 2 if "fetch" in names[:2] else 1]]
+    return lambda page: adapter.parse(page, *given)
 
 
 def describe_crash(error: Exception, file: str | None) -> str:

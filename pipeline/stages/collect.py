@@ -10,7 +10,8 @@ from pipeline.project import Project
 from pipeline.sources.fingerprint import fingerprint_fetched, fingerprint_sources
 from pipeline.sources.registry import open_source
 from pipeline.sources.rows import judge_rows
-from pipeline.sources.run_adapters import Reading, check_yield, read_sources
+from pipeline.sources.run_adapters import read_sources
+from pipeline.sources.source_result import SourceResult, check_yield
 from pipeline.stages.stage import Stage
 from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
@@ -32,7 +33,7 @@ def collect(project: Project) -> Result:
     )
 
 
-def _judge(source: Source, reading: Reading) -> Result:
+def _judge(source: Source, reading: SourceResult) -> Result:
     read = judge_rows(reading.rows)
     items, documents, verdicts = read.kept, reading.documents, [read.verdicts]
     if not source.redistributable:

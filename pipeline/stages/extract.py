@@ -9,7 +9,7 @@ from pipeline.pages.fingerprint import can_read_more, fingerprint_extraction, fi
 from pipeline.pages.page import list_pages
 from pipeline.project import Project
 from pipeline.sources.rows import judge_rows
-from pipeline.sources.run_adapters import describe_shortfall
+from pipeline.sources.source_result import describe_shortfall
 from pipeline.stages.stage import Stage
 from pipeline.tables.accounting import LostRowsError
 from pipeline.tables.result import OUTCOMES, Result

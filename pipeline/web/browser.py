@@ -25,7 +25,7 @@ from pipeline.web.credits import forget_names
 from pipeline.web.errors import FetchError
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.scope import name_host, parse_url
-from pipeline.web.stored_pages import Record
+from pipeline.web.stored_pages import PageRecord
 from pipeline.web.wire import Reply, TooLargeError
 from schemas.candidate import Snapshot
 from schemas.errors import UserError
@@ -87,16 +87,18 @@ class Browser:
         record = self._fetch.recall(address, self._draw, self._variant)
         for warning in record.warnings:
             self._fetch.warn(warning)
-        return self._fetch.open(record)
+        return self._fetch.cache.open(record)
 
-    def _draw(self, url: httpx.URL, old: Record | None) -> tuple[Record, bytes]:
+    def _draw(self, url: httpx.URL, old: PageRecord | None) -> tuple[PageRecord, bytes]:
         chromium = self._chromium or self._runner.run(self._launch())
-        url, reply = self._fetch.request(url)
+        url, reply = self._fetch.site.request(url)
         drawing = Drawing(self._fetch, self._rules, url, reply)
         body = self._runner.run(drawing.draw(chromium)).encode(errors="replace")
         if len(body) > self._fetch.source.max_bytes:
             raise TooLargeError(self._fetch.source.max_bytes)
-        record = Record(url=str(url), fetched=time.time(), encoding="utf-8", warnings=tuple(sorted(drawing.warnings)))
+        record = PageRecord(
+            url=str(url), fetched=time.time(), encoding="utf-8", warnings=tuple(sorted(drawing.warnings))
+        )
         return record, forget_names(body)
 
     async def _launch(self) -> "pw.Browser":
@@ -232,7 +234,7 @@ class Drawing:
                     self._recall, url, "text/css" if kind == "stylesheet" else "text/javascript"
                 )
             # Data may depend on the page's session, so it is never taken from another page's.
-            return (await asyncio.to_thread(self._fetch.request, url, headers, post))[1]
+            return (await asyncio.to_thread(self._fetch.site.request, url, headers, post))[1]
         except FetchError as error:
             if error.curable:
                 self._fault = FetchError(f"it needs {request.url}, and {error}", curable=True)

@@ -16,12 +16,12 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 from pipeline.util.http_errors import read_retry_after
 from pipeline.util.terminal import say
 from pipeline.web.errors import FetchError
-from pipeline.web.scope import Scope, name_host, parse_url
+from pipeline.web.redirects import TooManyRedirects, follow_redirects
+from pipeline.web.scope import Scope, name_host
 from pipeline.web.wire import Reply, Wire
 from schemas.source import WebSource
 
 ROBOT = "imtihan"
-MAX_REDIRECTS = 10
 MAX_ROBOTS_BYTES = 5_000_000
 # The longest Retry-After or Crawl-delay that a build sits out.
 MAX_WAIT_SECONDS = 300
@@ -36,6 +36,8 @@ class Interrupted(BaseException):
 
 @dataclass
 class Host:
+    """The pace and the failures of one host."""
+
     lock: threading.Lock = field(default_factory=threading.Lock)
     # On the monotonic clock: when the last reply ended, and what Retry-After or our backing off demands.
     last: float = -float("inf")
@@ -46,7 +48,7 @@ class Host:
 
 
 class Client:
-    """One for a run, shared by all its sources."""
+    """Sends the requests of one run, for all its sources."""
 
     def __init__(self) -> None:
         self._wire = Wire()
@@ -56,10 +58,12 @@ class Client:
         self._stopped = threading.Event()
 
     def stop(self) -> None:
+        """End every request and pause, in all threads."""
         self._stopped.set()
         self._wire.hang_up()
 
     def check_running(self) -> None:
+        """Raise Interrupted if the run was stopped."""
         if self._stopped.is_set():
             raise Interrupted
 
@@ -81,7 +85,7 @@ class Client:
         if asked > max(MAX_WAIT_SECONDS, source.delay):
             raise FetchError(f"the site's robots.txt asks for {asked:g} s between pages; to wait so long, set delay")
         request = self._make_request(url, source, headers, post)
-        return self._persist(request, source, scope, max(source.delay, asked), source.max_bytes)
+        return self._send_with_retries(request, source, scope, max(source.delay, asked), source.max_bytes)
 
     def _make_request(
         self, url: httpx.URL, source: WebSource, headers: Mapping[str, str] | None = None, post: bytes | None = None
@@ -93,23 +97,27 @@ class Client:
 
     def _find_robots(self, url: httpx.URL, source: WebSource, scope: Scope) -> Protego:
         """As RFC 9309 has it: no file means no rules, and a file that cannot be reached forbids everything."""
-        place = step = url.copy_with(raw_path=b"/robots.txt")
+        place = url.copy_with(raw_path=b"/robots.txt")
         if place in self._robots:
             return self._robots[place]
-        for _ in range(MAX_REDIRECTS + 1):
-            try:
-                reply = self._persist(self._make_request(step, source), source, scope, source.delay, MAX_ROBOTS_BYTES)
-                if reply.redirect:
-                    step = parse_url(reply.redirect, str(step))
-                    scope.check(step)
-                    continue
-            except FetchError as error:
-                raise FetchError(f"{place} comes first, and {error}", curable=error.curable) from None
-            break
-        rules = reply.body.decode("utf-8-sig", "replace") if reply.status == 200 else ""
+
+        def send(step: httpx.URL, headers: Mapping[str, str], _: bytes | None) -> Reply:
+            scope.check(step)
+            request = self._make_request(step, source, headers)
+            return self._send_with_retries(request, source, scope, source.delay, MAX_ROBOTS_BYTES)
+
+        try:
+            reply = follow_redirects(send, place)[1]
+            rules = reply.body.decode("utf-8-sig", "replace") if reply.status == 200 else ""
+        except TooManyRedirects:
+            rules = ""
+        except FetchError as error:
+            raise FetchError(f"{place} comes first, and {error}", curable=error.curable) from None
         return self._robots.setdefault(place, Protego.parse(rules))
 
-    def _persist(self, request: httpx.Request, source: WebSource, scope: Scope, delay: float, most: int) -> Reply:
+    def _send_with_retries(
+        self, request: httpx.Request, source: WebSource, scope: Scope, delay: float, most: int
+    ) -> Reply:
         host = self._hosts.setdefault(name_host(request.url), Host())
 
         def back_off(state: RetryCallState) -> None:
@@ -160,4 +168,5 @@ class Client:
 
 
 def describe_status(status: int) -> str:
+    """An HTTP status as the cause of a failure."""
     return f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".strip()

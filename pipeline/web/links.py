@@ -162,10 +162,10 @@ def walk(
             continue
         visited.add(link.address)
         try:
-            page = fetch.prefer_usable(link.address, get(link.address), is_usable)
+            page = fetch.cache.prefer_usable(link.address, get(link.address), is_usable)
             tree = load_html(page)
         except FetchError as error:
-            fetch.failures[link.address] = error
+            fetch.pages.failures[link.address] = error
             if link.listing:
                 fetch.warn(f"the paging stopped at {link.address}, so any later pages are missing.")
             continue

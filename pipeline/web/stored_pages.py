@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from pipeline.util.files import digest_path, replacing, write_json
 
 
-class Record(BaseModel):
+class PageRecord(BaseModel):
     # Where the page was found, after any redirects.
     url: str
     # Seconds since 1970.
@@ -35,15 +35,15 @@ class PageStore:
     def __init__(self, state: Path) -> None:
         self._folder = state / "web"
 
-    def find(self, key: str) -> Record | None:
+    def find(self, key: str) -> PageRecord | None:
         """None if nothing is stored, or if what is stored is damaged."""
         try:
-            record = Record.model_validate_json(self._locate_record(key).read_bytes())
+            record = PageRecord.model_validate_json(self._locate_record(key).read_bytes())
         except (FileNotFoundError, ValueError):
             return None
         return record if not record.sha256 or digest_path(self.locate_body(record)) == record.sha256 else None
 
-    def save(self, key: str, record: Record, body: bytes | None = None) -> Record:
+    def save(self, key: str, record: PageRecord, body: bytes | None = None) -> PageRecord:
         if body is not None:
             record = record.model_copy(update={"sha256": hashlib.sha256(body).hexdigest()})
             if digest_path(self.locate_body(record)) != record.sha256:
@@ -52,7 +52,7 @@ class PageStore:
         write_json(self._locate_record(key), record.model_dump(exclude_defaults=True))
         return record
 
-    def locate_body(self, record: Record) -> Path:
+    def locate_body(self, record: PageRecord) -> Path:
         return self._folder / "bodies" / str(record.sha256)
 
     def begin_refresh(self, source: str) -> None:

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 
 from pipeline.sources.page_ledger import Page, identify, keeping_rows
-from pipeline.sources.run_adapters import quote_cause
 from pipeline.sources.site.questions import QuestionReader
 from pipeline.sources.site.settings import SiteSource as Settings
+from pipeline.sources.source_result import quote_cause
 from pipeline.web.browser import Browser
 from pipeline.web.errors import FetchError
-from pipeline.web.fetcher import HTML, Fetcher
+from pipeline.web.fetcher import Fetcher
 from pipeline.web.html import load_html
 from pipeline.web.links import walk
+from pipeline.web.saved_files import HTML
 from schemas.candidate import Candidate
 from schemas.errors import UserError
 
@@ -46,10 +47,10 @@ def _read_site(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iter
 
 
 def _read_saved(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iterator[Page]:
-    for file in fetch.list_saved(HTML):
-        name = fetch.name_file(file)
+    for file in fetch.files.find(HTML):
+        name = fetch.files.name(file)
         try:
             page = fetch(name)
             yield Page(page, reader.read(page, load_html(page)))
         except FetchError as error:
-            fetch.failures[name] = error
+            fetch.pages.failures[name] = error

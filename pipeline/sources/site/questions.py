@@ -1,6 +1,5 @@
 """Turn a page into candidates, by a source's selectors."""
 
-import re
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,11 +7,13 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pipeline.sources.letters import Alphabets, DoubtfulKey
+from normalization.grammar.alphabets import NO_OPTION
+from normalization.grammar.keys import KeyReader, WrittenKey
+from normalization.grammar.option_labels import LabelGrammar
+from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.sources.rows import Rejected
 from pipeline.sources.site.blocks import Block, find_blocks
-from pipeline.sources.site.keys import KeyReader, UnclearKey
-from pipeline.sources.site.option_elements import Options, read_options
+from pipeline.sources.site.option_elements import Options, read_options, strip_label
 from pipeline.sources.site.settings import ANSWERS, SiteSource, split_attribute
 from pipeline.web.errors import FetchError
 from pipeline.web.html import Text
@@ -22,39 +23,41 @@ from schemas.candidate import Candidate, Snapshot
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
-# A place in the listing is no part of the question, and changes with every new post. "1. 5 + 3" stays apart from "1.5".
-NUMBER = re.compile(
-    r"(?:(?:Q|Que|Ques|Question|MCQ)[\s.#:-]*(?:No\.?\s*)?\d{1,5}(?:\s?[:)]|\.(?!\d)|(?=\n))"
-    r"|\d{1,4}[.)\N{ARABIC FULL STOP}](?=\s))\s*",
-    re.IGNORECASE,
-)
+# What pages mark an option with. It counts against `answer = "first"` even where no selector names it.
+USUAL_MARKS = "b, strong, u, mark, [checked], [class*=correct]:not([class*=incorrect])"
 
 
 class Draft(NamedTuple):
     """A question whose written keys wait for the rest of the page."""
 
     candidate: Candidate
-    options: Options
-    written: list[str]
+    written: list[WrittenKey]
+    # The options that the page sets apart in a way that no selector names.
+    singled: set[int]
 
 
 class QuestionReader:
+    """Reads the pages of one site. The keys of earlier pages help to read those of later ones."""
+
     def __init__(self, source: SiteSource, profile: Profile, warn: Callable[[str], None]) -> None:
         self._selectors = selectors = source.selectors
-        self._alphabets = Alphabets(profile, source.letters)
+        self._labels, self._numbers = LabelGrammar(profile, source.letters), NumberGrammar(profile)
         self._keys = KeyReader(
-            self._alphabets,
+            self._labels,
+            "label" if selectors.answer_letter else "text" if selectors.answer_text else "any",
             source.first_number,
-            as_letter=not selectors.answer_text,
-            as_text=not selectors.answer_letter,
+            sees_all=False,
         )
         self._answer = next((name for name in ANSWERS if getattr(selectors, name)), None)
         self._warn, self._takes_first = warn, source.answer == "first"
+        self._usual: set[int] = set()
         self.wants_keys = bool(self._answer or any(selectors.correct))
 
     def read(self, page: Snapshot, tree: LexborHTMLParser) -> list[Candidate | Rejected]:
+        """Each question of a page, or why it cannot be read."""
         removed = _select(tree, self._selectors.remove)
         marks = [_select(tree, selector) for selector in self._selectors.correct]
+        self._usual = _select(tree, USUAL_MARKS) if self._takes_first else set()
         blocks = find_blocks(tree, self._selectors, removed)
         base = find_base(page, tree)
         links = [_read_link(block, base) for block in blocks]
@@ -87,7 +90,7 @@ class QuestionReader:
         skip |= {node.mem_id for node in parts["question"]}
         options, marked = self._read_options(parts["options"], skip, marks)
         question = "\n".join(filter(None, [*(stem.joined for stem in stems), *options.lead]))
-        question = question[number.end() :] if (number := NUMBER.match(question)) else question
+        question = self._strip_number(question)
         pictured = block.pictured or options.has_picture or any(text.has_picture for text in (*stems, *passages))
         source_id = self._read_value(block, "id") or (link and link[1])
         for name in ("question", "options"):
@@ -98,6 +101,7 @@ class QuestionReader:
             source_id=source_id,
             question=question,
             options=tuple(options.texts),
+            option_labels=tuple(options.labels) if options.labels and not options.keeps_labels else None,
             marked=tuple(sorted(marked)),
             passage="\n".join(passage.joined for passage in passages) or None,
             subject=self._read_value(block, "subject"),
@@ -106,37 +110,56 @@ class QuestionReader:
             needs_figure=pictured,
             location=location,
         )
-        return Draft(candidate, options, self._note_keys(block, options))
+        singled = self._read_options(parts["options"], skip, [self._usual])[1] if self._usual else set()
+        return Draft(candidate, self._note_keys(block, options), singled)
+
+    def _strip_number(self, question: str) -> str:
+        """A place in the listing is no part of the question, and changes with every new post."""
+        number = self._numbers.match(question)
+        if not number or number.opener or len(number.parts) > 1:
+            return question
+        if number.word:
+            is_number = number.closer in (":", ")", ".") or "\n" in question[: number.end]
+        else:
+            is_number = number.closer in (")", ".") and number.spaced and number.value < 10_000
+        return question[number.end :] if is_number else question
 
     def _read_options(self, nodes: list[LexborNode], skip: set[int], marks: list[set[int]]) -> tuple[Options, set[int]]:
         for marking in marks or [set()]:
-            options = read_options(nodes, skip, marking, self._alphabets)
+            options = read_options(nodes, skip, marking, self._labels)
             if any(options.marked) and not all(options.marked):
                 return options, {place for place, marked in enumerate(options.marked) if marked}
         return options, set()
 
-    def _note_keys(self, block: Block, options: Options) -> list[str]:
+    def _note_keys(self, block: Block, options: Options) -> list[WrittenKey]:
         written = self._read_values(block, self._answer) if self._answer else []
         # A line such as "Answer: B" under the options counts even when no selector asks for it.
-        written += [note for note in options.notes[:1] if re.match(r"(?i)(correct )?ans(wer)? ?:", note)]
-        for text in written:
-            self._keys.note(text, options)
-        return written
+        written += [note for note in options.notes[:1] if self._keys.grammar.match_line(note) is not None]
+        labels, texts = options.labels, options.texts
+        if options.keeps_labels:
+            texts = [strip_label(text, self._labels) for text in texts]
+        elif not labels and (split := self._labels.split(texts)):
+            labels, texts = split
+        keys = [WrittenKey(text, texts, labels) for text in written]
+        for key in keys:
+            self._keys.note(key)
+        return keys
 
-    def _add_key(self, candidate: Candidate, options: Options, written: list[str]) -> Candidate | Rejected:
-        try:
-            named = {place for text in written for place in self._keys.read(text, options)}
-        except UnclearKey as error:
-            self._warn(f"some questions were left without their written key: {error}.")
-            if candidate.marked or not self._takes_first:
-                return candidate
-            # With no mark it would get the first option, whatever its key says.
-            cause = f"{error}."
-        except DoubtfulKey as doubt:
-            cause = str(doubt)
-        else:
-            return candidate.model_copy(update={"marked": tuple(sorted({*candidate.marked, *named}))})
-        return Rejected(candidate.location or "", cause, source_id=candidate.source_id)
+    def _add_key(self, candidate: Candidate, written: list[WrittenKey], singled: set[int]) -> Candidate | Rejected:
+        marked, cause = set(candidate.marked), None
+        for key in map(self._keys.read, written):
+            if key.needs_setting:
+                self._warn(f"some written keys cannot be read: {key.doubt}")
+                # A mark says which of its two readings is meant.
+                if candidate.marked:
+                    continue
+            marked.update([NO_OPTION] if key.is_withheld and self._takes_first else key.marked)
+            cause = cause or key.doubt
+        if not marked and singled - {0}:
+            cause = f'option {max(singled) + 1} is set apart, against answer = "first"; set selectors.correct.'
+        if cause:
+            return Rejected(candidate.location or "", cause, Reason.UNCLEAR_KEY, candidate.source_id)
+        return candidate.model_copy(update={"marked": tuple(sorted(marked))})
 
     def _read_value(self, block: Block, name: str) -> str | None:
         return next(iter(self._read_values(block, name)), None)

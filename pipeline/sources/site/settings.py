@@ -6,12 +6,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from pipeline.sources.letters import Letters
 from pipeline.web.browser import BrowserRules
 from pipeline.web.links import LinkedSource, Selector, check_selector
 from schemas.errors import suggest
 from schemas.settings import Settings, read_toml
-from schemas.source import listify
+from schemas.source import Letters, listify
 
 PRESETS = Path(__file__).with_name("presets")
 ANSWERS = ("answer", "answer_letter", "answer_text")

@@ -11,6 +11,7 @@ from pipeline.project import open_project
 from pipeline.sources.kit import check_source
 from pipeline.sources.registry import SHIPPED, open_source
 from pipeline.sources.site.settings import PRESETS
+from schemas.errors import UserError
 from tests.helpers import ROOT, write_jsonl
 from tests.pipeline.sources.test_own_adapters import PAGED, make_page
 from tests.sites import SELECTORS, make_listing, make_source, write_project
@@ -163,3 +164,38 @@ def test_the_manual_names_every_preset_and_its_examples_are_valid(tmp_path):
     for sources in examples:
         project = open_project(write_project(tmp_path, *sources))
         assert [open_source(entry, project).way for entry in project.settings.sources]
+
+
+def start_api(folder, imtihan, *options):
+    write_project(folder, {"adapter": "table", "path": "rows.jsonl"})
+    imtihan("source", "new", folder, "api", "--api", *options)
+
+
+def test_a_new_api_adapter_and_its_test_work_at_once(tmp_path, imtihan):
+    start_api(tmp_path, imtihan)
+
+    runpy.run_path(str(tmp_path / "tests/test_api.py"))["test_saved_page"]()
+    assert json.loads(imtihan("source", "try", tmp_path, "api", "--json").out)["answer"] == "C"
+    with pytest.raises(UserError, match="save its reply"):
+        check_source(tmp_path, "api", tmp_path / "tests/api.json")
+
+
+def test_keys_at_a_second_address(serve, tmp_path, imtihan):
+    def make_reply(number, following):
+        return json.dumps({"questions": [{"id": number, "text": "?", "options": list("wxyz")}], "next": following})
+
+    site = serve({"/1": make_reply(1, "/2"), "/2": make_reply(2, None), "/api-keys.json": '{"1": 3, "2": 0}'})
+    start_api(tmp_path, imtihan, "--url", f"{site.url}/1")
+    with (tmp_path / "project.toml").open("a") as settings:
+        settings.write("delay = 0\n")
+
+    def list_keys(*options):
+        lines = imtihan("source", "try", tmp_path, "api", "--json", *options).out.splitlines()
+        return [json.loads(line)["answer"] for line in lines]
+
+    runpy.run_path(str(tmp_path / "tests/test_api.py"))["test_saved_page"]()
+    assert (site.paths, list_keys("--pages", "1")) == ([], ["D"])
+    assert site.paths == ["/1", "/api-keys.json"]
+    assert list_keys() == ["D", "A"]
+    site.pages["/api-keys.json"] = (404, {}, "")
+    assert list_keys("--refresh") == ["D", "A"]

@@ -150,7 +150,7 @@ def test_a_lost_picture_is_reported(markup, needed):
 
 
 BLOOD, SUMS = ("O", "A", "B", "AB"), ("3", "4", "5", "6")
-# None: the key is unclear, so there is none, and a warning.
+# None: the key is unclear, so the question is held, with a warning.
 KEYS = {
     "letter": ("B", WORDS, {}, (1,)),
     "sentence": ("The correct answer is option (c).", WORDS, {}, (2,)),
@@ -185,7 +185,17 @@ def test_written_keys(key, options, settings, marked):
 
     (found,) = read(html, warnings=warnings, selectors=SELECTORS | {"answer": "p"}, **settings)
 
-    assert (found.marked, len(warnings)) == (marked or (), int(marked is None))
+    assert found.reason == "unclear_key" if marked is None else found.marked == marked
+    assert len(warnings) == (marked is None)
+
+
+@pytest.mark.parametrize(("bold", "is_held"), [(None, False), (0, False), (2, True)])
+def test_a_bold_option_speaks_against_the_first(bold, is_held):
+    options = [f"<b>{word}</b>" if place == bold else word for place, word in enumerate(WORDS)]
+
+    (found,) = read(f'<div class="q"><h3>Which?</h3>{make_list(options)}</div>', selectors=SELECTORS, answer="first")
+
+    assert isinstance(found, Candidate) != is_held
 
 
 @pytest.mark.parametrize(("setting", "marked"), [("answer_letter", (1,)), ("answer_text", (2,))])

@@ -268,3 +268,16 @@ def test_a_crawl_that_is_killed_resumes_without_fetching_again(serve, tmp_path, 
 
     assert list_ids(run_collect(tmp_path)) == ["q1", "q2", "q3", "q4"]
     assert site.paths == ["/3", "/4"]
+
+
+def test_cookies_are_kept_across_redirects_and_stay_with_their_host(serve, tmp_path):
+    def gate(handler):
+        if handler.headers.get("cookie") == "seen=1":
+            return make_listing(1, next="/2")
+        return 302, {"Location": "/", "Set-Cookie": "seen=1; Path=/"}, ""
+
+    away = (302, {"Location": "/3", "Set-Cookie": "other=1; Domain=quiz.example"}, "")
+    site = serve({"/": gate, "/2": away, "/3": make_listing(2)})
+
+    assert list_ids(run_collect(tmp_path, make_source(site.url))) == ["q1", "q2"]
+    assert [hit.headers.get("cookie") for hit in site.hits if hit.path in ("/2", "/3")] == [None, None]
