@@ -1,0 +1,130 @@
+"""Hold the questions that were found but may not be whole, and give questions the passages that they share."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from pipeline.documents.cues import ENDS_STEM, HAS_WORD, Cues
+from pipeline.documents.drafts import Draft
+from pipeline.documents.lines import DAMAGE, FIGURE, Link
+from pipeline.documents.pieces import TAG, Piece
+from pipeline.documents.runs import LABELLED, find_usual_size
+from pipeline.documents.texts import TextWriter
+from schemas.ledger import Reason
+
+LOST_SYMBOL = "its text layer has lost a symbol or the shape of a formula"
+UNSPELT = "it has an equation, symbol, list number or struck-out text that cannot be read; retype it"
+NUMBER_RANGE = re.compile(r"(?<![\d.])(\d{1,4})\s?(?:[-–—~]|[^\W\d]{1,5}(?: [^\W\d]{1,8})?)\s?(\d{1,4})\b")
+LISTED = re.compile(r"\(?[IVX]{1,4}[.)]")
+USUAL_SHARE = 0.8
+# A passage whose questions are not named may serve this many.
+PASSAGE_REACH = 5
+PASSAGE_CHARS = 300
+
+
+def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:
+    """Hold each question whose text is damaged, or whose options may have lost or gained one."""
+    sizes = Counter(len(draft.run) for draft in drafts)
+    usual = find_usual_size(sizes.elements())
+    most = max((size for size, count in sizes.items() if count >= len(drafts) / 10), default=0)
+    is_even = sizes[usual] >= USUAL_SHARE * len(drafts)
+    for draft in drafts:
+        run, text = draft.run, "".join((draft.stem_text, *draft.options))
+        is_printed = run.choices[0].parts[0].is_printed
+        draft.needs_figure |= FIGURE in text
+        if DAMAGE in text:
+            draft.hold(LOST_SYMBOL if is_printed else UNSPELT, Reason.DAMAGED_TEXT)
+        if run.doubt:
+            draft.hold(run.doubt)
+        if TAG.search(text):
+            draft.hold("it has a tag inside its text")
+        if is_printed and any(_is_stacked(choice.parts) for choice in run.choices):
+            draft.hold("one of its options is set out on several lines")
+        if is_printed and _has_table(draft.stem):
+            draft.hold("it has a table")
+        stem = _list_paragraphs(draft.stem)
+        has_loose_line = any(len(_list_paragraphs(choice.parts)) > 1 for choice in run.choices)
+        # An option that lost its sign joins the line above. If it was the first, a wrong one would become the key.
+        may_end_in_option = run.kind not in LABELLED and len(stem) > 1 and not stem[-1].endswith(ENDS_STEM)
+        if is_even and len(run) < usual and (has_loose_line or may_end_in_option):
+            draft.hold(f"it has {len(run)} options, not the usual {usual}, and a line with no mark")
+        elif may_end_in_option and len(run) < most and (stem[-2].endswith(ENDS_STEM) or first_is_key):
+            draft.hold("the last line of its stem may be an option that lost its mark")
+        elif is_even and len(run) > usual and run.kind not in LABELLED and has_loose_line:
+            draft.hold(f"it has {len(run)} options, not the usual {usual}, and a line with no mark")
+        elif is_even and len(run) > usual and run.choices[0].mark == "-" and len(stem) > 1 and may_end_in_option:
+            draft.hold("its first option may be a line of its stem that begins with a minus")
+
+
+def _list_paragraphs(pieces: Sequence[Piece]) -> list[str]:
+    """The last line of each paragraph."""
+    ends: list[str] = []
+    for piece in pieces:
+        if piece.text and piece.text != FIGURE:
+            is_wrapped = piece.link is Link.WRAPPED or (piece.is_printed and piece.text[0].islower())
+            ends[len(ends) - (is_wrapped and bool(ends)) :] = [piece.text]
+    return ends
+
+
+def _has_table(stem: Sequence[Piece]) -> bool:
+    """Whether a printed stem has columns. One line with wide gaps may only be justified."""
+    gaps = [piece.text.count("\t") for piece in stem]
+    is_justified = sum(map(bool, gaps)) == 1 and any(
+        a and b.link is Link.WRAPPED for a, b in zip(gaps, stem[1:], strict=False)
+    )
+    return sum(gaps) > 1 and not is_justified
+
+
+def _is_stacked(parts: Sequence[Piece]) -> bool:
+    """Whether an option has a line of its own without a word, as a matrix has."""
+    lines = [piece for piece in parts if piece.text.strip(FIGURE)][1:]
+    return any(piece.link is not Link.WRAPPED and not HAS_WORD.search(piece.text) for piece in lines)
+
+
+def give_passages(drafts: Sequence[Draft], writer: TextWriter, cues: Cues) -> None:
+    """A passage goes with the numbers that it names. One that names none holds the questions that may need it."""
+    for place, draft in enumerate(drafts):
+        if not draft.above:
+            continue
+        named = [at for at, piece in enumerate(draft.above) if cues.passage.search(piece.text) or _opens(piece, draft)]
+        pieces = draft.above[named[0] :] if named else []
+        text = writer.write(pieces)
+        is_worded = bool(cues.passage.search(text))
+        if text and (is_worded or len(text) > PASSAGE_CHARS or FIGURE in text):
+            span = next((m for m in NUMBER_RANGE.finditer(text[:300]) if m[1] == draft.number), None)
+            if span:
+                _share(text, drafts[place : place + max(int(span[2]) - int(span[1]) + 1, 1)])
+                del draft.above[named[0] :]
+                draft.first_line = pieces[0].index
+            elif place or len(text) < 20 * PASSAGE_CHARS:
+                for other in _list_reached(drafts[place : place + PASSAGE_REACH]):
+                    other.hold("it may depend on a passage above it")
+        elif place and draft.number != "1" and any(piece.text == FIGURE for piece in draft.above[-2:]):
+            draft.hold("it may depend on a picture above it")
+        elif place and draft.number != "1" and sum(bool(LISTED.match(piece.text)) for piece in draft.above[-3:]) > 1:
+            draft.hold("it may depend on a list above it")
+
+
+def _opens(piece: Piece, draft: Draft) -> bool:
+    """Whether a line names a few questions that begin with this one, as in "Questions 5 to 8"."""
+    spans = NUMBER_RANGE.finditer(piece.text[:300])
+    return any(span[1] == draft.number and 0 < int(span[2]) - int(span[1]) <= 2 * PASSAGE_REACH for span in spans)
+
+
+def _share(text: str, drafts: Sequence[Draft]) -> None:
+    for draft in drafts:
+        if draft.paper == drafts[0].paper:
+            draft.passage = text.replace(FIGURE, "").replace(DAMAGE, "").strip()
+            draft.needs_figure |= FIGURE in text
+            if DAMAGE in text:
+                draft.hold("its passage has lost a symbol", Reason.DAMAGED_TEXT)
+
+
+def _list_reached(drafts: Sequence[Draft]) -> list[Draft]:
+    reached = list(drafts[:1])
+    for before, draft in pairwise(drafts):
+        if draft.above or draft.paper != before.paper:
+            break
+        reached.append(draft)
+    return reached

@@ -1,0 +1,64 @@
+"""Weigh all that a document says about a question's key."""
+
+from collections.abc import Sequence
+
+from normalization.grammar.keys import KeyKind, KeyReader, WrittenKey
+from normalization.grammar.option_labels import LabelGrammar
+from pipeline.documents.cues import Cues
+from pipeline.documents.drafts import Draft, Evidence
+from pipeline.documents.key_joining import Paper, join_keys
+from pipeline.documents.key_lines import KeyLines, add_key
+from pipeline.documents.key_lists import KeyList
+
+FIRST = 'the setting answer = "first"'
+
+
+def add_listed_keys(
+    drafts: Sequence[Draft], lists: Sequence[KeyList], grammar: LabelGrammar, cues: Cues, *, is_key_file: bool
+) -> None:
+    """Add the keys of lists to the evidence. A question that a list should name and does not is held."""
+    papers: list[Paper] = []
+    members: list[list[Draft]] = []
+    for draft in drafts:
+        if draft.paper == len(papers):
+            papers.append(Paper("\n".join(piece.text for piece in draft.above), draft.first_line))
+            members.append([])
+        papers[-1].numbers.append(draft.number)
+        members[-1].append(draft)
+    reader, found = KeyReader(grammar, "label", first_number=1), []
+    for paper, place, text, name in join_keys(papers, lists, cues, is_key_file=is_key_file):
+        draft = members[paper][place]
+        if text is not None:
+            found.append((draft, WrittenKey(text, draft.options, draft.labels), name))
+            reader.note(found[-1][1])
+        elif not draft.evidence:
+            draft.hold_key(name)
+    lines = KeyLines(grammar, cues)
+    for draft, written, name in found:
+        key = reader.read(written)
+        if key.kind is KeyKind.UNREADABLE and not key.doubt and (label := lines.find_label(written.text, draft)):
+            key = reader.read(written._replace(text=label))
+        add_key(draft, key, name, written.text, grammar)
+
+
+def weigh_evidence(draft: Draft, *, first_is_key: bool) -> Evidence | None:
+    """The key, if all the evidence agrees. Otherwise the question is held. The first option comes last of all."""
+    if draft.evidence:
+        first = draft.evidence[0]
+        for other in draft.evidence:
+            if other.places != first.places:
+                draft.hold_key(
+                    f"{first.name} gives {_name(first, draft)}, but {other.name} gives {_name(other, draft)}"
+                )
+                return None
+        return Evidence(" and ".join(dict.fromkeys(one.name for one in draft.evidence)), first.places)
+    for hint in draft.hints:
+        # Annotators would see a typed mark, and take it for the key.
+        if (first_is_key and hint.places != (0,)) or hint.is_typed:
+            draft.hold_key(f"{hint.name} may mark {_name(hint, draft)} as right, but few questions are marked so")
+    return Evidence(FIRST, (0,)) if first_is_key and not draft.doubt else None
+
+
+def _name(evidence: Evidence, draft: Draft) -> str:
+    names = [draft.run.choices[place].label or str(place + 1) for place in evidence.places]
+    return f"option{'s' * (len(names) > 1)} {', '.join(names)}"

@@ -1,0 +1,152 @@
+"""Join lists of keys to questions: by printed number, within the list's own paper, and never by position."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from normalization.numerals import ROMAN
+from pipeline.documents.cues import Cues
+from pipeline.documents.key_lists import KeyList
+
+# A list and its paper share at least this share of their numbers.
+SHARED = 0.7
+NAME = re.compile(r"([^\W\d_]{2,})[\s:№#.\-–]*(\d{1,4})(?![\d/.]\d)|(?<![\d/.])(\d{1,4})[\s\-–]*([^\W\d_]{2,})")
+
+
+@dataclass(slots=True)
+class Paper:
+    """Questions that are numbered in one sequence."""
+
+    # The text above its first question, which may name its variant.
+    heading: str
+    first_line: int
+    numbers: list[str | None] = field(default_factory=list)
+
+
+def count_papers(numbers: Sequence[str | None]) -> list[int]:
+    """The paper of each question, from 0. A new paper begins where the numbers start again."""
+    papers, paper, last = [], 0, None
+    values = [tuple(map(int, number.split("."))) if number else None for number in numbers]
+    for place, value in enumerate(values):
+        if value and last and value <= last:
+            after = next((later for later in values[place + 1 : place + 3] if later), None)
+            goes_on = after is not None and value < after <= last
+            if (value[-1] == 1 and (after is None or after <= last or last[-1] <= 2)) or (
+                goes_on and last[-1] - value[-1] > 5
+            ):
+                is_typo = place > 1 and (before := values[place - 2]) and before < value and value[-1] > 1
+                paper += not is_typo
+        papers.append(paper)
+        last = value or last
+    return papers
+
+
+def join_keys(
+    papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues, *, is_key_file: bool
+) -> Iterator[tuple[int, int, str | None, str]]:
+    """For each question that a list bears on: its paper, its place there, and its key with the list's name.
+
+    Where the key is None, the last text says why it is unsure.
+    """
+    for own, group in [(list(range(len(papers))), list(lists))] if is_key_file else _group(papers, lists):
+        matched = _match([papers[at] for at in own], group, cues) if group else []
+        for at, keys in zip(own, matched, strict=False):
+            numbers = papers[at].numbers
+            counts = Counter(numbers)
+            for place, number in enumerate(numbers):
+                if keys is None:
+                    yield at, place, None, "it is unclear which list of keys, if any, belongs to its paper"
+                    continue
+                name = f"the list of keys {'in the key file, ' if is_key_file else 'at '}{keys.location}"
+                if number is None:
+                    yield at, place, None, f"it has no number by which to find it in {name}"
+                elif counts[number] > 1 or not _is_in_step(numbers, place):
+                    yield (
+                        at,
+                        place,
+                        None,
+                        f"its number, {number}, is there twice or out of sequence, so its key is unsure",
+                    )
+                elif number not in keys.keys:
+                    yield at, place, None, f"its number, {number}, is not in {name}"
+                else:
+                    yield at, place, keys.keys[number], name
+
+
+def _is_in_step(numbers: Sequence[str | None], place: int) -> bool:
+    """A number may skip. But a 57 between 4 and 6 is a slip, and the key of 57 is another question's."""
+    around = [
+        tuple(map(int, number.split("."))) if number else None for number in numbers[max(place - 1, 0) : place + 2]
+    ]
+    if len(around) < 3 or None in around:
+        return True
+    before, own, after = (number or () for number in around)
+    return (
+        before < own < after
+        or not before < after
+        or (own > before and own[-1] - before[-1] == 1)
+        or (own < after and after[-1] - own[-1] == 1)
+    )
+
+
+def _group(papers: Sequence[Paper], lists: Sequence[KeyList]) -> Iterator[tuple[list[int], list[KeyList]]]:
+    """Lists belong to the papers since the lists before, or to those after them if the document opens with lists."""
+    events = sorted(
+        [
+            *((p.first_line, 0, at) for at, p in enumerate(papers)),
+            *((k.first_line, 1, at) for at, k in enumerate(lists)),
+        ]
+    )
+    groups = [(is_list, [at for *_, at in group]) for is_list, group in groupby(events, key=lambda event: event[1])]
+    for one, two in zip(groups[::2], groups[1::2], strict=False):
+        own, keys = (two[1], one[1]) if one[0] else (one[1], two[1])
+        yield own, [lists[at] for at in keys]
+
+
+def _match(papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues) -> list[KeyList | None]:
+    """The list of each paper: by the name of its variant, or else where only one order and one range of numbers fit."""
+    fits = [[_fits(paper, keys) for keys in lists] for paper in papers]
+    own, theirs = [_list_names(paper.heading, cues) for paper in papers], [_list_names(k.heading, cues) for k in lists]
+    variants = [{name for name in names if not name[0]} for names in (*own, *theirs)]
+
+    def clash(paper: int, keys: int) -> bool:
+        return (
+            bool(variants[paper] and variants[len(papers) + keys])
+            and not variants[paper] & variants[len(papers) + keys]
+        )
+
+    if len(papers) == len(lists) == 1:
+        numbers = set(papers[0].numbers)
+        is_part = len(numbers & lists[0].keys.keys()) >= SHARED * min(len(numbers), len(lists[0].keys))
+        return [lists[0] if is_part and not clash(0, 0) else None]
+    counts = Counter(name for names in theirs for name in names)
+    found: list[int | None] = []
+    for at, names in enumerate(own):
+        named = [k for k, others in enumerate(theirs) if any(counts[name] == 1 for name in names & others)]
+        fitting = [k for k in range(len(lists)) if fits[at][k] and not clash(at, k)]
+        is_only = (
+            len(fitting) == 1 and sum(row[fitting[0]] and not clash(p, fitting[0]) for p, row in enumerate(fits)) == 1
+        )
+        found.append(named[0] if len(named) == 1 and named[0] in fitting else fitting[0] if is_only else None)
+    if len(papers) == len(lists) and all(
+        fits[at][at] and not clash(at, at) and found[at] in (None, at) for at in range(len(lists))
+    ):
+        return list(lists)
+    return [lists[at] if at is not None and found.count(at) == 1 else None for at in found]
+
+
+def _fits(paper: Paper, keys: KeyList) -> bool:
+    numbers = set(paper.numbers) - {None}
+    return len(numbers & keys.keys.keys()) >= SHARED * max(len(numbers), len(keys.keys))
+
+
+def _list_names(heading: str, cues: Cues) -> set[tuple[str, str]]:
+    """What may name a paper: each word with the number beside it. A variant's own name is given with no word."""
+    names = {((m[1] or m[4]).casefold(), str(int(m[2] or m[3]))) for m in NAME.finditer(heading)}
+    variants = [match[1] or match[2] for match in cues.variant.finditer(heading)]
+    for name in variants[-1:] or re.findall(r"^\d{1,4}$", heading):
+        roman = name.lower() in ROMAN
+        names.add(("", str(ROMAN.index(name.lower()) + 1 if roman else int(name) if name.isdecimal() else name)))
+    return names

@@ -1,0 +1,118 @@
+"""Find what may be an option's label in a piece of text, and learn the alphabets that a document labels with."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from normalization.grammar.option_labels import Label, LabelGrammar
+from normalization.numerals import ROMAN
+from pipeline.documents.pieces import Piece
+from pipeline.documents.runs import MAX_OPTIONS, Kind
+
+Alphabet = tuple[str, ...]
+# Typists use these in any language that is written in Cyrillic or Greek letters.
+COMMON = ("абвгдежз", "авсде", "αβγδε")
+# A bullet, a check box or a sign before a label.
+BEFORE_LABEL = re.compile(r"(?:(?:[\[(][ xXхХ*+✓✔][\])]|o(?=\s+\w[.)])|[^\w\s(\[（<$\"“«'￼\ufdd0]{1,2})\s*){1,2}")
+# Where a label may stand with no space before it, as in "oneB) two".
+GLUED = re.compile(r"(?<=[^\s(])(?:[A-ZА-Я]\)|[①-⑩])|(?<=[；。\u2e80-\ud7af])[A-Z][.．、]")
+MAY_HAVE_LABEL = re.compile(r"(?:[\s;(（*+]\w{1,4}|[A-ZА-Я]) ?[)）\].．、۔:：]|[①-ⓩ]")
+MAX_LINE_CHARS = 3000
+
+
+class Rank(IntEnum):
+    """How sure a label's place and form make it. Lower is surer."""
+
+    OPENS = 0
+    # After a wide gap in a line.
+    COLUMN = 1
+    SPACED = 2
+    # It opens a line, with no bracket or dot: "B text", "B, text".
+    BARE = 3
+    GLUED = 4
+
+
+class Token(NamedTuple):
+    """A possible label: the piece that it is in, and where it starts and ends there."""
+
+    at: int
+    start: int
+    end: int
+    label: str
+    # The same for labels that look the same, such as Latin and Cyrillic "A".
+    shape: str
+    kind: Kind
+    # Its brackets, such as "()" or ".".
+    style: str
+    rank: Rank
+    mark: str = ""
+
+
+class LabelScanner:
+    """Finds the possible labels of a document."""
+
+    def __init__(self, grammar: LabelGrammar) -> None:
+        self._grammar, self._find_shapes = grammar, grammar.alphabets.find_shapes
+        rows = (self._find_shapes(row[:MAX_OPTIONS]) for row in (*grammar.alphabets.sequences, *COMMON))
+        self._known = [row for row in dict.fromkeys(rows) if row[0] not in ("1", "i")]
+
+    def find_opening(self, piece: Piece, at: int) -> Token | None:
+        """The label that opens a piece."""
+        before = BEFORE_LABEL.match(piece.text)
+        # The space lets a label stand alone, as in a table's cell.
+        label = self._grammar.match(piece.text[:40] + " ", before.end() if before else 0, slips=True)
+        if not label:
+            return None
+        token = self._make_token(label, at, Rank.BARE if label.closer in ("", ",", "-", "/") else Rank.OPENS)
+        return token._replace(start=0, mark=(before[0].strip() if before else "") + label.mark)
+
+    def find_inner(self, piece: Piece, at: int, start: int) -> Iterator[Token]:
+        """The labels inside a piece, after `start`."""
+        text = piece.text
+        if len(text) > MAX_LINE_CHARS or not MAY_HAVE_LABEL.search(text, max(start - 1, 0)):
+            return
+        glued = (self._grammar.match(text, match.start()) for match in GLUED.finditer(text))
+        for label in sorted({*self._grammar.find_all(text), *filter(None, glued)}, key=lambda label: label.start):
+            place = label.start
+            if place < max(start, 1) or label.closer in "-/":
+                continue
+            is_wide = text[place - 1] in "\t\u3000" or (place > 1 and text[place - 2 : place].isspace())
+            # The bracket in "(groups A and B)" closes something else.
+            if is_wide or text.rfind("(", start, place) <= text.rfind(")", start, place):
+                rank = Rank.COLUMN if is_wide else Rank.SPACED if text[place - 1].isspace() else Rank.GLUED
+                yield self._make_token(label, at, rank)
+
+    def _make_token(self, label: Label, at: int, rank: Rank) -> Token:
+        kind: Kind = "small" if label.printed.islower() else "capital"
+        if label.name.isdecimal() or label.name in ROMAN[:MAX_OPTIONS]:
+            kind = "digit" if label.name.isdecimal() else "roman"
+        (shape,) = self._find_shapes([label.name])
+        style = label.opener + label.closer
+        return Token(at, label.start, label.end, label.printed, shape, kind, style, rank, label.mark)
+
+    def learn_alphabets(self, openings: Sequence[Token | None]) -> list[Alphabet]:
+        """The known alphabets, after any sequence of letters that the document repeats, such as A B S D."""
+        letters = [t for t in openings if t and t.rank == Rank.OPENS and t.kind in ("capital", "small")]
+        after_text = Counter(token.shape for token in letters if not token.at or not openings[token.at - 1])
+        firsts = {row[0] for row in self._known} & after_text.keys()
+        firsts |= {label for label, _ in after_text.most_common(1)}
+        rows: list[list[str]] = []
+        for token in letters:
+            if token.shape in firsts:
+                rows.append([])
+            if rows:
+                rows[-1].append(token.shape)
+        learnt = []
+        for row, count in Counter(map(tuple, rows)).most_common(4):
+            within = [known for known in self._known if set(row) <= set(known)]
+            if count < max(2, len(rows) / (2 if within else 10)) or not 3 <= len(set(row)) == len(row) <= MAX_OPTIONS:
+                continue
+            # "A C E" is the first of two columns, but Uzbek has no C: it counts "A B D E".
+            skips = len(row) > 3 and all(
+                row[:2] == known[:2] and set(row) != set(known[: len(row)]) for known in within
+            )
+            if not within or skips:
+                learnt.append(row)
+        return [*sorted(learnt, key=len, reverse=True), *self._known]

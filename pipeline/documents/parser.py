@@ -1,0 +1,169 @@
+"""Read the questions of a document, and their keys, from its lines.
+
+A bank repeats one pattern hundreds of times, so the layout is learnt from the document. The steps are:
+
+1. Take out page furniture and lists of keys.
+2. Find the runs of options, which are the surest part of a question.
+3. Divide the text between the runs into the ends of options, key lines, explanations, headings and stems.
+4. Weigh the evidence of each key.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from normalization.grammar.option_labels import LabelGrammar
+from normalization.grammar.question_numbers import NumberGrammar
+from pipeline.documents.choosing import find_runs
+from pipeline.documents.cues import Cues, load_cues
+from pipeline.documents.doubts import doubt_shapes, give_passages
+from pipeline.documents.drafts import Draft
+from pipeline.documents.evidence import add_listed_keys, weigh_evidence
+from pipeline.documents.furniture import strip_furniture
+from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
+from pipeline.documents.key_joining import count_papers
+from pipeline.documents.key_lines import KeyLines
+from pipeline.documents.key_lists import find_key_lists
+from pipeline.documents.key_marks import read_marks
+from pipeline.documents.label_tokens import LabelScanner
+from pipeline.documents.lines import DAMAGE, FIGURE, Line
+from pipeline.documents.pieces import RULE, Piece, make_pieces
+from pipeline.documents.plain_runs import find_plain_runs
+from pipeline.documents.results import FoundQuestion, ParsedDocument, Stretch
+from pipeline.documents.runs import Run
+from pipeline.documents.starts import CLOSED, StartReader, follows
+from pipeline.documents.stems import tidy_stems
+from pipeline.documents.summary import summarise
+from pipeline.documents.table_runs import find_table_runs
+from pipeline.documents.texts import TextWriter
+from schemas.profile import Profile
+
+
+def parse_document(
+    lines: Sequence[Line],
+    profile: Profile,
+    *,
+    keys: Sequence[Line] = (),
+    first_is_key: bool = False,
+    letters: Sequence[str] | None = None,
+) -> ParsedDocument:
+    """Find the questions in a document. `keys` are the lines of its key file, if it has one.
+
+    `first_is_key` and `letters` are the source's settings `answer = "first"` and `letters`.
+    """
+    cues, grammar = load_cues(profile.words), LabelGrammar(profile, letters, any_letter=True)
+    pieces, furniture = strip_furniture(make_pieces(lines, profile.pages.repairs))
+    lists, pieces = find_key_lists(pieces, cues)
+    starts, key_lines = StartReader(pieces, NumberGrammar(profile), cues), KeyLines(grammar, cues)
+    runs = _find_all_runs(pieces, LabelScanner(grammar), starts, key_lines, cues)
+    drafts, rest = _make_drafts(pieces, runs, starts, key_lines, cues)
+
+    writer = TextWriter(pieces)
+    for draft, paper in zip(drafts, count_papers([draft.number for draft in drafts]), strict=True):
+        draft.paper = paper
+    tidy_stems(drafts, key_lines, cues)
+    give_passages(drafts, writer, cues)
+    for draft in drafts:
+        _write(draft, writer)
+
+    key_lines.read(drafts)
+    read_marks(drafts, cues)
+    doubt_shapes(drafts, first_is_key=first_is_key)
+    add_listed_keys(drafts, lists, grammar, cues, is_key_file=False)
+    filed = find_key_lists(make_pieces(keys, profile.pages.repairs), cues, is_key_file=True)[0]
+    add_listed_keys(drafts, filed, grammar, cues, is_key_file=True)
+    if keys and not filed:
+        for draft in drafts:
+            draft.hold_key("no list of keys was found in the key file")
+
+    questions = [_finish(draft, writer, first_is_key) for draft in drafts]
+    strays = [*(draft.above for draft in drafts), rest]
+    stretches = [stretch for stray in strays for stretch in _list_stretches(stray, starts, key_lines, writer)]
+    stretches += [Stretch(range(piece.index, piece.index + 1), piece.text, is_furniture=True) for piece in furniture]
+    key_lists = list(dict.fromkeys(range(found.first_line, found.last_line + 1) for found in lists))
+    stretches.sort(key=lambda stretch: stretch.lines.start)
+    return ParsedDocument(questions, stretches, key_lists, summarise(drafts, questions, stretches))
+
+
+def _find_all_runs(
+    pieces: Sequence[Piece], scanner: LabelScanner, starts: StartReader, key_lines: KeyLines, cues: Cues
+) -> list[Run]:
+    """Options with no label or sign count only in a document that has few others."""
+    runs = find_runs(pieces, scanner, starts, key_lines.is_key)
+    if 12 * len(runs) >= len(pieces):
+        return runs
+    others = max(find_table_runs(pieces, cues), find_plain_runs(pieces, starts, key_lines.is_key), key=len)
+    return others if len(others) > 2 * sum(len(run) > 2 for run in runs) else runs
+
+
+def _make_drafts(
+    pieces: Sequence[Piece], runs: list[Run], starts: StartReader, key_lines: KeyLines, cues: Cues
+) -> tuple[list[Draft], list[Piece]]:
+    """An unusual list is a question's options only if its number is in sequence with the questions around it."""
+    if any(run.is_unusual for run in runs):
+        chosen = [None, *find_starts(list_gaps(pieces, runs), runs, starts), None]
+        around = zip(runs, chosen, chosen[1:], chosen[2:], strict=False)
+        runs = [run for run, a, b, c in around if not run.is_unusual or (follows(a, b) and (follows(b, c) or not c))]
+    gaps = list_gaps(pieces, runs)
+    key_lines.learn(gaps[1:], runs)
+    return GapDivider(starts, key_lines, cues).divide(gaps, runs)
+
+
+def _write(draft: Draft, writer: TextWriter) -> None:
+    """Write out a question, with its options in the order of their labels."""
+    run = draft.run
+    if run.places:
+        run.choices = [
+            choice for _, choice in sorted(zip(run.places, run.choices, strict=True), key=lambda pair: pair[0])
+        ]
+    draft.stem_text = writer.write(draft.stem)
+    draft.options = [writer.write(choice.parts) for choice in run.choices]
+    if run.choices[0].parts[0].is_printed:
+        draft.options = [option.replace("\n", " ") for option in draft.options]
+    # Some banks list every <variant>, and then say the right one again as <variantright>.
+    right = [place for place, choice in enumerate(run.choices) if choice.mark == "<variantright>"]
+    words = [option.split() for option in draft.options] if len(right) == 1 else []
+    if words and words[right[0]] and words.count(words[right[0]]) > 1:
+        said = words.pop(right[0])
+        del draft.options[right[0]], run.choices[right[0]]
+        run.choices[words.index(said)].mark = "<variantright>"
+
+
+def _finish(draft: Draft, writer: TextWriter, first_is_key: bool) -> FoundQuestion:
+    key = weigh_evidence(draft, first_is_key=first_is_key)
+    return FoundQuestion(
+        lines=range(draft.first_line, draft.last_line + 1),
+        stem=_show(draft.stem_text),
+        options=list(map(_show, draft.options)),
+        labels=[choice.label for choice in draft.run.choices],
+        number=draft.number,
+        paper=draft.paper,
+        heading=_show(writer.write(draft.above)) or None,
+        passage=draft.passage,
+        needs_figure=draft.needs_figure,
+        marked=list(key.places) if key else [],
+        key_evidence=key.name if key else None,
+        shows_key=bool(draft.below or draft.hints or any("key file" not in one.name for one in draft.evidence)),
+        reason=draft.reason,
+        doubt=draft.doubt,
+    )
+
+
+def _show(text: str) -> str:
+    return text.replace(FIGURE, "").replace(DAMAGE, "\N{REPLACEMENT CHARACTER}").strip()
+
+
+def _list_stretches(
+    pieces: Sequence[Piece], starts: StartReader, key_lines: KeyLines, writer: TextWriter
+) -> Iterator[Stretch]:
+    """Text outside the questions, cut at each number. It is unsettled if it looks like a question."""
+    groups: list[list[Piece]] = []
+    for piece in pieces:
+        is_closed = groups and (RULE.fullmatch(groups[-1][-1].text) or key_lines.is_key(groups[-1][-1]))
+        if not groups or (starts.weigh(piece) >= CLOSED and len(groups[-1]) > 2) or (is_closed and piece.is_apart):
+            groups.append([])
+        groups[-1].append(piece)
+    for group in groups:
+        is_asked = starts.weigh(group[0]) >= CLOSED or any(
+            piece.text.endswith(("?", "؟", "？")) for piece in group[:-2]
+        )
+        unsettled = len(group) > 2 and (is_asked or any(map(key_lines.is_key, group)))
+        yield Stretch(range(group[0].index, group[-1].index + 1), _show(writer.write(group)), unsettled)

@@ -1,0 +1,106 @@
+"""Take out of stems what is no part of the question: topic lines, codes, tags of difficulty and "Select one"."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pipeline.documents.cues import HAS_WORD, Cues
+from pipeline.documents.drafts import Draft
+from pipeline.documents.key_lines import KeyLines
+from pipeline.documents.lines import FIGURE, Link
+from pipeline.documents.pieces import Piece, list_styles
+
+# Test systems print an item's code, such as "[T015600]", after its number.
+ITEM_CODE = re.compile(r"\[[A-Z]{0,3}\d{4,}\]\s*")
+OPENING_TAG = re.compile(r"[(\[（【{]<?[^()\[\]（）【】{}]{1,24}[)\]）】}][\s.:]*")
+CLOSING_TAG = re.compile(r"\s*[(\[（【][^()\[\]（）【】]{0,12}\d[^()\[\]（）【】]{0,12}[)\]）】]$")
+NAMED_LINE = re.compile(r"([^\W\d][^\s:：]{0,15}(?: [^\s:：]{1,15})?)\s?[:：]\s*")
+MAX_TOPIC_CHARS = 200
+MOST = 0.6
+
+
+def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None:
+    """Leave in each stem only the question."""
+    for draft in drafts:
+        stem = draft.stem
+        if len(stem) > 1 and cues.options_heading.fullmatch(stem[-1].text) and stem[-1].link is not Link.WRAPPED:
+            stem.pop()
+        # A key may stand between the stem and the options.
+        if len(stem) > 1 and 0 < len(key_lines.find(stem[-1]) or "") < 4 and stem[-1].text[0].isupper():
+            draft.below.insert(0, stem.pop())
+        if stem and (code := ITEM_CODE.match(stem[0].text)):
+            _cut_opening(draft, code.end())
+    for _ in range(3):
+        if not (_strip_named_lines(drafts, cues) or _strip_opening_tags(drafts)):
+            break
+    _strip_closing_tags(drafts)
+
+
+def _cut_opening(draft: Draft, end: int) -> None:
+    first = draft.stem[0].cut(end)
+    draft.stem[:1] = [first] if first.text else []
+
+
+def _count_paragraph(stem: Sequence[Piece]) -> int:
+    """How many pieces the first paragraph has. One in a style of its own ends with that style."""
+    styles = list_styles(stem[:1])
+    for at, piece in enumerate(stem[1:], 1):
+        is_open = sum(p.text.count("(") - p.text.count(")") for p in stem[:at]) > 0
+        if not is_open and (piece.link is not Link.WRAPPED or (styles and not styles <= list_styles([piece]))):
+            return at
+    return len(stem)
+
+
+def _strip_named_lines(drafts: Sequence[Draft], cues: Cues) -> bool:
+    """A name that opens most stems is a topic's if another paragraph follows. Otherwise it is the stem's own tag."""
+    found = [(draft, match) for draft in drafts if draft.stem and (match := NAMED_LINE.match(draft.stem[0].text))]
+    changed = False
+    for name, count in Counter(match[1].casefold() for _, match in found).most_common(3):
+        own = [
+            (draft, match, _count_paragraph(draft.stem[:20])) for draft, match in found if match[1].casefold() == name
+        ]
+        is_topic = bool(cues.topic.match(f"{name}:"))
+        if count < max(2, (0.2 if is_topic else MOST) * len(drafts)):
+            continue
+        followed = [(draft, size) for draft, _, size in own if any(p.text != FIGURE for p in draft.stem[size:])]
+        values = {draft.stem[0].text for draft, _ in followed}
+        has_values = sum(match.end() < len(draft.stem[0].text) for draft, match, _ in own) > count / 2
+        is_tag = cues.question.fullmatch(name) or len(name) == 1
+        if len(followed) >= MOST * count and (is_topic or (has_values and not is_tag and 3 * len(values) <= count)):
+            for draft, _, size in own:
+                if size == len(draft.stem) or sum(len(piece.text) for piece in draft.stem[:size]) > MAX_TOPIC_CHARS:
+                    draft.hold("it is unclear where its topic line ends")
+                else:
+                    del draft.stem[:size]
+            changed = True
+        elif is_tag or (" " not in name and count >= max(3, 0.9 * len(drafts))):
+            for draft, match, _ in own:
+                _cut_opening(draft, match.end())
+            changed = True
+    return changed
+
+
+def _strip_opening_tags(drafts: Sequence[Draft]) -> bool:
+    """Tags such as "[Easy]" or "(2 marks)" open most stems, and are of a few kinds."""
+    found = [(draft, match) for draft in drafts if draft.stem and (match := OPENING_TAG.match(draft.stem[0].text))]
+    # A letter alone may be the key.
+    found = [(draft, match) for draft, match in found if sum(map(str.isalnum, match[0])) > 1]
+    kinds = Counter(re.sub(r"\d+", "0", match[0].strip(" .:")) for _, match in found)
+    usual = {kind for kind, count in kinds.most_common(8) if count > 1}
+    if sum(kinds[kind] for kind in usual) < max(3, MOST * len(drafts)):
+        return False
+    for draft, match in found:
+        if re.sub(r"\d+", "0", match[0].strip(" .:")) in usual:
+            _cut_opening(draft, match.end())
+    return True
+
+
+def _strip_closing_tags(drafts: Sequence[Draft]) -> None:
+    """The same words with a number, such as "(2 marks)", close most stems."""
+    last = [(draft, draft.stem[-1].text) for draft in drafts if draft.stem]
+    found = [(draft, match) for draft, text in last if (match := CLOSING_TAG.search(text, max(len(text) - 30, 0)))]
+    kinds = Counter(re.sub(r"[\d\s.,]+", "", match[0])[:4] for _, match in found)
+    for draft, match in found:
+        is_usual = kinds[re.sub(r"[\d\s.,]+", "", match[0])[:4]] >= max(3, MOST * len(drafts))
+        if is_usual and (HAS_WORD.search(match[0]) or any(map(str.isalpha, match[0]))):
+            draft.stem[-1] = draft.stem[-1].cut(0, match.start())
