@@ -16,28 +16,35 @@ class Wording(Settings):
     instruction: str = Field(
         "Answer the following multiple-choice exam question. Give only the letter of the correct option.", min_length=1
     )
+    """The sentence that opens the prompt."""
     subject: str = "Subject"
+    """The word before an item's subject."""
     level: str = "Level"
+    """The word before an item's level."""
     question: str = "Question"
+    """The word before an item's stem."""
     answer: str = Field("Answer", min_length=1)
+    """The word that ends the prompt, and that stands before each example's key."""
 
 
 class EvaluationRules(Settings):
     """A profile's [evaluation]. With none of it, models are asked in English."""
 
-    # Language code -> the native prompt for items in that language.
     prompts: dict[str, Wording] = {}
-    # Language code -> the words that make a question negative. A language that is not here has matching.negations.
+    """For each language code, the native prompt for items in that language."""
     negations: dict[str, Words] = {}
+    """For each language code, the words that make a question negative. Other languages use `matching.negations`."""
 
 
-class Record(BaseModel):
+class StoredResult(BaseModel):
     """Kept in state/, where later versions must open it: add fields only with a default."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-class Score(Record):
+class Score(StoredResult):
+    """A model's accuracy on one group of items."""
+
     # None where the items have no such label.
     label: str | None
     items: int
@@ -52,7 +59,9 @@ class Score(Record):
     confidence: float | None
 
 
-class Setup(Record):
+class Setup(StoredResult):
+    """The model of a run, and how it was asked."""
+
     model: str
     # "claude", "openai", or one of lm-eval's model types.
     backend: str
@@ -63,7 +72,7 @@ class Setup(Record):
     chat_template: bool
 
 
-class Board(Record):
+class Board(StoredResult):
     """Runs may be ranked together only if they have the same board."""
 
     # A digest of the release's items and tasks, and one of the ids that were asked.
@@ -73,7 +82,9 @@ class Board(Record):
     test_items: int
 
 
-class Run(Record):
+class Run(StoredResult):
+    """One finished evaluation, with its scores overall and by each kind of label."""
+
     board: Board
     setup: Setup
     finished: str

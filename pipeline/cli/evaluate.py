@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from pipeline.cli import JsonFlag, ProjectFolder, app
+from pipeline.cli.model_options import BaseUrl, Concurrency, EffortOption, MaxCost
 from schemas.errors import UserError
 
 
@@ -18,21 +19,17 @@ def evaluate(
     prompt: Annotated[Literal["english", "native"], typer.Option(help="The prompt's language.")] = "english",
     shots: Annotated[int, typer.Option(min=0, max=5, help="Examples from dev before each question.")] = 0,
     limit: Annotated[int | None, typer.Option(min=1, help="Ask only this many items, drawn by the seed.")] = None,
-    base_url: Annotated[
-        str | None, typer.Option(help="An OpenAI-compatible service. Its key comes from IMTIHAN_API_KEY.")
-    ] = None,
+    base_url: BaseUrl = None,
     backend: Annotated[
         str | None, typer.Option(help="hf, vllm or another of lm-eval's; claude; openai. By default, from the model.")
     ] = None,
     model_args: Annotated[str, typer.Option(help="For the model, as dtype=bfloat16,batch_size=8 or as JSON.")] = "",
     chat_template: Annotated[bool, typer.Option("--chat-template", help="Use an open model's chat template.")] = False,
     max_calls: Annotated[int, typer.Option(min=0, help="Make no paid call if more than this many are needed.")] = 1000,
-    max_cost: Annotated[float | None, typer.Option(min=0, help="The most US dollars for this run.")] = None,
-    effort: Annotated[
-        Literal["low", "medium", "high", "xhigh", "max"] | None, typer.Option(help="How much the model may think.")
-    ] = None,
+    max_cost: MaxCost = None,
+    effort: EffortOption = None,
     max_tokens: Annotated[int, typer.Option(min=1, help="Room for each reply from a service, with thinking.")] = 4096,
-    concurrency: Annotated[int, typer.Option(min=1, max=64, help="Calls to a service at one time.")] = 8,
+    concurrency: Concurrency = 8,
     as_json: JsonFlag = False,
 ) -> None:
     """Score a model on the last build's release. With no model, show the leaderboard."""

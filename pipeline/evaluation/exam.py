@@ -18,12 +18,14 @@ INSTALL = 'Evaluating needs the eval extra; install it with `make install EXTRAS
 
 
 @dataclass(frozen=True)
-class Question:
-    # lm-eval's task, and its document: an item with the text that poses it.
+class ExamQuestion:
+    """One test item, as lm-eval's task and its document."""
+
     task: Any
     item: dict[str, Any]
 
     def write_prompt(self, shots: int, chat_template: Callable[..., str] | None = None) -> str:
+        """The text that the model gets, with `shots` examples before the question."""
         chat = chat_template is not None
         return str(
             self.task.fewshot_context(
@@ -36,10 +38,11 @@ class Question:
         )
 
     def count_examples(self) -> int:
+        """The number of dev items that this item's task can show as examples."""
         return len(self.task.dataset["dev"])
 
 
-def load_exam(project: Project, prompt: PromptName, limit: int | None) -> tuple[Board, list[Question]]:
+def load_exam(project: Project, prompt: PromptName, limit: int | None) -> tuple[Board, list[ExamQuestion]]:
     """The last build's test items. A `limit` draws them by seed and id, so a larger one includes a smaller."""
     try:
         from lm_eval.tasks import TaskManager
@@ -55,7 +58,7 @@ def load_exam(project: Project, prompt: PromptName, limit: int | None) -> tuple[
         if (name := name_benchmark(project, prompt)) not in manager.all_groups:
             raise UserError(f"The release has no tasks named {name}; run `imtihan build {project.folder}` first.")
         tasks = manager.load(name)["tasks"].values()
-    questions = {item["id"]: Question(task, item) for task in tasks for item in task.eval_docs.to_list()}
+    questions = {item["id"]: ExamQuestion(task, item) for task in tasks for item in task.eval_docs.to_list()}
     lots = zip(draw_lots(questions, project.settings.seed, "evaluation"), questions, strict=True)
     ids = sorted(id_ for _, id_ in sorted(lots)[:limit])
     board = Board(release=digest_release(manifest), subset=digest_value(ids), items=len(ids), test_items=len(questions))
@@ -63,7 +66,7 @@ def load_exam(project: Project, prompt: PromptName, limit: int | None) -> tuple[
 
 
 def digest_release(manifest: Manifest) -> str:
-    """Of the files that can move a score, which the card cannot."""
+    """A digest of the release's items and tasks. The card is left out, because it cannot change a score."""
     return digest_value(_list_scored_files(manifest))
 
 

@@ -7,7 +7,7 @@ item, the run ends without a score.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pipeline.evaluation.exam import Question
+from pipeline.evaluation.exam import ExamQuestion
 from pipeline.evaluation.letters import LetterReader
 from pipeline.evaluation.scores import Choice
 from pipeline.evaluation.stored_runs import open_replies
@@ -68,7 +68,7 @@ class ExamWork:
 
 
 def ask_service(
-    questions: Sequence[Question], setup: Setup, model: Model, budget: Budget, project: Project
+    questions: Sequence[ExamQuestion], setup: Setup, model: Model, budget: Budget, project: Project
 ) -> list[Choice]:
     """The model's choice for each question. Only the prompts that have no stored reply are paid for."""
     texts = [question.write_prompt(setup.shots) for question in questions]
@@ -104,7 +104,7 @@ def ask_service(
     return [_match(reply, question, reader) for question, reply in zip(questions, stored, strict=True)]
 
 
-def _match(reply: StoredReply, question: Question, reader: LetterReader) -> Choice:
+def _match(reply: StoredReply, question: ExamQuestion, reader: LetterReader) -> Choice:
     options = {letter: question.item["options"][letter] for letter in question.item["letters"]}
     # A service may cut a character in half, and Parquet takes only whole ones.
     text = reply["text"].encode(errors="replace").decode()

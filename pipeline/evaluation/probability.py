@@ -9,7 +9,7 @@ import numpy as np
 from huggingface_hub import constants, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
 
-from pipeline.evaluation.exam import INSTALL, Question
+from pipeline.evaluation.exam import INSTALL, ExamQuestion
 from pipeline.evaluation.scores import Choice
 from pipeline.evaluation.stored_runs import open_replies
 from pipeline.project import Project
@@ -23,7 +23,7 @@ ITEMS_IN_A_STEP = 128
 
 
 def ask_open_model(
-    questions: Sequence[Question], setup: Setup, arguments: Mapping[str, Any], project: Project
+    questions: Sequence[ExamQuestion], setup: Setup, arguments: Mapping[str, Any], project: Project
 ) -> list[Choice]:
     """The model's choice for each question. Only the prompts that have no stored scores are run."""
     model = _load_model(setup, arguments)
@@ -95,6 +95,6 @@ def _score(model: Any, step: Mapping[str, list[Any]]) -> dict[str, list[float]]:
     return scores
 
 
-def _choose(question: Question, log_probabilities: list[float]) -> Choice:
+def _choose(question: ExamQuestion, log_probabilities: list[float]) -> Choice:
     scores = np.array(log_probabilities)
     return Choice(question.item["letters"][scores.argmax()], confidence=float(1 / np.exp(scores - scores.max()).sum()))

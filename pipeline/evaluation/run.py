@@ -1,17 +1,16 @@
 """Evaluate one model on the last build's release, and keep the result."""
 
-import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pipeline.evaluation.exam import INSTALL, load_exam
+from pipeline.evaluation.exam import load_exam
 from pipeline.evaluation.generation import Budget, ask_service
 from pipeline.evaluation.probability import ask_open_model
 from pipeline.evaluation.scores import score_run, tabulate_answers
 from pipeline.evaluation.stored_runs import save_run
-from pipeline.models.model import Model
+from pipeline.models.model import Model, parse_model_args
 from pipeline.project import Project
 from schemas.errors import UserError
 from schemas.evaluation import PromptName, Run, Setup
@@ -38,37 +37,18 @@ class ModelChoice:
 
 def evaluate_model(project: Project, entry: ModelChoice, limit: int | None, budget: Budget) -> Run:
     """Ask the model the release's test items, or `limit` of them, then score the run and store it."""
-    arguments = _parse_arguments(entry.model_args)
+    arguments = parse_model_args(entry.model_args)
     setup = _describe(entry, arguments)
     board, questions = load_exam(project, setup.prompt, limit)
     if setup.backend in SERVICES:
-        # "null" removes a field from the request.
-        fields = {name: None if value == "null" else value for name, value in arguments.items()}
-        choices = ask_service(
-            questions, setup, Model(setup.model, entry.base_url, entry.effort, fields), budget, project
-        )
+        model = Model(setup.model, entry.base_url, entry.effort, arguments)
+        choices = ask_service(questions, setup, model, budget, project)
     else:
         choices = ask_open_model(questions, setup, arguments, project)
     answers = tabulate_answers(questions, choices, project.profile)
     run = score_run(answers, board, setup)
     save_run(project, run, answers)
     return run
-
-
-def _parse_arguments(text: str) -> dict[str, Any]:
-    """A JSON object, or lm-eval's own name=value,name=value."""
-    try:
-        if text.lstrip().startswith("{"):
-            return dict(json.loads(text))
-        from lm_eval.utils import simple_parse_args_string
-
-        if not all("=" in pair for pair in text.split(",") if pair):
-            raise ValueError(text)
-        return dict(simple_parse_args_string(text))
-    except ImportError:
-        raise UserError(INSTALL) from None
-    except ValueError:
-        raise UserError("--model-args takes name=value pairs with commas between them, or a JSON object.") from None
 
 
 def _describe(entry: ModelChoice, arguments: dict[str, Any]) -> Setup:

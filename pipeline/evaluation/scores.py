@@ -8,24 +8,26 @@ from typing import NamedTuple
 import polars as pl
 
 from normalization.matching.lexicon import load_lexicon
-from pipeline.evaluation.exam import Question
+from pipeline.evaluation.exam import ExamQuestion
 from pipeline.util.intervals import find_interval
 from schemas.evaluation import Board, Run, Score, Setup
 from schemas.profile import Profile
 
 LABELS = ("domain", "subdomain", "level", "language", "length_tier")
-# The upper ends of the bands, but the last's.
+# The upper end of each band. One more band takes all that is above them.
 CHARACTERS = (25, 50, 100, 200, 400, 800)
 PERCENTS = (30, 40, 50, 60, 70, 80, 90)
 
 
 class Choice(NamedTuple):
+    """The option that a model chose for one item. `letter` is None if its reply names no single option."""
+
     letter: str | None
     confidence: float | None = None
     reply: str | None = None
 
 
-def tabulate_answers(questions: Sequence[Question], choices: Sequence[Choice], profile: Profile) -> pl.DataFrame:
+def tabulate_answers(questions: Sequence[ExamQuestion], choices: Sequence[Choice], profile: Profile) -> pl.DataFrame:
     """A row for each item: its labels, and what the model made of it."""
     items = [question.item for question in questions]
     labels = dict.fromkeys(("id", *LABELS, "correct_key"), pl.String)
@@ -55,6 +57,7 @@ def find_negations(questions: Sequence[tuple[str, str]], profile: Profile) -> li
 
 
 def score_run(answers: pl.DataFrame, board: Board, setup: Setup) -> Run:
+    """Score a table of answers, overall and by each label."""
     negation = pl.when("negation").then(pl.lit("with negation")).otherwise(pl.lit("without negation"))
     by = {name: _score(answers.sort(name, nulls_last=True), pl.col(name)) for name in LABELS}
     by["negation"] = _score(answers.sort("negation"), negation)

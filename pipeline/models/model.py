@@ -1,8 +1,10 @@
 """Which model is asked, at which service, and with which key."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -62,6 +64,28 @@ class Model:
         """The key for this model's service, or "" if none is set."""
         names = (COMPATIBLE_KEY_VARIABLE,) if self.base_url else ANTHROPIC_KEY_VARIABLES
         return next(filter(None, map(read_variable, names)), "")
+
+
+def parse_model_args(text: str) -> dict[str, Any]:
+    """Read --model-args: a JSON object, or lm-eval's name=value,name=value. `null` removes a field."""
+    try:
+        if text.lstrip().startswith("{"):
+            return dict(json.loads(text))
+        pairs = [pair.split("=", 1) for pair in text.split(",") if pair.strip()]
+        return {name.strip(): _parse_value(value.strip()) for name, value in pairs}
+    except ValueError:
+        raise UserError("--model-args takes name=value pairs with commas between them, or a JSON object.") from None
+
+
+def _parse_value(text: str) -> Any:
+    """A number, a quoted text, true, false, or none or null. Anything else is text."""
+    words = {"true": True, "false": False, "none": None, "null": None}
+    if text.lower() in words:
+        return words[text.lower()]
+    for kind in (int, float):
+        with suppress(ValueError):
+            return kind(text)
+    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"" else text
 
 
 def read_variable(name: str) -> str:

@@ -95,7 +95,7 @@ def _make_trials(project: Project, models: list[str]) -> list[Project]:
             raise UserError(f"--model takes NAME or NAME@URL, but {error}.") from None
         if any(change["model"] == name for change in changes):
             raise UserError(f'Two models are named "{name}", and replies are stored by name; give each its own.')
-        own = {} if name == Store(project).model else {"effort": None, "model_args": {}}
+        own: dict[str, object] = {} if name == Store(project).model else {"effort": None, "model_args": {}}
         changes.append({"model": name, "base_url": base_url, **own})
     trials = [ocr.model_copy(update={"batch": False, "fallback_model": None, **change}) for change in changes or [{}]]
     return [

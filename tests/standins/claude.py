@@ -14,7 +14,13 @@ from datetime import UTC, datetime
 from tests.standins.loopback import Loopback, QuietHandler
 
 KEY = "sk-ant-stand-in-7f3a9c51"
-ERRORS = {400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error", 529: "overloaded_error"}
+ERRORS = {
+    400: "invalid_request_error",
+    401: "authentication_error",
+    429: "rate_limit_error",
+    504: "timeout_error",
+    529: "overloaded_error",
+}
 
 
 @dataclass

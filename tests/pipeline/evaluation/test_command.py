@@ -11,6 +11,7 @@ from pipeline.evaluation import probability
 from pipeline.evaluation.stored_runs import open_replies
 from pipeline.models import pace
 from tests.helpers import read_jsonl, write_jsonl
+from tests.standins.chat_completions import complain, complete
 from tests.standins.claude import HANG_UP, Claude, Response, fail, say
 
 pytest.importorskip("lm_eval")
@@ -37,7 +38,7 @@ class Service(Claude):
         if not isinstance(reply, str):
             return reply
         if path == "/v1/chat/completions":
-            return Response(200, {"choices": [{"message": {"content": reply}, "finish_reason": "stop"}]})
+            return complete(reply)
         return say(reply) if path == "/v1/messages" else fail(404)
 
 
@@ -121,6 +122,36 @@ def test_trouble_stops_a_run_that_then_resumes(imtihan, project, service, compat
     assert "8 calls to make" in imtihan(*command).err
 
 
+def test_an_outage_with_status_200_is_never_scored(imtihan, evaluate, project, service):
+    model = ("--model", "m", "--base-url", f"{service.url}/v1")
+    service.reply = lambda _: complete("", "insufficient_system_resource")
+    assert "is not answering" in imtihan("eval", project.folder, *model, fails=True).err
+    service.reply = solve
+
+    assert evaluate(*model)["overall"]["right"] == 12
+
+
+def test_an_empty_reply_of_format_1_may_be_an_outage_and_is_asked_again(evaluate, project, service):
+    model = ("--model", "m", "--base-url", f"{service.url}/v1")
+    evaluate(*model)
+    with open_replies(project.project, "m", ["openai", "m", {"service": f"{service.host}/v1"}]) as replies:
+        old = {key: {"text": reply["text"], "cut_off": False, "room": 9} for key, reply in replies.stored.items()}
+        old[min(old)]["text"] = ""
+        replies.add(old)
+
+    assert evaluate(*model)["overall"]["right"] == 12 and len(service.requests) == 13
+
+
+def test_a_filtered_item_does_not_stop_the_run_but_a_rejected_one_leaves_it_unscored(imtihan, project, service):
+    command = ("eval", project.folder, "--model", "m", "--base-url", f"{service.url}/v1")
+    replies = {"physics": complain(400, code="invalid_prompt"), "R&D": complain(400, "Too long")}
+    service.reply = lambda prompt: next((reply for word, reply in replies.items() if word in prompt), solve(prompt))
+    assert "lacks replies for 1 item" in imtihan(*command, fails=True).err
+    replies["R&D"] = complain(403, "Your input was flagged")
+
+    assert "refused 3 items" in imtihan(*command).err and len(service.requests) == 13
+
+
 def test_cut_off_reply_is_asked_again_only_with_more_room(evaluate, service):
     replies = {"physics": say("A", "max_tokens"), "R&D": fail(400, "Output blocked by content filtering policy")}
     service.reply = lambda prompt: next((reply for word, reply in replies.items() if word in prompt), solve(prompt))
@@ -134,6 +165,8 @@ def test_cut_off_reply_is_asked_again_only_with_more_room(evaluate, service):
 REFUSALS = {
     "no_run_yet": ((), "name one with --model"),
     "too_many_calls": ((*CLAUDE, "--max-calls", 11), "--max-calls 12"),
+    "no_price": ((*CLAUDE, "--max-cost", 1), "price of claude-test is not known"),
+    "too_dear": (("--model", "claude-opus-4-7", "--max-cost", 0.01), "could pass --max-cost ($0.01)"),
     "no_address": (("--model", "m", "--backend", "openai"), "--base-url"),
     "bad_address": (("--model", "m", "--base-url", "nowhere"), "not a web address"),
     "bad_arguments": ((*CLAUDE, "--model-args", "fast"), "name=value"),
