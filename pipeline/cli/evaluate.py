@@ -33,7 +33,8 @@ def evaluate(
     as_json: JsonFlag = False,
 ) -> None:
     """Score a model on the last build's release. With no model, show the leaderboard."""
-    from pipeline.evaluation.leaderboard import dump_rankings, format_ranking, format_run, rank_runs, write_leaderboard
+    from pipeline.evaluation.leaderboard import PAGE, dump_rankings, format_ranking, format_run, write_leaderboard
+    from pipeline.evaluation.rankings import rank_runs
     from pipeline.project import open_project
     from pipeline.util.terminal import say
 
@@ -46,12 +47,12 @@ def evaluate(
         entry = ModelChoice(model, backend, base_url, model_args, prompt, shots, chat_template, effort)
         run = evaluate_model(project, entry, limit, Budget(max_calls, max_tokens, concurrency, max_cost))
     rankings = rank_runs(project)
+    write_leaderboard(project, rankings)
     if not rankings:
         raise UserError("No model has been evaluated yet; name one with --model.")
-    page = write_leaderboard(project, rankings)
     if as_json:
         print(json.dumps(run.model_dump() if run else dump_rankings(rankings), ensure_ascii=False))
     else:
         tables = [format_ranking(ranking) for ranking in rankings if not run or ranking.board == run.board]
         print("\n\n".join([format_run(run), *tables] if run else tables))
-    say(f"Charts: {page}")
+    say(f"Charts: {project.build / PAGE}")

@@ -11,11 +11,10 @@ from pathlib import Path
 import polars as pl
 
 from pipeline.util.files import replacing, write_parquet
+from pipeline.util.spreadsheets import guard_text
 from schemas.errors import UserError
 
 XLSX_ROWS, XLSX_CELL_CHARS = 1_048_575, 32_767
-# What a spreadsheet would run, or turn into a date or another number, on opening a CSV file.
-NOT_LEFT_ALONE = r"^\s*[=+\-@]|^[\t\r]|^[\d\s]+[-/.:,eE][\d\s\-/.:,%]+$|^0\d+$|^\d{12,}$"
 
 
 def check_target(source: Path, target: Path) -> None:
@@ -53,10 +52,7 @@ def write_cleaned(rows: pl.DataFrame, target: Path) -> None:
 def _write_csv(table: pl.DataFrame, path: Path) -> None:
     # As a JSON list, the options need no guard, and so reach other programs unchanged.
     flat = table.with_columns(_encode_lists(table["options"]), _encode_lists(table["similar_to"]))
-    text = pl.col("id", "question", "item_id", "detail")
-    guarded = flat.with_columns(
-        pl.when(text.str.contains(NOT_LEFT_ALONE)).then(text.str.replace("^", "'")).otherwise(text)
-    )
+    guarded = flat.with_columns(guard_text(pl.col("id", "question", "item_id", "detail")))
     guarded.write_csv(path, include_bom=True)
 
 

@@ -1,20 +1,19 @@
-"""Show the stored runs. Runs are ranked together only if they answered the same items of the same release."""
+"""Show the rankings: as a page, as JSON, and as text for the terminal."""
 
-from collections import defaultdict
+import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from markupsafe import Markup
 
-from pipeline.evaluation.exam import digest_release
-from pipeline.evaluation.stored_runs import read_runs
+from pipeline.evaluation.rankings import Ranking, score_annotators
 from pipeline.html.charts import Bar, draw_bars
 from pipeline.html.templates import open_templates
 from pipeline.project import Project
-from pipeline.release.manifest import MANIFEST, read_manifest
+from pipeline.release.manifest import STATISTICS
 from pipeline.util.files import replacing, write_json
-from schemas.evaluation import Board, Run, Score, Setup
+from schemas.evaluation import Run, Score, Setup
+from schemas.vote import KeyBasis
 
 HERE = Path(__file__).parent
 PAGE, DATA = "evaluation.html", "evaluation.json"
@@ -30,38 +29,20 @@ TITLES = {
 }
 
 
-class Ranking(NamedTuple):
-    board: Board
-    # Whether it is of the release in build/.
-    current: bool
-    # The best first.
-    runs: list[Run]
-
-
-def rank_runs(project: Project) -> list[Ranking]:
-    """The current release's first, then the others from the latest; within a release, the largest subset first."""
-    manifest = read_manifest(project.release / MANIFEST)
-    current = digest_release(manifest) if manifest else None
-    boards: dict[Board, list[Run]] = defaultdict(list)
-    latest: dict[str, str] = {}
-    for run in sorted(read_runs(project), key=lambda run: run.finished):
-        boards[run.board].append(run)
-        latest[run.board.release] = run.finished
-    rankings = [
-        Ranking(board, board.release == current, sorted(runs, key=lambda run: -run.overall.right))
-        for board, runs in boards.items()
-    ]
-    return sorted(rankings, key=lambda one: (one.current, latest[one.board.release], one.board.items), reverse=True)
-
-
-def write_leaderboard(project: Project, rankings: Sequence[Ranking]) -> Path:
-    """The page's path. It holds its own styles and charts, and has no script."""
+def write_leaderboard(project: Project, rankings: Sequence[Ranking]) -> None:
+    """Write the page and its data, or remove them if there is no run. The page has no script, and makes no request."""
+    if not rankings:
+        for name in (PAGE, DATA):
+            (project.build / name).unlink(missing_ok=True)
+        return
     environment = open_templates(HERE)
     environment.filters["label"] = _label
     page = environment.get_template("leaderboard.html.jinja").render(
         title=project.settings.title,
         style=Markup((HERE.parent / "report" / "report.css").read_text(encoding="utf-8")),
         rankings=rankings,
+        annotators=score_annotators(project),
+        assisted=describe_assistance(project),
         titles=TITLES,
         describe_board=_describe_board,
         describe_setup=_describe_setup,
@@ -72,17 +53,32 @@ def write_leaderboard(project: Project, rankings: Sequence[Ranking]) -> Path:
     with replacing(project.build / PAGE, durable=False) as draft:
         draft.write_bytes(page.encode())
     write_json(project.build / DATA, dump_rankings(rankings), durable=False)
-    return project.build / PAGE
 
 
 def dump_rankings(rankings: Sequence[Ranking]) -> list[dict[str, object]]:
+    """The rankings as JSON. A comparison names two runs by their places in `runs`."""
     return [
-        board.model_dump() | {"current": current, "runs": [run.model_dump(exclude={"board"}) for run in runs]}
-        for board, current, runs in rankings
+        board.model_dump()
+        | {"current": current, "runs": [run.model_dump(exclude={"board"}) for run in runs]}
+        | {"comparisons": [pair._asdict() | {"real": pair.is_real} for pair in comparisons]}
+        for board, current, runs, comparisons in rankings
     ]
 
 
+def describe_assistance(project: Project) -> str | None:
+    """A caution, if some keys of the release in build/ rest on one vote and a model's answer."""
+    path = project.release / STATISTICS
+    bases = json.loads(path.read_bytes())["by"]["key_basis"] if path.exists() else []
+    if not (count := sum(row["items"] for row in bases if row["key_basis"] == KeyBasis.ASSISTED)):
+        return None
+    return (
+        f"{count:,} keys of the current release rest on one annotator and a model that chose the same option. "
+        "That slightly favours the checking models, which the dataset card names."
+    )
+
+
 def format_run(run: Run) -> str:
+    """One run's scores, with all their breakdowns."""
     sections = {"": [run.overall]} | {title: run.by[name] for name, title in TITLES.items() if name in run.by}
     width = max(len(_label(score)) for scores in sections.values() for score in scores)
     lines = [f"{run.setup.model} ({_describe_setup(run.setup)})", f"  {'':{width}}    items  accuracy (95% interval)"]
@@ -93,8 +89,13 @@ def format_run(run: Run) -> str:
 
 
 def format_ranking(ranking: Ranking) -> str:
-    rows = [f"  {_format_score(run.overall)}  {run.setup.model} ({_describe_setup(run.setup)})" for run in ranking.runs]
-    return "\n".join([_describe_board(ranking), *rows])
+    """One line for each run, which says which of the others it really beats."""
+    lines = [_describe_board(ranking)]
+    for place, run in enumerate(ranking.runs):
+        beaten = ranking.describe_beaten(place)
+        line = f"{place + 1:>3}. {_format_score(run.overall)}  {run.setup.model} ({_describe_setup(run.setup)})"
+        lines.append(line + (f"; really better than {beaten}" if beaten else ""))
+    return "\n".join(lines)
 
 
 def _format_score(score: Score) -> str:

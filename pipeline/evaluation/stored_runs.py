@@ -7,7 +7,9 @@ again, while a corrected key only changes the score.
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from pipeline.models.reply_database import ReplyDatabase, open_reply_database
@@ -26,11 +28,17 @@ def open_replies(project: Project, model: str, identity: object) -> AbstractCont
 
 def save_run(project: Project, run: Run, answers: pl.DataFrame) -> None:
     """Store a finished run, in place of an earlier run with the same setup on the same items."""
-    key = digest_value([run.board.release, run.board.subset, run.setup.model_dump(exclude_defaults=True)])
-    stem = f"{name_config(Path(run.setup.model).name)}-{key[:16]}"
-    with replacing(_locate(project) / "runs" / f"{stem}.parquet") as draft:
+    with replacing(_locate_run(project, run, "parquet")) as draft:
         write_parquet(answers, draft)
-    write_json(_locate(project) / "runs" / f"{stem}.json", run.model_dump())
+    write_json(_locate_run(project, run, "json"), run.model_dump())
+
+
+def read_right_answers(project: Project, run: Run) -> NDArray[np.bool_] | None:
+    """Which items the run answered right, in order of id. None if the file of its answers is gone."""
+    path = _locate_run(project, run, "parquet")
+    if not path.exists():
+        return None
+    return pl.read_parquet(path, columns=["id", "right"], glob=False).sort("id")["right"].to_numpy()
 
 
 def read_runs(project: Project) -> list[Run]:
@@ -42,6 +50,11 @@ def read_runs(project: Project) -> list[Run]:
         except ValidationError:
             raise UserError(f"{path} is damaged; delete it, and repeat that run from its stored replies.") from None
     return runs
+
+
+def _locate_run(project: Project, run: Run, extension: str) -> Path:
+    key = digest_value([run.board.release, run.board.subset, run.setup.model_dump(exclude_defaults=True)])
+    return _locate(project) / "runs" / f"{name_config(Path(run.setup.model).name)}-{key[:16]}.{extension}"
 
 
 def _locate(project: Project) -> Path:
