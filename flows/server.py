@@ -22,21 +22,26 @@ START_SECONDS, STOP_SECONDS = 300, 10
 
 @dataclass(frozen=True)
 class Server:
+    """A Prefect server. It has a `process` only if this program started it."""
+
     port: int
     log: Path
     process: subprocess.Popen[bytes] | None = None
 
     @property
     def url(self) -> str:
+        """The address of its UI."""
         return f"http://{LOOPBACK}:{self.port}"
 
     def is_up(self) -> bool:
+        """Whether it answers now."""
         with suppress(OSError), closing(http.client.HTTPConnection(LOOPBACK, self.port, timeout=5)) as connection:
             connection.request("GET", "/api/health")
             return connection.getresponse().status == http.client.OK
         return False
 
     def wait(self) -> None:
+        """Return once it answers, or raise an error that says where its log is."""
         deadline = time.monotonic() + START_SECONDS
         while not self.is_up():
             if not self.process or self.process.poll() is not None or time.monotonic() > deadline:

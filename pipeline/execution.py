@@ -12,6 +12,7 @@ from pipeline.util.files import digest_path, digest_value, replacing_folder, wri
 
 
 def execute(project: Project, stage: Stage, earlier: list[Receipt], fingerprint: str) -> Receipt:
+    """Run the stage and store its tables. `earlier` are the receipts of the stages before it."""
     start, started_at = perf_counter(), time()
     arguments = {name: _load_argument(project, name, earlier) for name in stage.takes}
     result = stage.function(**arguments)

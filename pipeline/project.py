@@ -38,6 +38,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Project:
+    """A project's folder and settings, and what this run is asked to do with it."""
+
     folder: Path
     settings: ProjectSettings
     request: Request = field(default_factory=Request)
@@ -46,10 +48,12 @@ class Project:
 
     @cached_property
     def profile(self) -> Profile:
+        """All that is known about the project's languages."""
         return load_profile(self.settings.profile, self.folder)
 
     @cached_property
     def labeller(self) -> "Labeller":
+        """Reads subjects and levels, with the project's own [labels]."""
         from normalization.labels import Labeller
 
         return Labeller(self.profile.labels, self.settings.labels)
@@ -66,14 +70,17 @@ class Project:
 
     @property
     def build(self) -> Path:
+        """The folder of everything that a build can make again."""
         return self.folder / "build"
 
     @property
     def release(self) -> Path:
+        """The folder of the files that get published."""
         return self.build / "release"
 
     @property
     def ledger(self) -> Path:
+        """The file that says what became of every row."""
         return self.build / "ledger.parquet"
 
     @cached_property
@@ -85,6 +92,7 @@ class Project:
 
 
 def open_project(folder: Path, request: Request | None = None) -> Project:
+    """Read and check the project.toml in a folder. Nothing is written."""
     file = folder if folder.name == "project.toml" else folder / "project.toml"
     if not file.is_file():
         raise UserError(f"There is no {file}; name a project's folder, or start one with `imtihan init`.")

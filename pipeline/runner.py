@@ -54,15 +54,18 @@ def find_outdated(project: Project) -> Stage | None:
 
 
 def read_receipts(project: Project, before: Stage | None = None) -> list[Receipt]:
+    """The receipts of the stages that have run, in order. With `before`, only those ahead of that stage."""
     stages = takewhile(lambda stage: stage != before, make_plan(project))
     return [receipt for stage in stages if (receipt := read_receipt(project, stage.name))]
 
 
 def _matches(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
+    """Whether the stage's inputs, and what it wrote outside its own folder, are as they were when it ran."""
     return receipt.fingerprint == fingerprint and receipt.written == digest_value(stage.writes(project))
 
 
 def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
+    """A stage is skipped if it finished its work, has no new chance to get further, and nothing has changed."""
     return (
         receipt.final
         and not stage.reruns(project, receipt.count.held)
@@ -72,6 +75,7 @@ def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str
 
 
 def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
+    """One digest of all that the stage's result depends on: tables, settings, the profile and the code."""
     inputs: dict[str, object] = {name: digest for receipt in earlier for name, digest in receipt.tables.items()}
     # A stage that takes the whole account may also open any earlier table, as the report does.
     inputs["verdicts"] = [receipt.tables for receipt in earlier]

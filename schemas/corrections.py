@@ -10,6 +10,8 @@ from schemas.vote import Text
 
 
 class Correction(Settings):
+    """One `[[corrections]]` table."""
+
     id: str
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
     withdraw: bool = False
@@ -23,6 +25,7 @@ class Correction(Settings):
 
     @model_validator(mode="after")
     def refuse_unclear_intent(self) -> Self:
+        """A correction either fixes its item or withdraws it."""
         fixes = self.model_dump(exclude={"id", "reason", "withdraw"}, exclude_defaults=True)
         if self.withdraw and fixes:
             raise ValueError(f"{self.id} is both withdrawn and fixed; keep one of the two")
@@ -32,10 +35,13 @@ class Correction(Settings):
 
 
 class Corrections(Settings):
+    """The whole file."""
+
     corrections: tuple[Correction, ...] = ()
 
     @model_validator(mode="after")
     def refuse_repeated_ids(self) -> Self:
+        """Each item has at most one correction."""
         for id_, count in Counter(correction.id for correction in self.corrections).most_common(1):
             if count > 1:
                 raise ValueError(f"{id_} has {count} corrections; join them into one")

@@ -12,11 +12,14 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Settings(BaseModel):
+    """A table of a TOML file."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
     def refuse_unknown_names(cls, given: Any) -> Any:
+        """A misspelt name is an error that suggests the nearest one."""
         if isinstance(given, dict) and cls.model_config.get("extra") == "forbid":
             known = [field.alias or name for name, field in cls.model_fields.items()]
             for name in given:
@@ -45,6 +48,7 @@ def parse(model: type[Model], given: object, where: object) -> Model:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """The file's contents, or an error that names the file and the cause."""
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:

@@ -39,6 +39,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead.")]
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command. An error that the user can fix becomes one sentence and a non-zero exit."""
     for module in iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     try:

@@ -61,9 +61,9 @@ def diff(
     if Path(old).is_dir() and Path(new).is_dir():
         found = compare()
     else:
-        from pipeline.publishing.hub import persevere
+        from pipeline.publishing.hub import call_with_retries
 
-        found = persevere(compare)
+        found = call_with_retries(compare)
     print(json.dumps(found, ensure_ascii=False) if as_json else format_diff(found, limit))
 
 

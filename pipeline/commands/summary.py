@@ -24,6 +24,7 @@ NEXT_STEPS = (
 
 
 def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
+    """The state of the project as plain data, which `status --json` prints."""
     held = sum((Counter(receipt.count.held) for receipt in receipts), Counter[str]())
     done = {receipt.count.stage: receipt.count.kept for receipt in receipts}
     steps = [
@@ -45,6 +46,7 @@ def summarize(project: Project, receipts: Sequence[Receipt]) -> dict[str, Any]:
 
 
 def tabulate_funnel(summary: dict[str, Any]) -> list[dict[str, Any]]:
+    """One row for each stage, with its holds and its drops added up."""
     return [
         line | {"held": sum(line["held"].values()), "dropped": sum(line["dropped"].values())}
         for line in summary["funnel"]
@@ -52,6 +54,7 @@ def tabulate_funnel(summary: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def format_summary(summary: dict[str, Any]) -> str:
+    """The summary as text for the terminal."""
     removals = ("merged", "held", "dropped")
     lines = [f"{'stage':<12} {'kept':>9}      " + "".join(f"{name:>10}" for name in removals)]
     for line in tabulate_funnel(summary):

@@ -11,6 +11,8 @@ COLOUR = "#2a7f78"
 
 
 class Bar(NamedTuple):
+    """One bar of a chart."""
+
     label: str
     value: float
     # The low and high ends of a confidence interval.

@@ -38,12 +38,15 @@ LONGEST_QUOTE = 100
 
 @dataclass(frozen=True)
 class Release:
+    """A release in a folder or on the Hub."""
+
     name: str
     manifest: Manifest
     # A path in the manifest -> that file, fetched if need be.
     locate: Callable[[str], Path]
 
     def open(self, name: str) -> Path:
+        """The path of one of its files, once its checksum has been checked."""
         path = self.locate(name)
         if digest_path(path) != self.manifest.files[name]:
             raise UserError(
@@ -61,7 +64,8 @@ def open_folder(folder: Path) -> Release:
 
 
 def compare_releases(old: Release | None, new: Release) -> Diff:
-    before, after = _read_items(old, new), _read_items(new, old)
+    """The items that differ, by kind of change. With no `old`, every item is added."""
+    before, after = read_items(old, new), read_items(new, old)
     diff: Diff = {kind: [] for kind in KINDS}
     diff["added"] = after.join(before, on="id", how="anti").select("id", after="question").sort("id").to_dicts()
     diff["removed"] = before.join(after, on="id", how="anti").select("id", before="question").sort("id").to_dicts()
@@ -72,8 +76,8 @@ def compare_releases(old: Release | None, new: Release) -> Diff:
     return diff
 
 
-def _read_items(release: Release | None, other: Release | None) -> pl.DataFrame:
-    """A file that both releases have, byte for byte, holds no change and is not even fetched."""
+def read_items(release: Release | None, other: Release | None) -> pl.DataFrame:
+    """The release's items, less those in files that `other` has too. Such a file is not even fetched."""
     same = other.manifest.files if other else {}
     frames = [
         pl.scan_parquet(release.open(name), glob=False)
@@ -117,6 +121,7 @@ def _find_profile(language: str) -> Profile:
 
 
 def summarize_diff(diff: Diff) -> str:
+    """The number of changes of each kind, such as "1 added, 4 removed"."""
     counts = [f"{len(entries):,} {kind}" for kind, entries in diff.items() if entries]
     return ", ".join(counts) or "no item changed"
 

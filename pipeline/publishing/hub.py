@@ -33,11 +33,14 @@ LOG_IN = "set HF_TOKEN to a token with write access, or run `hf auth login`"
 
 @dataclass(frozen=True)
 class Hub:
+    """One dataset repository, and a folder for the files that are fetched from it."""
+
     api: HfApi
     repo: str
     downloads: Path
 
     def download(self, revision: str, name: str) -> Path:
+        """Fetch one file of a commit or tag, and give its path."""
         path = self.api.hf_hub_download(
             self.repo, name, repo_type="dataset", revision=revision, cache_dir=self.downloads
         )
@@ -59,12 +62,13 @@ class Hub:
 
 @contextmanager
 def connect(repo: str) -> Iterator[Hub]:
+    """A client for the repository. What it downloads is deleted when the block ends."""
     # Never the user's cache, from which the client answers when it cannot reach the Hub.
     with TemporaryDirectory(prefix="imtihan-") as downloads:
         yield Hub(make_client(), repo, Path(downloads))
 
 
-def persevere(work: Callable[[], Done]) -> Done:
+def call_with_retries(work: Callable[[], Done]) -> Done:
     """Do `work`, which must be safe to repeat, and again if the Hub is busy or the connection drops."""
     retrying = Retrying(
         retry=retry_if_exception(_may_pass),

@@ -4,9 +4,10 @@ import json
 from typing import Any
 
 from pipeline.project import Project
-from pipeline.publishing.diff import Release
+from pipeline.publishing.diff import Release, read_items
 from pipeline.publishing.licences import find_licence_conflict
 from pipeline.release.manifest import STATISTICS
+from pipeline.util.starter_examples import is_starter_example
 from pipeline.util.terminal import phrase_count
 from schemas.errors import UserError
 from schemas.ledger import WAITING_FOR_A_MODEL, Reason
@@ -19,9 +20,20 @@ def check_readiness(release: Release, project: Project) -> None:
     for name in release.manifest.files:
         release.open(name)
     statistics = json.loads(release.locate(STATISTICS).read_bytes())
+    _refuse_examples(release)
     if not project.request.partial:
         _refuse_unread_pages(statistics["funnel"])
     _refuse_wrong_licence(project.settings.license, statistics["sources"])
+
+
+def _refuse_examples(release: Release) -> None:
+    items = read_items(release, None).select("id", "question", "options")
+    examples = [id_ for id_, stem, options in items.iter_rows() if is_starter_example(stem, options.values())]
+    if examples:
+        raise UserError(
+            f"The release still has {phrase_count(len(examples), 'example question')} from `imtihan init`, such as "
+            f"{examples[0]}; remove them from their source, then build again."
+        )
 
 
 def _refuse_unread_pages(funnel: list[dict[str, Any]]) -> None:

@@ -10,6 +10,7 @@ VERSION = re.compile(r"\.".join([r"(0|[1-9][0-9]{0,8})"] * 3))
 
 
 def check_target(repo: str, version: str) -> None:
+    """Raise an error unless both the repository's name and the version are well formed."""
     if not REPO.fullmatch(repo):
         raise UserError(f'"{repo}" is not a repository on the Hub; write OWNER/NAME, such as my-lab/urdu-mmlu.')
     if not VERSION.fullmatch(version):
@@ -17,4 +18,5 @@ def check_target(repo: str, version: str) -> None:
 
 
 def rank_version(version: str) -> tuple[int, ...]:
+    """A key for sorting, by which 1.10.0 comes after 1.9.0."""
     return tuple(map(int, version.split(".")))

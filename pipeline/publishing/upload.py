@@ -12,7 +12,7 @@ from huggingface_hub.errors import HfHubHTTPError
 
 from pipeline.project import Project
 from pipeline.publishing.diff import Release, compare_releases, format_diff, open_folder, summarize_diff
-from pipeline.publishing.hub import LOG_IN, Hub, connect, persevere
+from pipeline.publishing.hub import LOG_IN, Hub, call_with_retries, connect
 from pipeline.publishing.readiness import check_readiness
 from pipeline.publishing.target import VERSION, check_target, rank_version
 from pipeline.release.fingerprint import CARD_TEXT
@@ -43,7 +43,7 @@ def publish_release(project: Project) -> list[str]:
     if not request.dry_run and not get_token():
         raise UserError(f"Publishing needs a Hugging Face token; {LOG_IN}.")
     with connect(repo) as hub:
-        return persevere(lambda: _publish(hub, release, version, request.public, request.dry_run))
+        return call_with_retries(lambda: _publish(hub, release, version, request.public, request.dry_run))
 
 
 def _publish(hub: Hub, release: Release, version: str, public: bool, dry_run: bool) -> list[str]:

@@ -25,6 +25,8 @@ SIZES = {10**3: "n<1K", 10**4: "1K<n<10K", 10**5: "10K<n<100K", 10**6: "100K<n<1
 
 
 class Config(NamedTuple):
+    """A part of the dataset that can be loaded by name."""
+
     name: str
     schema: pa.Schema
     # Split -> its files.
@@ -36,6 +38,7 @@ class Markdown(str):
 
 
 def make_card(configs: Sequence[Config], statistics: Statistics, project: Project) -> str:
+    """The text of the release's README.md."""
     title = " ".join(project.settings.title.split())
     environment = open_templates(Path(__file__).parent, _escape)
     environment.filters |= {"markdown": Markdown, "link": lambda url: Markdown(f"<{quote(url, safe=':/?=&%')}>")}

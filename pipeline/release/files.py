@@ -22,6 +22,7 @@ ROWS_IN_A_GROUP = 10_000
 
 
 def write_release(items: pl.DataFrame, statistics: Statistics, project: Project, folder: Path) -> None:
+    """Write the data, the tasks, the statistics, the card and the manifest into an empty folder."""
     configs = _write_configs(items.with_columns(folder="config"), RELEASE, folder / "data")
     if configs:
         # Named one by one: a pattern would also take in files that others add to the repository.

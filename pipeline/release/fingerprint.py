@@ -10,10 +10,12 @@ REPORT = "report.html"
 
 
 def fingerprint_inputs(project: Project) -> object:
+    """The settings and the maintainer's files that a release is made from."""
     files = [digest_path(project.folder / name) for name in (CORRECTIONS, CARD_TEXT)]
     return project.settings.model_dump(exclude={"annotation", "ocr"}), files
 
 
 def fingerprint_outputs(project: Project) -> object:
+    """The files that the release stage writes, so that a changed or deleted one is made again."""
     paths = (project.release, project.ledger, project.build / REPORT, project.state / "released.parquet")
     return [digest_path(path) for path in paths]

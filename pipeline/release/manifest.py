@@ -11,6 +11,7 @@ MANIFEST, CARD, STATISTICS = "manifest.json", "README.md", "statistics.json"
 
 
 def write_manifest(folder: Path, items: int) -> None:
+    """List every file that is in the folder now."""
     names = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     files = {name: str(digest_path(folder / name)) for name in names}
     write_json(folder / MANIFEST, Manifest(generator="imtihan", items=items, files=files).model_dump(), durable=False)

@@ -22,6 +22,7 @@ MEASURES = ("items", "dev", "short", "question_characters", "answer_characters")
 
 
 def measure_release(items: pl.DataFrame, funnel: Sequence[Count], project: Project) -> Statistics:
+    """Count the released items in every way that the card, the report and the paper show."""
     provenance = pl.col("provenance").struct
     # One pass over the items; every table is then a sum over these few cells.
     cells = (

@@ -39,6 +39,7 @@ def tabulate_release(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
 
 
 def list_homepages(project: Project) -> dict[str, str | None]:
+    """Each source's homepage, as it may be published."""
     sources = project.settings.sources
     homepages = clean_urls(pl.Series([source.homepage for source in sources], dtype=pl.String))
     return {source.name: homepage for source, homepage in zip(sources, homepages, strict=True)}

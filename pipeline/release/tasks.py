@@ -32,6 +32,7 @@ def name_benchmark(project: Project, prompt: PromptName) -> str:
 
 
 def list_prompts(profile: Profile) -> list[PromptName]:
+    """The English prompt, and the native one if the profile has it."""
     return ["english", "native"] if profile.languages.keys() & profile.evaluation.prompts.keys() else ["english"]
 
 

@@ -12,6 +12,7 @@ from schemas.tables import CHANGES
 
 
 def list_options(items: pl.DataFrame) -> pl.Series:
+    """The options of all items as one column."""
     return items["options"].explode(empty_as_null=False, keep_nulls=False)
 
 
@@ -50,6 +51,7 @@ def put_rows(items: pl.DataFrame, places: Sequence[int], values: Mapping[str, Se
 
 
 def name_field(place: int) -> str:
+    """Give "question" for -1, and otherwise the option's letter."""
     return "question" if place < 0 else ascii_uppercase[place : place + 1] or str(place + 1)
 
 
@@ -66,6 +68,7 @@ def describe_changes(items: pl.DataFrame, steps: pl.DataFrame) -> pl.DataFrame:
 def clean_fields(
     items: pl.DataFrame, rules: Sequence[Rule], *, first: Sequence[Rule] | None = None, record: bool
 ) -> Result:
+    """Apply rules to every stem and option. With `record`, the result has a table of the changes."""
     texts, steps = apply_to_column(list_fields(items), rules, first=first)
     tables = {"changes": describe_changes(items, steps)} if record else {}
     return Result(put_fields(items, texts) if steps.height else items, tables=tables)

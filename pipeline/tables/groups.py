@@ -13,6 +13,7 @@ WORD_COUNT = count_words(pl.col("question"))
 
 
 def any_copy(test: pl.Expr) -> pl.Expr:
+    """True on every copy of an item if the test holds for any of its copies."""
     # Quicker than a window over each item, as most items have one copy.
     return pl.col("item_id").is_in(pl.col("item_id").filter(test).implode())
 
@@ -23,10 +24,12 @@ def first_copy(value: pl.Expr) -> pl.Expr:
 
 
 def is_among(column: str, values: pl.Series) -> pl.Expr:
+    """Whether the column's value is one of the values."""
     return pl.col(column).is_in(values.implode())
 
 
 def find_length_tier(profile: Profile) -> pl.Expr:
+    """Give "short" or "long", by the number of words in the stem."""
     return pl.when(WORD_COUNT.le(profile.short_words)).then(pl.lit("short")).otherwise(pl.lit("long"))
 
 

@@ -29,6 +29,8 @@ class Count:
 
 @dataclass(frozen=True)
 class Receipt:
+    """The record of one run of a stage. The next build compares it with the present to see if it can skip."""
+
     count: Count
     notes: list[str]
     # When the stage began, in Unix time. It has read every vote and decision that was stored before then.
@@ -42,14 +44,17 @@ class Receipt:
     tables: dict[str, str | None]
 
     def save(self, folder: Path) -> None:
+        """Write it beside the stage's tables."""
         write_json(folder / "receipt.json", asdict(self), durable=False)
 
 
 def locate_stage(project: Project, stage: str) -> Path:
+    """The folder of a stage's tables and receipt."""
     return project.build / "stages" / stage.replace(" ", "_")
 
 
 def locate_table(project: Project, stage: str, table: str) -> Path:
+    """The file of one of a stage's tables."""
     return locate_stage(project, stage) / f"{table}.parquet"
 
 

@@ -14,6 +14,8 @@ OUTCOMES = {reason.value: reason.outcome.value for reason in Reason}
 
 @dataclass(frozen=True)
 class Result:
+    """The rows that a stage keeps, and a ledger row for each one that it removes."""
+
     kept: pl.DataFrame
     verdicts: pl.DataFrame = field(default_factory=LEDGER.to_frame)
     # Further tables by name, for later stages, `explain` and the report.

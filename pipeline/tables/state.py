@@ -18,5 +18,6 @@ def read_state(project: Project, name: str, schema: pl.Schema) -> pl.DataFrame:
 
 
 def write_state(project: Project, name: str, table: pl.DataFrame) -> None:
+    """Replace state/NAME.parquet in one step."""
     with replacing(project.state / f"{name}.parquet") as draft:
         write_parquet(table, draft)

@@ -49,6 +49,7 @@ def replacing_folder(path: Path) -> Iterator[Path]:
 
 
 def restore_folder(path: Path) -> None:
+    """Put the old folder back if a crash came between the two renames of `replacing_folder`."""
     if _aside(path).exists() and not path.exists():
         _aside(path).rename(path)
 
@@ -74,6 +75,7 @@ def _aside(path: Path) -> Path:
 
 
 def write_json(path: Path, value: object, *, durable: bool = True) -> None:
+    """Replace the file in one step. Unless `durable` is off, wait until it is on the disk."""
     with replacing(path, durable=durable) as draft:
         draft.write_text(json.dumps(value, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 
@@ -97,6 +99,7 @@ def digest_path(path: Path) -> str | None:
 
 
 def digest_value(value: object) -> str:
+    """The SHA-256 of a value's JSON."""
     return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
 
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 
-# A model's service that asks for a longer wait has run out of quota, not of breath.
+# A model's service that asks for a longer wait has run out of quota, and is not just busy.
 LONGEST_WAIT = 600
 
 
@@ -26,5 +26,5 @@ def read_retry_after(headers: Mapping[str, str]) -> float:
 
 
 def hide_key(words: str, key: str | None) -> str:
-    """On one line. A gateway may echo the key in its complaint."""
+    """A service's message on one line, without our API key. A gateway may repeat the key in its complaint."""
     return " ".join((words.replace(key, "[key]") if key else words).split())

@@ -8,6 +8,7 @@ from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-def
 
 
 def make_client() -> HfApi:
+    """A client with telemetry off, for the server that HF_ENDPOINT names."""
     constants.HF_HUB_DISABLE_TELEMETRY = True
     if not sys.stderr.isatty():
         disable_progress_bars()  # In a log they are several lines for each file.

@@ -13,7 +13,7 @@ TURN_SECONDS = 0.2
 
 
 def await_any(futures: Collection[Future[Done]], seconds: float = inf) -> set[Future[Done]]:
-    """Those that have finished, as soon as one has. Empty if none does in time."""
+    """The futures that have finished, as soon as one has. It is empty if none does in time."""
     deadline = monotonic() + seconds
     while futures:
         left = max(0, deadline - monotonic())
@@ -24,7 +24,7 @@ def await_any(futures: Collection[Future[Done]], seconds: float = inf) -> set[Fu
 
 
 def await_each(futures: Collection[Future[Done]]) -> Iterator[Future[Done]]:
-    """Each as it finishes. Calling `await_any` for each would look through all of them every time."""
+    """Yield each future as it finishes. Calling `await_any` for each would go through all of them every time."""
     finished: SimpleQueue[Future[Done]] = SimpleQueue()
     for future in futures:
         future.add_done_callback(finished.put)
@@ -36,4 +36,5 @@ def await_each(futures: Collection[Future[Done]]) -> Iterator[Future[Done]]:
 
 
 def await_result(future: Future[Done]) -> Done:
+    """The future's result, waited for in a way that Ctrl-C can end."""
     return next(await_each([future])).result()

@@ -23,6 +23,7 @@ class FirstExamples(ContextSampler):  # type: ignore[misc]
     """The first dev items, or as many as there are: a small config has few or none, and test never lends any."""
 
     def sample(self, n: int, *_: Any, **__: Any) -> list[dict[str, Any]]:
+        """The first `n` examples."""
         return list(self.df[:n])
 
 

@@ -326,3 +326,12 @@ def test_pages_that_wait_for_a_model_stop_publishing_unless_partial_is_asked_for
     assert "--partial" in publish(trial, "1.0.0", fails=True)
     assert not hub.requests
     assert "Published 1.0.0" in imtihan(*command, "--partial").out
+
+
+@pytest.mark.parametrize("profile", ["urdu", "kazakh", "vi"])
+def test_the_starters_examples_are_never_published(imtihan, publish, hub, tmp_path, profile):
+    imtihan("init", tmp_path, "--profile", profile)
+    Trial(tmp_path).build()
+
+    assert "example questions from `imtihan init`" in publish(Trial(tmp_path), "1.0.0", "--partial", fails=True)
+    assert not hub.requests
