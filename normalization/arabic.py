@@ -5,6 +5,7 @@ Vocalised Arabic, such as a verse of the Quran inside an Urdu question, keeps it
 
 import re
 import unicodedata
+from functools import partial
 
 from normalization.rules import Rule, any_of
 from schemas.text import TextRules
@@ -35,7 +36,7 @@ _IS_LETTER, _IS_MARK = re.compile(f"[{_LETTER}]").match, re.compile(f"[{MARKS}]"
 _UNJOINED = "ءآأؤإاةدذرزوڈڑژۃے"
 
 
-def _remove_tatweel(text: str) -> str:
+def _remove_tatweel(text: str, *, at_edges: bool) -> str:
     def judge(run: re.Match[str]) -> str:
         before, after = text[run.start() - 1 : run.start()], text[run.end() : run.end() + 1]
         joined = _IS_MARK(before) or (_IS_LETTER(before) and before not in _UNJOINED)
@@ -43,12 +44,23 @@ def _remove_tatweel(text: str) -> str:
             return ""
         # What is left may be a blank, a dash between numbers, the seat of a vowel sign, or a prefix such as بِـ.
         stray = len(run[0]) < 3 and (_IS_LETTER(before) or _IS_LETTER(after)) and not _IS_MARK(after)
-        return "" if stray else run[0]
+        return "" if stray and at_edges else run[0]
 
     return _STRETCH.sub(judge, text)
 
 
-TATWEEL = Rule("tatweel", _TATWEEL, _remove_tatweel)
+def make_tatweel_rule(rules: TextRules) -> Rule:
+    """Remove the lines that stretch a word. Arabic itself ends some words in one: the prefix بـ and the era هـ."""
+    return Rule("tatweel", _TATWEEL, partial(_remove_tatweel, at_edges=not rules.cautious))
+
+
+# NFC joins a hamza to the Arabic yeh, but not to the Persian and Urdu one. Vowel signs may stand between the two.
+_YEH_AND_HAMZA = "\N{ARABIC LETTER FARSI YEH}([\u064b-\u0652]*)\N{ARABIC HAMZA ABOVE}"
+YEH_WITH_HAMZA = Rule(
+    "yeh_with_hamza",
+    _YEH_AND_HAMZA,
+    partial(re.compile(_YEH_AND_HAMZA).sub, "\N{ARABIC LETTER YEH WITH HAMZA ABOVE}\\1"),
+)
 
 _WORD = re.compile(f"[{_LETTER}{MARKS}]+")
 # Shadda and fathatan are left out, because Urdu spells with them: مکّہ, تقریباً.
@@ -59,6 +71,7 @@ _QUOTES = frozenset("\"'“”‘’«»()\N{ORNATE LEFT PARENTHESIS}\N{ORNATE R
 
 
 def make_letter_rule(rules: TextRules) -> Rule:
+    """Replace Arabic letters with the language's own forms, except in vocalised Arabic."""
     own_forms = str.maketrans(dict(rules.arabic_letters))
     sign = re.compile(any_of(arabic for arabic, _ in rules.arabic_letters))
 

@@ -1,14 +1,14 @@
 """Write every blank as four underscores, with one space between it and a word.
 
 Dots and dashes have other uses, which stay: "1, 2, 3, ...", "0.333....", "FOR….NEXT", "a--", "--->", and LaTeX,
-where underscores would not compile.
+where underscores would not compile. In Chinese, Japanese and Korean, "……" and "——" are ordinary punctuation.
 """
 
 import re
 import unicodedata
 
 from normalization.formulas import mask_notation
-from normalization.rules import Rule, any_letter, any_of
+from normalization.rules import EAST_ASIAN, Rule, any_letter, any_of
 from schemas.text import TextRules
 
 BLANK = "____"
@@ -19,9 +19,12 @@ _ALPHANUMERIC = re.compile(r"[^\W_]")
 _DECIMAL = re.compile(r"\d[.,]\d+$")
 # How far before a run to look for what it continues.
 _REACH = 30
+# Four dots may be an ellipsis and a full stop, and three hyphens a long dash.
+SURE_BLANK_LENGTH = 5
 
 
 def make_blank_rule(rules: TextRules) -> Rule:
+    """Write each run of underscores, dots or dashes that is a blank as four underscores."""
     stop = any_of(rules.full_stop)
     kinds = [
         "_(?: _){2,}_*|__+",
@@ -47,17 +50,22 @@ def make_blank_rule(rules: TextRules) -> Rule:
         # An option that is only a line or dots is itself the answer.
         if not _ALPHANUMERIC.search(text):
             return text
-        masked = mask_notation(text)
+        masked, is_east_asian = mask_notation(text), EAST_ASIAN.search(text)
 
         def replace(match: re.Match[str]) -> str:
             (start, end), typed = match.span(), match[0]
             before, after = text[max(start - _REACH, 0) : start], text[end : end + 2]
             if masked[start] == "$":
                 return BLANK if typed.startswith(BLANK) and "$" in text else typed
+            is_short = len(typed.replace("…", "...")) < SURE_BLANK_LENGTH
+            if typed[0] != "_" and (is_east_asian or (rules.cautious and is_short)):
+                return typed
             if typed != BLANK and (
                 _is_notation(typed, before, after) or (typed in ("...", "…") and is_ellipsis(text, before, end))
             ):
                 return typed
+            if is_east_asian or not rules.spaces:
+                return BLANK
             spaced_after = _is_word(after[:1]) and not suffix.match(text, end)
             return " " * _is_word(before[-1:]) + BLANK + " " * spaced_after
 

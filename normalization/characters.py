@@ -7,7 +7,7 @@ import re
 import unicodedata
 from functools import partial
 
-from normalization.arabic import PRESENTATION_FORMS, TATWEEL, make_letter_rule
+from normalization.arabic import PRESENTATION_FORMS, YEH_WITH_HAMZA, make_letter_rule, make_tatweel_rule
 from normalization.escapes import ENTITIES, LATEX_ESCAPES, SPREADSHEET_ESCAPES
 from normalization.lookalikes import make_lookalike_rules
 from normalization.mojibake import make_mojibake_rules
@@ -37,8 +37,21 @@ COMPOSITION = Rule(
     partial(unicodedata.normalize, "NFC"),
 )
 
+# PDF writers give the Kangxi radical for the Chinese character that looks the same. A radical alone may be meant.
+_RADICAL = "[\u2f00-\u2fd5]"
+_HAN = "[\u2f00-\u2fd5\u3040-\u30ff\u4e00-\u9fff]"
+_RADICAL_IN_WORD = re.compile(f"(?<={_HAN}){_RADICAL}|{_RADICAL}(?={_HAN})")
+RADICALS = Rule(
+    "kangxi_radicals", _RADICAL, partial(_RADICAL_IN_WORD.sub, lambda found: unicodedata.normalize("NFKC", found[0]))
+)
+
+# The Thai vowel ำ, typed as its circle and its stroke, with any tone mark between them.
+_SPLIT_SARA_AM = "\N{THAI CHARACTER NIKHAHIT}([\u0e48-\u0e4b]?)\N{THAI CHARACTER SARA AA}"
+SARA_AM = Rule("sara_am", _SPLIT_SARA_AM, partial(re.compile(_SPLIT_SARA_AM).sub, "\\1\N{THAI CHARACTER SARA AM}"))
+
 
 def list_character_rules(text: TextRules) -> list[Rule]:
+    """The rules for a language's characters, in the order in which they run."""
     return [
         BIDI,
         *make_mojibake_rules(text),
@@ -48,9 +61,11 @@ def list_character_rules(text: TextRules) -> list[Rule]:
         INVISIBLE,
         NON_JOINER,
         PRESENTATION_FORMS,
-        TATWEEL,
+        RADICALS,
+        SARA_AM,
+        make_tatweel_rule(text),
         COMPOSITION,
         WHITESPACE,
-        *([make_letter_rule(text)] if text.arabic_letters else []),
+        *([make_letter_rule(text), YEH_WITH_HAMZA] if text.arabic_letters else []),
         *(make_lookalike_rules(text) if text.lookalikes else []),
     ]

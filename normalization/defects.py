@@ -11,13 +11,8 @@ from normalization.formulas import mask_notation
 from normalization.rules import NOTHING, any_letter, any_pattern
 from schemas.text import TextRules
 
-_EDGE = r"""[\s.,;:!?()"'«»،۔؟-]"""
-_FIGURE_CUES = (
-    "(figure|diagram|picture|graph) (given |shown )?(below|above)",
-    "shown in (the )?(figure|diagram|picture)",
-)
+_EDGE = r"""[\s.,;:!?()"'«»،۔؟।-]"""
 _PICTURE_MARKUP = r"!\[[^\[\]]*\]\([^()]+\)|\[(?i:image|img|figure|picture)\]|\\includegraphics"
-_PASSAGE_CUES = ("according to the (passage|paragraph)",)
 # A longer question has room for the passage that it speaks of.
 MAX_WORDS_WITHOUT_PASSAGE = 16
 # A quotation, another line, words after the question's end, or a second sentence of some length.
@@ -29,7 +24,6 @@ _MATHS = re.compile(
     "(?i)(?:arc)?(?:sin|cos|tan|cot|sec|csc|cosec|c?tg)h?|(?:anti)?log|l[ng]|lim|exp|det|adj|mod|sqrt|d[xyt]"
 )
 _NOTATION = re.compile(r"[{}=+^×÷√→⇌]|;\s*$|\w\((?!s\))|</?\w+>")
-_ASKING = re.compile(r"(?i)\b(?:what|which|find the|of the|is the|value of)\b")
 
 # The replacement character, controls, and the private codes of symbol fonts.
 _UNREADABLE = r"[\ufffd\x01-\x08\x0e-\x1f\x80-\x9f\ue000-\uf8ff]"
@@ -37,18 +31,24 @@ _CODE_SIGN = re.compile(r"[=/*]|\w[:.]\w")
 _SHOWN = 40
 
 
-def _describe_cues(cues: Iterable[str]) -> str:
+def _describe_cues(cues: Iterable[str], rules: TextRules) -> str:
+    if not rules.spaces:
+        return f"(?i:({any_pattern(cues)}))"
     return f"(?i:(?:^|{_EDGE})({any_pattern(cues)})(?:{_EDGE}|$))"
 
 
 class Defects:
+    """Finds one language's defects. Each finder gives the words that show its defect, or None."""
+
     def __init__(self, rules: TextRules) -> None:
         self.rules = rules
         letter = any_letter(rules.letters)
         self.letter = re.compile(letter)
-        self.figure_sign = f"{_describe_cues((*rules.figure_cues, *_FIGURE_CUES))}|{_PICTURE_MARKUP}"
-        self.passage_sign = _describe_cues((*rules.passage_cues, *_PASSAGE_CUES))
-        self.damage_sign = f"{_UNREADABLE}|\\?{{3}} \\?{{3}}|\\?{letter}{{2}}"
+        self._asking = re.compile(rf"(?i)\b{any_pattern(rules.foreign_asking)}\b")
+        self.figure_sign = f"{_describe_cues(rules.figure_cues, rules)}|{_PICTURE_MARKUP}"
+        self.passage_sign = _describe_cues(rules.passage_cues, rules)
+        lost_letter = f"|\\?{letter}{{2}}" if rules.spaces else ""
+        self.damage_sign = f"{_UNREADABLE}|\\?{{3}} \\?{{3}}{lost_letter}"
         # Script tells English from a language only if that language has another.
         outside = f"(?:[^({rules.letters}]|\\([^()]*\\)|\\()*"
         self.foreign_sign = (
@@ -65,16 +65,20 @@ class Defects:
         return next((text for text, count in Counter(options).items() if count > 1), None)
 
     def find_figure_cue(self, question: str) -> str | None:
+        """The words by which the question points at a picture."""
         cue = re.search(self.figure_sign, question)
         return (cue[1] or cue[0]) if cue else None
 
     def find_passage_cue(self, question: str) -> str | None:
-        if len(question.split()) > MAX_WORDS_WITHOUT_PASSAGE or _PASSAGE.search(question):
+        """The words by which the question points at a passage that it does not hold."""
+        words = len(question.split()) if self.rules.spaces else len(question) // 2
+        if words > MAX_WORDS_WITHOUT_PASSAGE or _PASSAGE.search(question):
             return None
         cue = re.search(self.passage_sign, question)
         return cue[1] if cue else None
 
     def find_damage(self, question: str, options: Sequence[str]) -> str | None:
+        """The text around a character that was lost or cannot be read."""
         for text in (question, *options):
             for found in re.finditer(self.damage_sign, text):
                 # A code page that lacks a letter writes "?" for it: "?аза?стан". "Что?Где?" only lacks spaces.
@@ -89,7 +93,7 @@ class Defects:
         if self._is_own(question) or 2 * sum(map(self._is_own, options)) >= max(len(options), 1):
             return None
         if _NOTATION.search(question):
-            foreign = bool(_ASKING.search(mask_notation(question)))
+            foreign = bool(self._asking.search(mask_notation(question)))
         else:
             words = _count_words(question)
             foreign = words >= 3 or (words > 0 and sum(map(_count_words, options)) >= len(options))

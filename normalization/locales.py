@@ -25,6 +25,8 @@ class Language(NamedTuple):
     direction: Literal["ltr", "rtl"]
     # The script's own digits from 0 to 9, or "" if it has none.
     digits: str
+    # Whether "1,5" is one and a half.
+    decimal_comma: bool
     # The names that a word list for it may have, the most exact first: ("zh-Hant", "zh").
     list_names: tuple[str, ...]
     # What sources may call it: ("pt", "por", "Portuguese", "português").
@@ -39,6 +41,7 @@ def look_up_language(tag: str) -> Language | None:
     import pycountry
     from babel import Locale, localedata
     from babel.core import get_global
+    from babel.numbers import get_decimal_symbol
 
     given, script, region = parts[1].lower(), (parts[2] or "").title(), (parts[3] or "").upper()
     fields = ("alpha_2",) if len(given) == 2 else ("alpha_3", "bibliographic")
@@ -56,17 +59,27 @@ def look_up_language(tag: str) -> Language | None:
     written = script or likely.get(f"{usual}_{region}", f"_{usual_script}").split("_")[1]
     details = ", ".join(filter(None, (english.scripts.get(script, script), english.territories.get(region))))
     name = english.languages.get(code, entry.name)
-    own_name = Locale(usual).languages.get(usual) if localedata.exists(usual) else None
+    known = next((Locale.parse(each) for each in (f"{usual}_{region}", usual) if localedata.exists(each)), None)
+    own_name = known.languages.get(usual) if known else None
     return Language(
         tag="-".join(filter(None, (code, script, region))),
         name=f"{name} ({details})" if details else name,
         script=written,
         direction="rtl" if _is_right_to_left(written) else "ltr",
         digits=_list_digits(usual, written),
+        decimal_comma=bool(known) and get_decimal_symbol(known) == ",",
         # The list of Hindi is of no use for Hindi in Latin letters.
         list_names=(f"{usual}-{written}", *([usual] if written == usual_script else [])),
         aliases=tuple(filter(None, (code, usual, entry.alpha_3, name, entry.name, own_name))),
     )
+
+
+def find_code(name: str) -> str | None:
+    """The ISO 639 code for a language's English name."""
+    import pycountry
+
+    entry = pycountry.languages.get(name=name)
+    return getattr(entry, "alpha_2", entry.alpha_3) if entry else None
 
 
 def _is_right_to_left(script: str) -> bool:

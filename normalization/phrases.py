@@ -27,7 +27,8 @@ LONGEST_PHRASE_WORDS = 12
 MOST_GUESSES = 3
 LONGEST_TYPO_WORDS = 4
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
-_WORD = re.compile(r"\d+|[^\d\s]+")
+# Each Chinese character is a word, since no space shows where a phrase ends.
+_WORD = re.compile(r"\d+|[\u3400-\u9fff]|[^\d\s\u3400-\u9fff]+")
 # "C++" and "C#" are not "C".
 _LOOSE_SIGNS = re.compile(r"(?<![a-z])#|(?<!\+)\+(?!\+)")
 

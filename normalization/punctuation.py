@@ -6,19 +6,22 @@ from normalization.arabic import MARKS
 from normalization.blanks import make_blank_rule
 from normalization.formulas import mask_notation
 from normalization.quotes import make_doubling_rule, make_opener_rule
-from normalization.rules import Rule, any_letter, any_of
+from normalization.rules import Rule, any_letter, any_of, any_pattern
 from schemas.text import TextRules
 
 _QUOTES = "\"'“”‘’«»"
 _ENGLISH_START = re.compile(r"(?:\(?\w{1,4}[.)] )?[A-Z][a-z']* [A-Za-z]")
-_ENGLISH_WORD = re.compile(r"(?i)\b(?:the|of|is|are|was|were|what|who|which|when|where|how|why|does|did)\b")
 _ASIDE = re.compile(r"\([^()]*\)")
 # How much of the text before a mark is read to judge it.
 _REACH = 80
 
 
 def list_punctuation_rules(text: TextRules) -> list[Rule]:
-    rules = [make_blank_rule(text), make_doubling_rule(text), make_opener_rule(text)]
+    """The rules for a language's blanks, quotes and marks, in the order in which they run."""
+    rules = [make_blank_rule(text), make_doubling_rule(text)]
+    # Hebrew writes one quote inside an abbreviation, and Chinese opens a quotation without a space before it.
+    if text.spaces and not text.cautious:
+        rules.append(make_opener_rule(text))
     prose = _Prose(text)
     if text.question_mark != "?":
         rules.append(Rule("question_mark", r"\?", prose.fix_question_marks))
@@ -43,6 +46,7 @@ class _Prose:
         self.rules = rules
         self.marks = [mark for mark in (rules.question_mark, rules.comma, rules.full_stop) if not mark.isascii()]
         self.letter = letter = any_letter(rules.letters and rules.letters + MARKS + "\ufdfa\ufdfb")
+        self.english_word = re.compile(rf"(?i)\b{any_pattern(rules.foreign_words)}\b")
         self.word = re.compile(f"{letter}+")
         closing = f"[ {_QUOTES}_!]*"
         self.ends_own = re.compile(f"{letter}{closing}(?:\\([^()]*\\){closing})?\\)?\\Z")
@@ -56,7 +60,7 @@ class _Prose:
 
     def is_english(self, text: str) -> bool:
         """An English sentence may quote a few words: "Who wrote بانگ درا?"."""
-        if not _ENGLISH_START.match(text) or not _ENGLISH_WORD.search(text):
+        if not _ENGLISH_START.match(text) or not self.english_word.search(text):
             return False
         bare = _ASIDE.sub("", text)
         return len(self.word.findall(bare)) <= len(re.findall("[A-Za-z]+", bare))

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from normalization.formulas import mask_notation
-from normalization.rules import Rule, any_letter
+from normalization.rules import EAST_ASIAN, Rule, any_letter
 from schemas.text import TextRules
 
 _DOUBLED = re.compile("[“”]”+")
@@ -12,13 +12,14 @@ _PAIR = re.compile(" ?[“”] ?([^“”]*?) ?[“”] ?")
 
 
 def make_doubling_rule(rules: TextRules) -> Rule:
+    """Undo the doubling of quotes by a CSV file."""
     return Rule("doubled_quotes", "””", partial(_collapse_doubled, rules.never_first))
 
 
 def _collapse_doubled(never_first: tuple[str, ...], text: str) -> str:
     """CSV doubles quotes, and a site then curls each pair as it likes."""
     nested = text.count("“") == text.count("”") and "“”" not in text
-    if "””" not in text or nested or not re.search(r"\w", text):
+    if "””" not in text or nested or EAST_ASIAN.search(text) or not re.search(r"\w", text):
         return text
     text = _DOUBLED.sub(lambda marks: marks[0][0], text)
     # What starts with "and" lies between two quotations, the first of which lost its opener.

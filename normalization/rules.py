@@ -9,6 +9,8 @@ from typing import NamedTuple
 # Only text that is nested on purpose, such as "&#38;#38;#38;...", needs more.
 MAX_ROUNDS = 20
 NOTHING = r"[^\s\S]"
+# Kana, Chinese characters and Hangul, which have punctuation of their own.
+EAST_ASIAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 
 
 @dataclass(frozen=True)

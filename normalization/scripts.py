@@ -21,7 +21,6 @@ _DEGREE = re.compile(
     r"(?= ?[CF\N{CYRILLIC CAPITAL LETTER ES}](?![\w^]))"
 )
 _TAG = re.compile(r"</?[A-Za-z][A-Za-z0-9]*(?: ?/?>| [\w-]+=)")
-_MARKUP_WORDS = ("x?html", "xml", r"tags?\b", "markup", "browser")
 
 
 def shift(text: str, script: str | None) -> str:
@@ -49,7 +48,7 @@ def read_script_tags(texts: Sequence[str], rules: TextRules) -> list[str]:
     """A question and its options, with 2<sup>3</sup> as 2³. All are read together, since any may show that the tags
     are what is asked about: by naming HTML, or by a tag that is another, is unpaired, is code or stands alone.
     """
-    about_markup = re.compile(rf"(?i)\b{any_pattern((*_MARKUP_WORDS, *rules.markup_words))}")
+    about_markup = re.compile(rf"(?i)\b{any_pattern(rules.markup_words)}")
     read = [_TAGGED.sub(_shift_tagged, text) for text in texts]
     for before, after in zip(texts, read, strict=True):
         in_code = before != after and not _TAGGED.search(mask_notation(before))

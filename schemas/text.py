@@ -42,67 +42,83 @@ Encoding = Annotated[str, AfterValidator(_check_encoding)]
 
 
 class OptionWords(Settings):
-    """The words of options that speak of other options. English ones are always known."""
+    """A profile's [text.options]: patterns for options that speak of other options, beside those of its word lists."""
 
     none: Patterns = ()
+    """The "none" of "none of these"."""
     all: Patterns = ()
+    """The "all" of "all of these"."""
     both: Patterns = ()
-    # "These", "listed".
+    """Words for "both"."""
     these: Patterns = ()
-    # Like `these`, but tied to a position.
+    """Words for "these" and "listed"."""
     above: Patterns = ()
-    # "First two", "the previous".
+    """Words like `these` that are tied to a position."""
     positions: Patterns = ()
-    # "And", "or".
+    """Words for "the first two" and "the previous"."""
     joiners: Patterns = ()
-    # "Option", "answer".
+    """Words for "and" and "or"."""
     nouns: Patterns = ()
-    # Words that add nothing to the others: "of", "is", "correct", "only".
+    """Words for "option" and "answer"."""
     fillers: Patterns = ()
+    """Words that add nothing to the others: "of", "is", "correct", "only"."""
 
 
 class TextRules(Settings):
-    """A profile's [text]. docs/text.md explains each setting."""
+    """A profile's [text]."""
 
-    # The language's letters, as in a character class.
     letters: Annotated[str, AfterValidator(_check_letters)] = ""
-
+    """The language's letters, as in a character class. If they are not Latin, questions in Latin prose are dropped."""
     spaces: bool = True
     """Whether the language puts spaces between its words. Chinese, Japanese and Thai do not."""
+    cautious: bool = False
+    """Whether to skip the repairs that are wrong in some languages: putting back a lost opening quote, reading a few
+    dots or dashes as a blank, and removing a tatweel at the edge of a word. It is on for a language code."""
 
-    # Code pages that its UTF-8 is misread as, beside the Western ones, and the one that its old files are in.
     misread_as: tuple[Encoding, ...] = ()
+    """Code pages that the language's UTF-8 is misread as, beside the Western ones."""
     legacy_encoding: Encoding | None = None
+    """The code page that the language's old files are in."""
 
-    # Arabic letters and the language's own forms of them.
     arabic_letters: Pairs = ()
-
-    # Latin letters and the language's letters that look the same; those of `stand_ins` are only ever repaired one way.
+    """Pairs of an Arabic letter and the language's own form of it."""
     lookalikes: Pairs = ()
+    """Pairs of a Latin letter and the language's letter that looks the same."""
     stand_ins: Pairs = ()
-    # Words that follow a Roman numeral, such as "century".
+    """Pairs like `lookalikes`, which are only ever repaired from the Latin letter to the language's."""
     numeral_nouns: Patterns = ()
-    # One-letter words, each with the words that can follow it.
+    """Words that follow a Roman numeral, such as "century"."""
     prepositions: tuple[tuple[Letter, Annotated[str, AfterValidator(_check_pattern)]], ...] = ()
+    """One-letter words, each with a pattern for the words that can follow it."""
 
-    # Whether pages show the text in the Nastaliq font that they carry, and not in the reader's own.
     nastaliq: bool = False
+    """Whether web pages show the text in the Nastaliq font that they carry, and not in the reader's own."""
 
     question_mark: Letter = "?"
+    """The mark that ends a question."""
     comma: Letter = ","
+    """The language's comma."""
     full_stop: Letter = "."
-    # Signs written close up to a number, and so to the blank that stands for one.
+    """The mark that ends a sentence."""
     number_suffixes: tuple[Letter, ...] = ()
+    """Signs that are written close up to a number, and so to a blank that stands for one."""
 
-    # What may come before a question's number, and words that cannot start a question.
     question_words: Patterns = ()
+    """Patterns for what may come before a question's number, beside the words in `words.question`."""
     never_first: tuple[str, ...] = ()
-    # Whether "2." can mean "second", as in "2. Dünya Savaşı". Unless a profile denies it, such a number stays.
+    """Words that cannot start a question, so that a number before them is part of it."""
     dotted_ordinals: bool = True
-    # Words that show a question to be about HTML, so that its tags stay.
+    """Whether "2." can mean "second", as in "2. Dünya Savaşı". If so, such a number stays."""
     markup_words: Patterns = ()
-    # What a question says when it points at a picture or a passage.
+    """Words that show a question to be about HTML, so that its tags stay."""
     figure_cues: Patterns = ()
+    """What a question says when it points at a picture."""
     passage_cues: Patterns = ()
+    """What a question says when it points at a passage."""
+    foreign_words: Patterns = ()
+    """Words that show a sentence in Latin letters to be English, so that it keeps its own marks."""
+    foreign_asking: Patterns = ()
+    """Words that show a question full of formulas to be asked in English."""
 
     options: OptionWords = Field(default_factory=OptionWords)
+    """More patterns for options such as "all of these"."""

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from normalization.locales import look_up_language
+from normalization.locales import find_code, look_up_language
 from normalization.profiles.general import describe_language
-from normalization.profiles.word_lists import add_words, find_language_file, list_languages
+from normalization.profiles.word_lists import add_words, find_language_file
 from schemas.errors import UserError, suggest
 from schemas.profile import Profile
 from schemas.settings import parse, read_toml
@@ -56,10 +56,9 @@ def _load_named(name: str) -> Profile:
 def _read_language(code: str) -> dict[str, Any]:
     """The settings of a language code's general profile."""
     if not (language := look_up_language(code)):
-        raise UserError(
-            f'"{code}" is not a language code such as "vi" or "pt-BR", a shipped profile or a .toml file; '
-            + suggest(code, [*list_profiles(), *list_languages()])
-        )
+        known = find_code(code)
+        advice = f'the code of {code.title()} is "{known}".' if known else suggest(code, list_profiles())
+        raise UserError(f'"{code}" is not a language code such as "vi", a shipped profile or a .toml file; {advice}')
     path = find_language_file(language.tag)
     own = _read_with_includes(path) if path else {}
     # `add_words` adds the shipped words to a profile's own, so that a user's list never replaces them.

@@ -19,7 +19,8 @@ def describe_language(language: Language) -> dict[str, Any]:
         "script": language.script,
         "digits": language.digits,
         "labels": _translate_taxonomy(language.tag),
-        "text": {"spaces": language.script not in UNSPACED_SCRIPTS},
+        "text": {"spaces": language.script not in UNSPACED_SCRIPTS, "cautious": True},
+        "matching": {"decimal_comma": language.decimal_comma},
     }
 
 

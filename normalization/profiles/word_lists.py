@@ -79,12 +79,20 @@ def add_words(profile: Profile) -> Profile:
                     "options": _add_option_words(text.options, words),
                     "question_words": _join(text.question_words, _escape(words.question)),
                 }
+                | {name: _join(getattr(text, name), patterns) for name, patterns in _load_english_cues().items()}
             ),
             "pages": pages.model_copy(update={f"{name}_words": getattr(words, name) for name in given}),
             "matching": profile.matching.model_copy(update={"negations": negations}),
             "evaluation": profile.evaluation.model_copy(update={"prompts": prompts | profile.evaluation.prompts}),
         }
     )
+
+
+@cache
+def _load_english_cues() -> dict[str, tuple[str, ...]]:
+    """The patterns in the [text] of English. Every profile has them, since papers in any language slip into English."""
+    text = read_toml(LANGUAGES / f"{ENGLISH}.toml")["text"]
+    return {name: tuple(patterns) for name, patterns in text.items() if isinstance(patterns, list)}
 
 
 def _name_columns(words: WordList) -> WordList:
