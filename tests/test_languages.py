@@ -1,4 +1,4 @@
-"""docs/languages.md, followed to the letter: its profiles and commands, on questions written for this test."""
+"""Profile files for the first release, and those in docs/languages.md, on model-written questions."""
 
 import csv
 import json
@@ -9,12 +9,18 @@ import polars as pl
 import pytest
 
 from normalization.profiles import load_profile
+from normalization.profiles.word_lists import list_languages
 from pipeline.html.display import load_font
 from tests.helpers import ROOT, read_jsonl, write_jsonl
 
 PAGE = (ROOT / "docs/languages.md").read_text(encoding="utf-8")
-PERSIAN, UZBEK = re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)
-INIT, *COMMANDS = re.search(r"```sh\n(.*?)```", PAGE, re.DOTALL)[1].splitlines()
+PERSIAN, UZBEK = ((ROOT / f"tests/kept/profiles/{name}.toml").read_text("utf-8") for name in ("persian", "uzbek"))
+INIT, *COMMANDS = (
+    "imtihan init persian --profile persian.toml",
+    "imtihan audit persian/questions.csv --language persian.toml",
+    "imtihan clean persian/questions.csv --language persian.toml -o cleaned.csv",
+    "imtihan build persian --direct",
+)
 YEH, KAF, ZWNJ = "\N{ARABIC LETTER YEH}", "\N{ARABIC LETTER KAF}", "\N{ZERO WIDTH NON-JOINER}"
 CITIES, NONE = ["تهران", "شیراز", "تبریز", "مشهد"], f"هیچ{ZWNJ}کدام"
 RIVERS = ["کارون", "ارس", "اترک", "هیرمند"]
@@ -71,10 +77,11 @@ def test_persian_needs_only_the_printed_profile(imtihan, tmp_path, monkeypatch):
     for id_, item in items.items():
         question, options, key, _ = QUESTIONS[id_]
         assert item["question"] == question
-        assert item["options"][item["correct_key"]] == options[("الف", "ب", "ج", "د").index(key)].removeprefix("۱) ")
+        right = options[("الف", "ب", "ج", "د").index(key)].removeprefix("۱) ").replace("الف و ب", "A و B")
+        assert item["options"][item["correct_key"]] == right
     assert [items["capital"][name] for name in ("subdomain", "level", "language")] == ["geography", "Grade 9", "fa"]
     assert (items["none"]["correct_key"], items["all"]["correct_key"]) == ("D", "D")
-    assert list(items["both"]["options"].values()) == [*QUESTIONS["both"][1], None]
+    assert list(items["both"]["options"].values()) == ["۲", "۳", "A و B", "۴", None]
     assert {item["correct_key"] for id_, item in items.items() if id_.startswith("sum")} == set("ABCD")
     assert load_font(load_profile("persian.toml")) is None
 
@@ -123,3 +130,16 @@ def test_latin_script_is_left_as_typed(imtihan, tmp_path, monkeypatch, text):
     assert [(row["question"], row["options"], row["outcome"]) for row in cleaned] == [(*row, "kept") for row in LATIN]
     assert {(item["subdomain"], item["language"]) for item in read_release(tmp_path).values()} == {("history", "uz")}
     assert len(read_release(tmp_path)) == len(LATIN)
+
+
+def test_the_printed_profiles_load(tmp_path):
+    for number, text in enumerate(re.findall(r"```toml\n(.*?)```", PAGE, re.DOTALL)):
+        (tmp_path / f"{number}.toml").write_text(text, encoding="utf-8")
+    finnish, persian = (load_profile(f"{number}.toml", tmp_path) for number in range(2))
+
+    assert (finnish.unlisted, finnish.evaluation.prompts["fi"].answer) == ((), "Vastaus")
+    assert (list(persian.labels.subdomains), persian.direction) == (["mathematics", "geography"], "rtl")
+
+
+def test_the_page_names_every_listed_language():
+    assert [code for code in list_languages() if f"`{code}`" not in PAGE] == []

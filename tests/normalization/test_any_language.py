@@ -13,6 +13,7 @@ from normalization.profiles import load_profile
 from normalization.profiles.word_lists import list_languages, load_words
 from normalization.word_count import count_words
 from schemas.errors import UserError
+from schemas.evaluation import Wording
 
 # Language -> "all of the above" and "none of these", as papers write them.
 CATCH_ALLS = {
@@ -77,7 +78,7 @@ def test_a_listed_language_knows_its_catch_alls_and_has_a_prompt(code):
 
     assert options.select(is_catch_all(pl.col("text"), profile)).to_series().to_list() == [True, True, True, False]
     assert not profile.unlisted
-    assert profile.evaluation.prompts[code].answer == words.answer[0]
+    assert profile.evaluation.prompts.get(code, Wording()).answer == words.answer[0]
     assert words.subjects.keys() <= load_profile("en").labels.subdomains.keys()
     assert words.levels.keys() <= load_profile("en").labels.levels.keys()
 
