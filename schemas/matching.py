@@ -36,43 +36,49 @@ Groups = Annotated[tuple[Phrases, ...], _split_on("\n")]
 
 
 class MatchingRules(Settings):
-    """A profile's [matching]. With none of it, variants in spelling, spacing and notation are still found."""
+    """A profile's [matching]. Without `fillers` and `negations`, only the surest variants merge."""
 
-    # Each word lists letters that are always the same letter.
     same_letters: Words = ()
-    # Each word lists letters that spellers confuse.
+    """Each word lists letters that always count as the same letter."""
     similar_letters: Words = ()
-    # Letters that spellers add and leave out freely.
+    """Each word lists letters that writers often confuse."""
     weak_letters: str = ""
-    # Inflections: two words that differ only in these are one word.
+    """Letters that writers often add or leave out."""
     endings: Words = ()
+    """Endings of inflection. Two words that differ only in these count as one word."""
     decimal_comma: bool = False
-    # How many options may differ between two copies that merge before their answers are known. Exam boards redraw
-    # the distractors of an old question, but question banks make a new one by replacing only the right option.
+    """Whether the language writes one half as 0,5."""
     changed_options: NonNegativeInt = 0
+    """How many options may differ between two copies that merge before their answers are known. Exam boards give an
+    old question new wrong options, but question banks often make a new question by replacing only the right one."""
 
-    # Words that a rewording adds or removes without changing what is asked.
     fillers: Phrases = ()
-    # Short words that are usually fillers, but may be the point: "into" for "out of", or one letter for another.
+    """Words that a rewording adds or removes without changing what is asked: "is", "which"."""
     pivots: Words = ()
-    # Each gives the word before it a role: "solid-from liquid-into" is not "liquid-from solid-into".
+    """Short words that are usually fillers, but matter when one replaces another: "into" for "out of"."""
     postpositions: Words = ()
-    # Common words that frame a question and are seldom its subject. They may differ if the options agree.
+    """Words that give the word before them a role, so that "solid-from liquid-into" is not "liquid-from solid-into"."""
     vague: Words = ()
-    # Words that ask to pick an option. A stem with no others, such as "Which is correct?", says nothing by itself.
+    """Common words that are seldom what a question is about: "name", "located". They may differ between copies."""
     generic: Words = ()
-    # Each group means one thing. A group that starts with digits lists the words for that number.
+    """Words that ask to pick an option. A stem with no other words, such as "Which is correct?", is generic."""
+    pointers: Phrases = ()
+    """Words that show that a stem needs its options: "of these", "following", "odd one out". Without this list, no
+    stem is known to stand alone, so copies with the same answer merge only if they also share wrong options."""
     synonyms: Groups = ()
-    # Number words that are also articles, and so may come and go.
+    """Each group lists words that mean one thing. A group that starts with digits lists the words for that number."""
     articles: Words = ()
-    # How the Latin letters A to Z are spelt out.
+    """Words for "one" that are also articles, and so may be added or left out."""
     letter_names: Words = ()
+    """How the Latin letters A to Z are spelt out in the language."""
 
     negations: Words = ()
-    # The words for "and", which make an option a list.
+    """Words that make a stem negative. The default is the `negations` of the language's word list."""
     conjunctions: Words = ()
-    # Matches the end of a word that is negated by a suffix.
+    """The words for "and", which show that an option lists several things."""
     negating_suffix: Annotated[str, AfterValidator(_check_pattern)] = ""
+    """A regular expression for the end of a word that a suffix negates."""
     negating_prefixes: Words = ()
-    # Each group lists words, or "prefix-" or "-suffix" parts of words, that make another question when swapped.
+    """Prefixes that negate a word: "un", "non"."""
     opposites: Groups = ()
+    """Each group lists words, or parts such as "hyper-" or "-ate", that make another question when exchanged."""

@@ -10,8 +10,9 @@ from operator import ne
 from rapidfuzz.distance import Indel
 
 from normalization.matching.lexicon import Lexicon, Tokens
-from normalization.matching.reading import Reading, flatten, read_tokens, trim_number
-from normalization.matching.spelling import Gap, compare_spelling
+from normalization.matching.scripts import is_word
+from normalization.matching.senses import ParsedText, flatten, parse_tokens, trim_number
+from normalization.matching.spelling import LONG_WORD, Gap, compare_spelling
 
 # Signs that typists leave out, or write as a word.
 OPERATORS = frozenset("^×/=%&")
@@ -25,22 +26,27 @@ SHORT_WORD = 4
 
 @dataclass(slots=True)
 class Difference:
+    """What two texts share, and what only one of them has."""
+
     gap: Gap
     # The senses that both texts have, and the words that nothing in the other text accounts for.
     shared: list[str]
     only_a: list[str]
     only_b: list[str]
-    # Two short words were paired that may be two names.
+    # Two short words were taken for spellings of one, although they may be two names.
     other_name: bool = False
+    # Nothing but the spelling of long words made `gap` what it is.
+    only_long_words: bool = True
 
 
-def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
+def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Difference:
+    """Pair up the words of two texts, allowing for joined, split and respelt words, and say what is left."""
     if a.key == b.key:
         # A split word may read as more senses than it has, or as fillers.
         return Difference(Gap.NONE, a.senses if len(a.tokens) <= len(b.tokens) else b.senses, [], [])
     new_a, new_b = a.words - b.words, b.words - a.words
     pivoted = not (lexicon.pivots.isdisjoint(new_a) or lexicon.pivots.isdisjoint(new_b))
-    found = Difference(Gap.DOUBT if pivoted else Gap.NONE, a.senses, [], [])
+    found = Difference(Gap.DOUBT if pivoted else Gap.NONE, a.senses, [], [], only_long_words=not pivoted)
     if a.senses == b.senses:
         return found
     if new_a and new_b:
@@ -51,8 +57,9 @@ def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
         return found
     renamed: dict[str, str] = {}
     if only_a or only_b:
-        if not "".join(only_a + only_b).isalpha():
+        if not is_word("".join(only_a + only_b)):
             found.gap = max(found.gap, _compare_values(found, a.tokens, b.tokens, lexicon))
+            found.only_long_words &= found.gap == Gap.NONE
         if found.gap == Gap.CLASH or not lexicon.opposites.isdisjoint(product(only_a, only_b)):
             found.gap = Gap.CLASH
             return found
@@ -61,17 +68,18 @@ def find_difference(a: Reading, b: Reading, lexicon: Lexicon) -> Difference:
         if negated:
             # A negation that pairs with another word may only be misspelt.
             found.gap = max(found.gap, Gap.CLASH if _is_one_negated(found, lexicon) else Gap.ODD_VALUE)
-    if found.gap < Gap.DOUBT and _changes_roles(a, b, renamed, lexicon):
-        found.gap = Gap.DOUBT
+    may_matter = found.gap < Gap.DOUBT or (found.gap == Gap.DOUBT and not lexicon.has_word_lists)
+    if may_matter and _changes_roles(a, b, renamed, lexicon):
+        found.gap, found.only_long_words = Gap.DOUBT, False
     return found
 
 
-def _rejoin(reading: Reading, words: frozenset[str], lexicon: Lexicon) -> Reading:
+def _rejoin(parsed: ParsedText, words: frozenset[str], lexicon: Lexicon) -> ParsedText:
     """Join the neighbours that the other text writes as one of `words`."""
-    wanted = [word for word in words if word in reading.key and word.isalpha()]
+    wanted = [word for word in words if word in parsed.key and is_word(word)]
     if not wanted:
-        return reading
-    tokens, joined, at = reading.tokens, [], 0
+        return parsed
+    tokens, joined, at = parsed.tokens, [], 0
     while at < len(tokens):
         size = 1
         if any(word.startswith(tokens[at]) for word in wanted):
@@ -79,8 +87,8 @@ def _rejoin(reading: Reading, words: frozenset[str], lexicon: Lexicon) -> Readin
         joined.append("".join(tokens[at : at + size]))
         at += size
     if len(joined) == len(tokens):
-        return reading
-    return read_tokens(tuple(joined), lexicon, keep_fillers=reading.keeps_fillers)
+        return parsed
+    return parse_tokens(tuple(joined), lexicon, keep_fillers=parsed.keeps_fillers)
 
 
 def _subtract(a: list[str], b: list[str]) -> tuple[list[str], list[str], list[str]]:
@@ -96,8 +104,8 @@ def _subtract(a: list[str], b: list[str]) -> tuple[list[str], list[str], list[st
 
 
 def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -> Gap:
-    """Account for the numbers and signs that only one text has."""
-    values = [sense for sense in found.only_a + found.only_b if not sense.isalpha()]
+    """Take the numbers and signs out of what only one text has, and say how much they matter."""
+    values = [sense for sense in found.only_a + found.only_b if not is_word(sense)]
     loose = LOOSE_SIGNS if "-" not in values or _has_minus(a) or _has_minus(b) else LOOSE_SIGNS | {"-"}
     firm_a, firm_b = (
         [trim_number(sense) for sense in only if sense in values and sense not in loose]
@@ -105,7 +113,7 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
     )
     signs = found.only_a.copy(), found.only_b.copy()
     for only in (found.only_a, found.only_b):
-        only[:] = filter(str.isalpha, only)
+        only[:] = filter(is_word, only)
     if firm_a == firm_b:
         if all(OPERATORS.intersection(side) for side in signs):
             return Gap.ODD_VALUE
@@ -132,8 +140,8 @@ def _has_minus(tokens: Tokens) -> bool:
     )
 
 
-def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon) -> dict[str, str]:
-    """Account for the words that the other text spells otherwise. Gives a's sense for each of b's that it pairs."""
+def _pair_spellings(found: Difference, a: ParsedText, b: ParsedText, lexicon: Lexicon) -> dict[str, str]:
+    """Move the words that the other text spells otherwise to `shared`. Returns a's sense for each such one of b."""
     # A misspelt word may be split, or be a filler or a synonym in the other text: so this goes by words, not senses.
     runs_a = _list_runs(a, b, found.only_a, lexicon)
     runs_b = _list_runs(b, a, found.only_b, lexicon) if runs_a else []
@@ -157,6 +165,7 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
             is_inflected = a.keeps_fillers and x != y and lexicon.are_inflections(x, y)
             found.gap = max(found.gap, gap, Gap.DOUBT if is_inflected else Gap.NONE)
             found.other_name |= gap == Gap.DOUBT and x.isascii() == y.isascii() and max(len(x), len(y)) <= SHORT_WORD
+            found.only_long_words &= gap == Gap.NONE or min(len(x), len(y)) >= LONG_WORD
             found.only_a = [sense for sense in found.only_a if sense not in senses_a]
             found.only_b = [sense for sense in found.only_b if sense not in senses_b]
             if senses_a and senses_b:
@@ -166,13 +175,13 @@ def _pair_spellings(found: Difference, a: Reading, b: Reading, lexicon: Lexicon)
 
 
 def _list_runs(
-    reading: Reading, other: Reading, unmatched: list[str], lexicon: Lexicon
+    parsed: ParsedText, other: ParsedText, unmatched: list[str], lexicon: Lexicon
 ) -> list[tuple[str, Tokens, Tokens]]:
-    """The words that `other` lacks, alone and joined to such neighbours, with their unmatched senses."""
+    """Each run of one to three words that `other` lacks, as (joined text, words, unmatched senses)."""
     runs: list[tuple[str, Tokens, Tokens]] = []
     open_runs: list[tuple[str, Tokens, Tokens]] = []
-    for word in reading.tokens:
-        if word in other.words or not word.isalpha():
+    for word in parsed.tokens:
+        if word in other.words or not is_word(word):
             open_runs = []
             continue
         sense = lexicon.senses.get(word, word)
@@ -183,7 +192,7 @@ def _list_runs(
     return runs[:MOST_RUNS]
 
 
-def _changes_roles(a: Reading, b: Reading, renamed: dict[str, str], lexicon: Lexicon) -> bool:
+def _changes_roles(a: ParsedText, b: ParsedText, renamed: dict[str, str], lexicon: Lexicon) -> bool:
     """Whether the order changed as in "solid to liquid" and "liquid to solid", or "a - b" and "b - a".
 
     Rewording moves words too, but seldom leaves all else as it was.
@@ -199,8 +208,8 @@ def _changes_roles(a: Reading, b: Reading, renamed: dict[str, str], lexicon: Lex
         return True
     for role in lexicon.postpositions & a.words & b.words:
         before_a, before_b = (
-            {lexicon.senses.get(word, word) for word, after in pairwise(reading.tokens) if after == role} & both
-            for reading in (a, b)
+            {lexicon.senses.get(word, word) for word, after in pairwise(parsed.tokens) if after == role} & both
+            for parsed in (a, b)
         )
         if before_a and before_b and before_a.isdisjoint(before_b):
             return True

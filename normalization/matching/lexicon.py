@@ -1,4 +1,4 @@
-"""A profile's word lists, folded as the texts are, and what they say about words."""
+"""A profile's word lists for matching, in lower case and without optional marks, as the compared texts are."""
 
 import re
 import unicodedata
@@ -9,6 +9,7 @@ from string import ascii_lowercase
 from typing import TypeVar
 
 from normalization.matching.notation import SHOWN_MARK, SPANNING, TOKEN, spell_plainly
+from normalization.matching.scripts import FIRST_UNSPACED, STRESS_MARK, UNSPACED_LETTER, is_optional, is_word
 from schemas.matching import MatchingRules
 
 Tokens = tuple[str, ...]
@@ -22,7 +23,7 @@ CASED = re.compile(r"[A-Za-z\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER
 
 
 class Memo(dict[Key, Value]):
-    """A function's results, at the speed of a dictionary and in bounded memory."""
+    """A dictionary that calls a function for each missing key. It empties itself when it grows too large."""
 
     def __init__(self, function: Callable[[Key], Value]) -> None:
         self.function = function
@@ -35,8 +36,12 @@ class Memo(dict[Key, Value]):
 
 
 class Lexicon:
+    """Cuts texts into tokens, and says what a profile knows about each word."""
+
     def __init__(self, rules: MatchingRules) -> None:
         self.rules = rules
+        # Without these two lists, matching cannot tell which words matter, so it merges much less.
+        self.has_word_lists = bool(rules.fillers and rules.negations)
         self._same = {letter: group[0] for group in rules.same_letters for letter in group}
         self._letters = Memo(self._fold_letter)
         self._chunks = Memo(self._cut_chunk)
@@ -45,7 +50,7 @@ class Lexicon:
             | dict.fromkeys(rules.weak_letters, "")
         )
         self._endings = frozenset(("", *self._fold_all(rules.endings)))
-        self._negations = frozenset(self._fold_all(rules.negations))
+        self._negations = frozenset("".join(self.cut(word)) for word in rules.negations)
         self._negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
         self._negating_suffix = re.compile(f"(?<=..)(?:{rules.negating_suffix or '(?!)'})$")
         self.pivots = frozenset(self._fold_all(rules.pivots))
@@ -56,6 +61,8 @@ class Lexicon:
 
         # A word's or phrase's sense is the first of its synonyms, and nothing for a filler.
         meanings = {self.cut(filler): "" for filler in rules.fillers}
+        # In Chinese or Thai, one negating word is several tokens.
+        meanings |= {words: "".join(words) for words in map(self.cut, rules.negations) if len(words) > 1}
         for group in rules.synonyms:
             meanings |= dict.fromkeys(map(self.cut, group), "".join(self.cut(group[0])))
         self.senses = {"".join(words): sense for words, sense in meanings.items() if len(words) > 1 and sense}
@@ -65,6 +72,7 @@ class Lexicon:
         self.longest_phrase = max(map(len, meanings), default=1)
         self.vague = self._sense_all(rules.vague)
         self.frame = self.vague | self._sense_all(rules.generic)
+        self._pointers = [f" {' '.join(self.cut(phrase))} ".lower() for phrase in rules.pointers]
         self.number_words = frozenset(word for word, sense in self.senses.items() if sense.isdecimal())
 
         self.opposites: set[Tokens] = set()
@@ -91,13 +99,16 @@ class Lexicon:
         return (*chain.from_iterable(map(self._chunks.__getitem__, text.split())), *shown)
 
     def _cut_chunk(self, chunk: str) -> Tokens:
+        """The tokens of a stretch of text that has no spaces."""
         if chunk.isalpha() and unicodedata.is_normalized("NFKC", chunk):
             word = chunk.translate(self._letters)
-            if word == word.upper() == word.lower() and word:
-                return (word,)  # no letter has a case, so none is Latin
+            # A word without case has no Latin letter, and so is one token.
+            tokens = [word] if word and word == word.upper() == word.lower() else TOKEN.findall(word)
         else:
-            chunk = spell_plainly(chunk, decimal_comma=self.rules.decimal_comma)
-        tokens = TOKEN.findall(chunk.translate(self._letters))
+            chunk = spell_plainly(STRESS_MARK.sub("", chunk), decimal_comma=self.rules.decimal_comma)
+            tokens = TOKEN.findall(chunk.translate(self._letters))
+        if max(chunk, default="") >= FIRST_UNSPACED:
+            tokens = [part for token in tokens for part in re.findall(UNSPACED_LETTER, token)]
         return tuple(token if CASED.fullmatch(token) else token.lower() for token in tokens)
 
     def _fold_letter(self, code: int) -> str:
@@ -106,9 +117,7 @@ class Lexicon:
             return self._same[letter.lower()]
         if letter.isdecimal():
             return str(int(letter))
-        # Accents and Arabic vowel marks have a combining class. Indic vowel signs, which are never optional, have none.
-        is_optional = unicodedata.combining(letter) or unicodedata.category(letter) == "Cf"
-        return "" if is_optional or letter == "\N{ARABIC TATWEEL}" else letter
+        return "" if is_optional(letter) else letter
 
     def _fold_all(self, words: Iterable[str]) -> list[str]:
         return list(map(self.fold, words))
@@ -117,10 +126,11 @@ class Lexicon:
         return frozenset(self.senses.get(word, word) for word in self._fold_all(words))
 
     def fold(self, word: str) -> str:
+        """The word in lower case, without optional marks, and with one letter for each group of `same_letters`."""
         return word.translate(self._letters).lower()
 
     def sound_out(self, word: str) -> str:
-        """What is left of a folded word when everything that spellers disagree about is gone."""
+        """A folded word without its `weak_letters`, and with one letter for each group of `similar_letters`."""
         return word.lower().translate(self._sounds)
 
     def spell_initials(self, words: Tokens) -> str | None:
@@ -130,13 +140,21 @@ class Lexicon:
 
     def is_subject(self, sense: str) -> bool:
         """Whether a sense says what a question is about."""
-        return sense not in self.frame and sense.isalnum()
+        return sense not in self.frame and (sense.isalnum() or is_word(sense))
 
     def is_negation(self, word: str) -> bool:
+        """Whether the word is a listed negation, or ends in the negating suffix."""
         return word in self._negations or bool(self._negating_suffix.search(word))
 
+    def stands_alone(self, tokens: Tokens, senses: list[str]) -> bool:
+        """Whether a stem surely can be answered without its options. "Which of these" and "which is not" cannot."""
+        if not self._pointers or any(map(self.is_negation, senses)):
+            return False
+        text = f" {' '.join(tokens)} ".lower()
+        return not any(pointer in text for pointer in self._pointers)
+
     def have_opposite_parts(self, a: str, b: str) -> bool:
-        """As "organic" and "inorganic", "hypertonic" and "hypotonic", or "alkanes" and "alkenes"."""
+        """Whether a prefix or suffix makes two words opposites, as in "organic" and "inorganic"."""
         short, long = (a, b) if len(a) < len(b) else (b, a)
         if long.startswith(self._negating_prefixes) and len(short) < len(long):
             roots = (long.removeprefix(prefix) for prefix in self._negating_prefixes if long.startswith(prefix))
@@ -152,6 +170,7 @@ class Lexicon:
         return bool(first and second and first[1] == second[1] and (first[2], second[2]) in self._opposite_ends)
 
     def are_inflections(self, a: str, b: str) -> bool:
+        """Whether two words have one root, and differ only in listed endings."""
         if a[:SHORTEST_ROOT] != b[:SHORTEST_ROOT]:
             return False
         # A root of the least length must be one of the words: Иран is not Ирак.
@@ -162,4 +181,5 @@ class Lexicon:
 
 @cache
 def load_lexicon(rules: MatchingRules) -> Lexicon:
+    """The lexicon of these rules. It is made only once."""
     return Lexicon(rules)

@@ -7,6 +7,8 @@ import re
 import unicodedata
 from contextlib import suppress
 
+from normalization.matching.scripts import LATIN, WORD_MARKS
+
 COMMANDS = {
     **{"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "lt": "<", "gt": ">"},
     **{"times": "×", "cdot": "×", "div": "/", "pm": "±", "mp": "∓", "sqrt": "√", "infty": "∞", "circ": "°"},
@@ -34,14 +36,12 @@ THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}(?![\d,])")
 SHOWN_MARK = re.compile(r"""[("“«']\s*([.,:;!?\u060c-\u061f\u064b-\u065f\u0670\u06d4])\s*[)"”»']""")
 # Notation that may reach across a space. Any other text can be read a word at a time.
 SPANNING = re.compile(rf"[\\{{]|\d \d{{3}}|{SHOWN_MARK.pattern}")
-LATIN = "A-Za-zÀ-ÖØ-öø-ɏ\N{GREEK CAPITAL LETTER ALPHA}-\N{GREEK SMALL LETTER OMEGA}"
-# South and South-East Asian scripts write vowels as marks, which `\w` leaves out.
-VOWEL_SIGNS = "".join(sign for sign in map(chr, range(0x900, 0x1800)) if unicodedata.category(sign).startswith("M"))
-NATIVE = rf"(?:[^\W\d_{LATIN}]|[{VOWEL_SIGNS}])"
+# A letter of any other script, or one of its marks.
+NATIVE = rf"(?:[^\W\d_{LATIN}]|[{WORD_MARKS}])"
 TOKEN = re.compile(
     rf"""
     \d+(?:\.\d+)? | (?<![\w.])\.\d+
-    | [{LATIN}]+ | {NATIVE}+
+    | [{LATIN}][{LATIN}\u0300-\u036f]* | {NATIVE}+
     | (?<=\d):(?=\d) | (?<=\d)!|(?<=\b[a-z])! | (?<=\b[{LATIN}])'(?![{LATIN}])
     | (?<![{LATIN})\]])\^ | \^(?![-+]?\d)                 # OCR flattens x^2 to x2, but 10^6 is not 106
     | (?<!{NATIVE})(?<!-)-(?!{NATIVE}|-)                   # a minus, but not a hyphen or a blank

@@ -23,7 +23,10 @@ class Gap(IntEnum):
 
 
 def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: Lexicon) -> Gap | None:
-    """The gap between `a` and `b`, which are `words_a` and `words_b` run together. None if they are unrelated."""
+    """How far apart two spellings are, or None if they are different words.
+
+    `a` and `b` are `words_a` and `words_b` without their spaces, since a word may be split in one of the texts.
+    """
     if a.isascii() != b.isascii():
         return _compare_scripts(a, words_b, lexicon) if a.isascii() else _compare_scripts(b, words_a, lexicon)
     size, edits = max(len(a), len(b)), OSA.distance(a, b)
@@ -41,6 +44,9 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
     if a.isascii():
         # Among Latin letters in a question, one more or less is another variable, unit or formula.
         return Gap.DOUBT if edits == 1 and size >= LONG_WORD else None
+    if not lexicon.has_word_lists:
+        # Any changed letter may be a negation, a tense or another name.
+        return Gap.DOUBT if edits == 1 else None
     sounds = lexicon.sound_out(a)
     slips = OSA.distance(sounds, lexicon.sound_out(b))
     if not slips and edits <= 1 + size // 4:
@@ -52,7 +58,7 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
 
 
 def _compare_scripts(latin: str, words: Tokens, lexicon: Lexicon) -> Gap | None:
-    """An English term, or its initials, written in the language's own letters."""
+    """Compare a Latin word with words that may spell it, or its initials, in the language's own letters."""
     if latin.lower() == lexicon.spell_initials(words):
         return Gap.SPELLING
     native = "".join(words)
@@ -63,7 +69,7 @@ def _compare_scripts(latin: str, words: Tokens, lexicon: Lexicon) -> Gap | None:
 
 
 def have_other_vowels(a: str, b: str, lexicon: Lexicon) -> bool:
-    """Vowel marks are optional, but where both texts write one it tells عالِم (scholar) from عالَم (world)."""
+    """Whether both texts mark a vowel of one word, and mark it differently: عالِم (scholar), عالَم (world)."""
     if not (SHORT_VOWEL.search(a) and SHORT_VOWEL.search(b)):
         return False
     first, second = _list_vowels(a, lexicon), _list_vowels(b, lexicon)

@@ -1,30 +1,24 @@
-"""Match two copies' options by their text, and so tell whether the copies name the same answer."""
-
-import re
-from collections.abc import Sized
-from dataclasses import dataclass
+"""Tell whether two answers are the same. Answers are compared as text, never as letters."""
 
 import polars as pl
-from rapidfuzz.distance import Indel
 
 from normalization.matching.difference import find_difference
-from normalization.matching.lexicon import Lexicon, Memo, load_lexicon
-from normalization.matching.reading import Reading, flatten, read_text, trim_number
+from normalization.matching.lexicon import load_lexicon
+from normalization.matching.senses import parse_text
 from normalization.matching.spelling import Gap, have_other_vowels
 from normalization.options import names_other_options
-from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy, read_copies
+from pipeline.duplicates.copies import Copy, read_copies
+from pipeline.duplicates.option_pairs import OptionMatcher
 from schemas.profile import Profile
 
+# An answer is compared with at most this many earlier wordings in its group.
 MOST_WORDINGS = 8
-DIGITS = frozenset("0123456789")
-ROMAN = re.compile(r"(?<![A-Za-z])[IVX]+(?![A-Za-z.])")
-LIST_MARK = re.compile("[,;\N{ARABIC COMMA}\N{ARABIC SEMICOLON}] ")
 
 
 def means_same(a: str, b: str, profile: Profile) -> bool:
     """Whether two option texts differ only in spelling, spacing or notation."""
     lexicon = load_lexicon(profile.matching)
-    first, second = (read_text(text, lexicon, keep_fillers=True) for text in (a, b))
+    first, second = (parse_text(text, lexicon, keep_fillers=True) for text in (a, b))
     if not (first.tokens and second.tokens):
         return a.strip() == b.strip()
     found = find_difference(first, second, lexicon)
@@ -49,155 +43,3 @@ def find_conflicts(items: pl.DataFrame, profile: Profile) -> pl.Series:
         elif len(others) < MOST_WORDINGS:
             others.append(copy)
     return pl.Series("item_id", list(conflicts), pl.String)
-
-
-@dataclass(slots=True)
-class Option:
-    text: str
-    reading: Reading
-    # Two options are surely one if either of these is equal.
-    key: str
-    gist: str | int
-    numbers: list[str]
-    # What tells Alexander I from Alexander II, and vitamin A from vitamin C.
-    marks: frozenset[str]
-    # How many things it lists.
-    parts: int
-    # As a scan leaves it: 10⁶ as 106.
-    flat: str
-
-
-class OptionMatcher:
-    def __init__(self, profile: Profile) -> None:
-        self.lexicon: Lexicon = load_lexicon(profile.matching)
-        self._labels = [
-            {label.lower(): at for at, text in enumerate(labels) for label in self.lexicon.cut(text)}
-            for labels in (*profile.option_labels, "12345")
-        ]
-        self._options = Memo(self._read_option)
-
-    def pair_equal(self, a: Copy, b: Copy) -> dict[int, int]:
-        """For each of a's options that b has letter for letter, its position in b."""
-        places = dict(zip(b.options, range(len(b.options)), strict=True))
-        return {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
-
-    def pair_all(self, a: Copy, b: Copy, *, strictly: bool = False) -> dict[int, int]:
-        """The same for the options that b has in any spelling or wording. The likest texts pair first."""
-        pairs = self.pair_equal(a, b)
-        rest_a = {at: self._options[text, a.kinds[at]] for at, text in enumerate(a.options) if at not in pairs}
-        taken = pairs.values()
-        rest_b = {at: self._options[text, b.kinds[at]] for at, text in enumerate(b.options) if at not in taken}
-        likest = [
-            (-likeness, x.text, y.text, i, j)
-            for i, x in rest_a.items()
-            for j, y in rest_b.items()
-            if (x.key == y.key or (x.gist == y.gist and not _differ(x.marks, y.marks)))
-            and (likeness := 1 + Indel.normalized_similarity(x.text, y.text))
-        ]
-        _take_likest(likest, pairs)
-        likest = [
-            (-likeness, x.text, y.text, i, j)
-            for i, x in rest_a.items()
-            if i not in pairs
-            for j, y in rest_b.items()
-            if j not in taken and (likeness := self._rate(x, y)) > strictly
-        ]
-        _take_likest(likest, pairs)
-        return pairs
-
-    def name_same_answer(self, a: Copy, b: Copy, pairs: dict[int, int]) -> bool:
-        assert a.answer is not None and b.answer is not None
-        if POINTER not in (a.kinds[a.answer], b.kinds[b.answer]):
-            return pairs.get(a.answer) == b.answer
-        named_a, named_b = self._follow(a, a.answer), self._follow(b, b.answer)
-        if named_a and named_b:
-            return {pairs.get(at) for at in named_a} == named_b
-        if named_a:
-            return self._spells_out(b.options[b.answer], a, named_a)
-        return self._spells_out(a.options[a.answer], b, named_b) if named_b else pairs.get(a.answer) == b.answer
-
-    def are_small_numbers(self, copy: Copy) -> bool:
-        gists = (
-            self._options[text, PLAIN].gist for text, kind in zip(copy.options, copy.kinds, strict=True) if not kind
-        )
-        return all(gist in DIGITS for gist in gists)
-
-    def _follow(self, copy: Copy, at: int) -> set[int]:
-        """The options that an option such as "both a and b" or "all of these" stands for."""
-        plain = {place for place, kind in enumerate(copy.kinds) if kind == PLAIN}
-        if copy.kinds[at] == ALL_OF_THESE:
-            return plain
-        if copy.kinds[at] != POINTER:
-            return set()
-        words = [token.lower() for token in self.lexicon.cut(copy.options[at])]
-        if any(map(self.lexicon.is_negation, words)):
-            return set()
-        named = max(({labels[word] for word in words if word in labels} for labels in self._labels), key=len)
-        if not named and str(len(plain)) in map(self.lexicon.senses.get, words):
-            return plain  # "the first three", of three
-        return named if named <= plain else set()
-
-    def _spells_out(self, answer: str, pointing: Copy, named: set[int]) -> bool:
-        words = set(self.lexicon.cut(answer))
-        plain = (at for at, kind in enumerate(pointing.kinds) if kind == PLAIN)
-        return named == {at for at in plain if words.issuperset(self.lexicon.cut(pointing.options[at]))}
-
-    def _read_option(self, given: tuple[str, int]) -> Option:
-        text, kind = given
-        reading = read_text(text, self.lexicon)
-        if not reading.senses:
-            # In a grammar question, a filler is the whole option.
-            reading = read_text(text, self.lexicon, keep_fillers=True)
-        senses, numbers = reading.senses, []
-        if not reading.key.isalpha():
-            senses = list(map(trim_number, senses))
-            numbers = [trim_number(token) for token in reading.tokens if token[-1].isdigit()]
-        gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(senses) or text
-        last_letter = (
-            token.lower() for token in reading.tokens[-1:] if len(token) == 1 and token in self.lexicon.pivots
-        )
-        marks = frozenset([*ROMAN.findall(text), *last_letter])
-        parts = 1 + len(LIST_MARK.findall(text)) + len(reading.words & self.lexicon.conjunctions)
-        key, flat = reading.key.lower() or text, flatten(reading.tokens) or text
-        return Option(text, reading, key, gist, numbers, marks, parts, flat)
-
-    def _rate(self, x: Option, y: Option) -> float:
-        """Zero for two different options, up to 1 for two that may be one, and more for two spellings of one."""
-        if x.flat == y.flat:
-            return 0.9
-        if _differ(x.numbers, y.numbers) or _differ(x.marks, y.marks):
-            return 0
-        a, b = x.reading, y.reading
-        likeness = Indel.normalized_similarity(x.key, y.key)
-        if likeness < 0.55 and a.words.isdisjoint(b.senses) and x.key.isascii() == y.key.isascii():
-            return 0
-        found = find_difference(a, b, self.lexicon)
-        is_swapped = _outlasts_initials(found.only_a, found.only_b) and _outlasts_initials(found.only_b, found.only_a)
-        if found.gap > Gap.DOUBT or not found.shared or is_swapped:
-            return 0
-        # "2x" is not "2xy", nor "a-b" "b-a"; but "1000" is "1000 W".
-        is_formula = (a.key + b.key).isascii() and not (a.key + b.key).isalpha()
-        if is_formula and (found.gap == Gap.DOUBT or not all(sense[0].isdigit() for sense in found.shared)):
-            return 0
-        # "Mirza Ghalib" is "Ghalib", but "Ghalib and Mir" is not.
-        if (found.only_a and x.parts > y.parts) or (found.only_b and y.parts > x.parts):
-            return 0
-        extra = len(found.only_a) + len(found.only_b)
-        return (1 + likeness) / 2 / (1 + extra) + (not extra and found.gap < Gap.DOUBT)
-
-
-def _differ(a: Sized, b: Sized) -> bool:
-    """Both have some, and not the same."""
-    return bool(len(a) and len(b)) and a != b
-
-
-def _outlasts_initials(words: list[str], others: list[str]) -> bool:
-    """Whether any word is more than the initial of one of the `others`, as in "M. Auezov" for "Mukhtar Auezov"."""
-    return not {other[0] for other in others}.issuperset(words)
-
-
-def _take_likest(likest: list[tuple[float, str, str, int, int]], pairs: dict[int, int]) -> None:
-    # Ties fall to the text, so that the result does not depend on the order of the options.
-    for _, _, _, i, j in sorted(likest):
-        if i not in pairs and j not in pairs.values():
-            pairs[i] = j

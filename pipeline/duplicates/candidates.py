@@ -1,14 +1,14 @@
 """Propose the pairs of rows that are worth a close look, in time that grows with the rows alone.
 
-Rows meet in a bucket when they share a stem, two options, an option and a word, or a few words. A row meets only
-the few rows just before it in a bucket and keeps only its likeliest pairs, so a crowded bucket is cheap, and later
-rows change no earlier pair.
+Rows are in one bucket when they share a stem, two options, an answer, an option and a word, or a few words. A row
+is paired only with the few rows just before it in a bucket, and keeps only its likeliest pairs. So a large bucket
+costs little, and later rows change no earlier pair.
 """
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import reduce
-from itertools import chain, combinations
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -17,39 +17,53 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from normalization.options import is_catch_all
-from pipeline.duplicates.sketches import ODD, THREADS, Hashes, Rows, Sketches, sketch_rows
+from pipeline.duplicates.sketches import Hashes, Rows, Sketches, pair_neighbours, sketch_rows
 from schemas.profile import Profile
 from schemas.tables import LETTERS
 
-WINDOW = 6
+# A row is judged against at most this many earlier rows.
 MOST_PAIRS = 5
-ROW_BITS = np.uint64(28)
-# How alike two stems must be, by the number of options that the rows share. The same answer counts as one more.
+# How alike two stems must be, by the number of options that the rows share. The same answer counts as one more,
+# and as two more if it is the only shared option.
 LIKE_ENOUGH = np.array([0.72, 0.64, 0.55, 0.45, 0.4, 0.05], np.float32)
-# A slip can hide a short stem's subject from the sketch. With the same options, this much of the same text will do.
+# One wrong letter can hide a short stem's subject from the sketch.
+# With the same options, this share of equal text is enough.
 SAME_STEM_TEXT = 0.86
-# Rows that share neither two options nor an answer may yet spell them all otherwise.
+# Rows that share neither two options nor an answer may only spell them differently. Then this share must be equal.
 SAME_OPTION_TEXT = 0.58
 BATCH = 50_000
 TINY = np.float32(0.01)
 
 
-def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows, Hashes]:
-    """Positions of the earlier and of the later rows, ordered by the later, and a hash of each later row's stem."""
+class Candidates(NamedTuple):
+    """Pairs of rows by position. They are ordered by the later row, and then likeliest first."""
+
+    earlier: Rows
+    later: Rows
+    # A hash of each later row's stem.
+    stems: Hashes
+
+
+def propose_pairs(items: pl.DataFrame, profile: Profile, *, across: int | None = None) -> Candidates:
+    """The pairs to judge. With `across`, only pairs of a row before that position and a row from there on."""
     if items.height < 2:
-        return np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.uint64)
+        return Candidates(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.uint64))
     sketches = sketch_rows(items, profile)
     whole = sketches.options.sum(axis=0) | np.uint64(1)
-    a, b = _meet_in_buckets(sketches, whole)
     answers = items["answer"].fill_null(-1).to_numpy()
-    keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)]
+    keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)] * (answers >= 0)
+    a, b = _pair_in_buckets(sketches, whole, keys)
+    if across is not None:
+        crosses = (a < across) & (b >= across)
+        a, b = a[crosses], b[crosses]
     is_keyed = (answers[a] >= 0) & (answers[b] >= 0)
     agree = is_keyed & (keys[a] == keys[b])
     common, has_same_options = _count_common(sketches.options, a, b), whole[a] == whole[b]
-    needed = LIKE_ENOUGH[np.minimum(common + agree, len(LIKE_ENOUGH) - 1)]
+    needed = LIKE_ENOUGH[np.minimum(common + agree + (agree & (common == 1)), len(LIKE_ENOUGH) - 1)]
     # The fewer words the stems have about a subject, the more options must be shared.
     subject = np.minimum(np.bitwise_count(sketches.words[a]), np.bitwise_count(sketches.words[b]))
-    likeness = _rate_stems(sketches, a, b) * (has_same_options | (subject + np.maximum(common, 1) >= 3))
+    has_enough = has_same_options | (subject + np.maximum(common, 1) >= 3) | (agree & (subject > 0) & (common > 0))
+    likeness = _rate_stems(sketches, a, b) * has_enough
 
     unsure = np.flatnonzero((likeness < needed) & has_same_options)
     likeness[unsure] = _compare_texts(items.select("question"), pl.first(), a[unsure], b[unsure], SAME_STEM_TEXT)
@@ -64,7 +78,7 @@ def propose_pairs(items: pl.DataFrame, profile: Profile) -> tuple[Rows, Rows, Ha
     order = likely[np.lexsort((-(likeness + common / 8)[likely], b[likely]))]
     a, b = a[order], b[order]
     best = np.arange(len(b)) - np.searchsorted(b, b) < MOST_PAIRS
-    return a[best], b[best], sketches.stem[b[best]]
+    return Candidates(a[best], b[best], sketches.stem[b[best]])
 
 
 def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff: float) -> NDArray[np.float32]:
@@ -76,21 +90,20 @@ def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff:
     return np.concatenate(shares)
 
 
-def _meet_in_buckets(sketches: Sketches, whole: Hashes) -> tuple[Rows, Rows]:
-    def meet(bucketing: Callable[[], tuple[Hashes, Rows]]) -> list[Rows]:
-        found = []
-        for a, b in _pair_neighbours(*bucketing()):
+def _pair_in_buckets(sketches: Sketches, whole: Hashes, keys: Hashes) -> tuple[Rows, Rows]:
+    """Each pair that shares a bucket, and has the same options or stems that are at all alike."""
+    found = []
+    for buckets in _list_buckets(sketches, whole, keys):
+        for a, b in pair_neighbours(*buckets):
             possible = (_rate_stems(sketches, a, b) >= LIKE_ENOUGH[-2]) | (whole.take(a) == whole.take(b))
             found.append(b[possible] << 32 | a[possible])
-        return found
-
-    with ThreadPoolExecutor(THREADS) as pool:
-        pairs = np.sort(np.concatenate([*chain.from_iterable(pool.map(meet, _list_bucketings(sketches, whole)))]))
+    pairs = np.sort(np.concatenate(found))
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]
     return pairs & 0xFFFFFFFF, pairs >> 32
 
 
 def _rate_stems(sketches: Sketches, a: Rows, b: Rows) -> NDArray[np.float32]:
+    """How alike each pair's stems are by their sketches, from 0 to 1."""
     grams, words = _overlap(sketches.grams, a, b), _overlap(sketches.words, a, b)
     # Respelt and split words spoil the overlap of words far more than that of letters.
     likeness: NDArray[np.float32] = (grams + np.maximum(words, grams - np.float32(0.25))) / 2
@@ -99,6 +112,7 @@ def _rate_stems(sketches: Sketches, a: Rows, b: Rows) -> NDArray[np.float32]:
 
 
 def _count_common(options: Hashes, a: Rows, b: Rows) -> NDArray[np.uint8]:
+    """How many options each pair shares."""
     common, theirs = np.zeros(len(a), np.uint8), options[:, b]
     for position in options:
         ours = position.take(a)
@@ -113,36 +127,20 @@ def _overlap(bits: Hashes, a: Rows, b: Rows) -> NDArray[np.float32]:
     return shares
 
 
-def _list_bucketings(sketches: Sketches, whole: Hashes) -> list[Callable[[], tuple[Hashes, Rows]]]:
-    """Each way to give the rows their buckets, to be worked out when its turn comes."""
+def _list_buckets(sketches: Sketches, whole: Hashes, answers: Hashes) -> Iterator[tuple[Hashes, Rows]]:
+    """For each way to sort rows into buckets: the buckets' hashes, and the row that each one belongs to."""
     stem, least, options = sketches.stem, sketches.least, list(sketches.options)
 
-    def by(*keys: tuple[Hashes, ...]) -> Callable[[], tuple[Hashes, Rows]]:
+    def by(*keys: tuple[Hashes, ...]) -> tuple[Hashes, Rows]:
         """A row's buckets are each key's sum, unless the key has an option that the row lacks."""
-
-        def make() -> tuple[Hashes, Rows]:
-            rows = [np.flatnonzero(reduce(np.minimum, key)) for key in keys]
-            sums = [reduce(np.add, key).take(given) for key, given in zip(keys, rows, strict=True)]
-            return np.concatenate(sums), np.concatenate(rows)
-
-        return make
+        rows = [np.flatnonzero(reduce(np.minimum, key)) for key in keys]
+        sums = [reduce(np.add, key).take(given) for key, given in zip(keys, rows, strict=True)]
+        return np.concatenate(sums), np.concatenate(rows)
 
     halves = (least[0], least[1]), (least[2], least[3])
-    return [
-        by(*combinations(options, 2)),
-        *(by(*((word, option) for option in options)) for word in least[:2]),
-        *(by(key) for key in ((stem, whole), (stem,), (whole,), tuple(least), *halves)),
-        *(by((*half, whole)) for half in halves),
-    ]
-
-
-def _pair_neighbours(keys: Hashes, rows: Rows) -> Iterator[tuple[Rows, Rows]]:
-    # One sort of plain integers, with the row in the low bits, is many times faster than an argsort.
-    packed = np.sort((keys * ODD) >> ROW_BITS << ROW_BITS | rows.astype(np.uint64))
-    buckets = packed >> ROW_BITS
-    members = (packed - (buckets << ROW_BITS)).astype(np.intp)
-    at = np.flatnonzero(buckets[1:] == buckets[:-1]) + 1
-    for step in range(1, WINDOW + 1):
-        at = at[(at >= step) & (buckets[at] == buckets[at - step])]
-        a, b = members[at - step], members[at]
-        yield a[a != b], b[a != b]
+    yield by(*combinations(options, 2))
+    for word in least[:2]:
+        yield by(*((word, option) for option in options))
+    yield by((answers,), *((word, answers) for word in least[2:]))
+    for key in ((stem, whole), (stem,), (whole,), tuple(least), *halves, *((*half, whole) for half in halves)):
+        yield by(key)

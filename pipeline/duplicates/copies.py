@@ -14,16 +14,19 @@ PLAIN, NONE_OF_THESE, ALL_OF_THESE, POINTER = range(4)
 
 @dataclass(slots=True)
 class Copy:
+    """One row, as the judge sees it."""
+
     question: str
     options: list[str]
     # For each option: PLAIN, a catch-all, or a POINTER to other options.
     kinds: list[int]
     answer: int | None
-    # The stem's, if the profile has several and the stem shows which.
+    # The stem's language, if the profile has several and the stem shows which it is.
     language: str | None
 
 
 def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> dict[int, Copy]:
+    """The rows at these positions of `items`, by position."""
     wanted = sorted(set(rows))
     option = pl.element()
     kind = (

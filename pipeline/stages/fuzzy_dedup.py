@@ -3,15 +3,16 @@
 import polars as pl
 
 from pipeline.annotation.store.fingerprints import fingerprint_pairs, read_pair_decisions
-from pipeline.duplicates import group_fuzzy
+from pipeline.duplicates import group_fuzzy, list_merges
 from pipeline.project import Project
 from pipeline.stages.stage import Stage
 from pipeline.tables.result import Result
 
 
 def dedup_fuzzy(items: pl.DataFrame, project: Project) -> Result:
-    grouped, review = group_fuzzy(items, project.profile, read_pair_decisions(project))
-    return Result(grouped, tables={"review": review})
+    """Merge the variants. Rewordings are left to consolidate, where every item has its answer."""
+    grouped, review = group_fuzzy(items, project.profile, read_pair_decisions(project), rewordings=False)
+    return Result(grouped.drop("merge_rule"), tables={"review": review, "merges": list_merges(grouped)})
 
 
 STAGE = Stage("fuzzy dedup", dedup_fuzzy, reads=fingerprint_pairs)

@@ -93,7 +93,7 @@ def test_an_output_can_be_cleaned_again(clean, imtihan, tmp_path, suffix):
 REFUSALS = {
     "over_the_input": ({"name": "in.jsonl"}, "is the input"),
     "unknown_format": ({"name": "out.pdf"}, ".jsonl"),
-    "unknown_language": ({"language": "urd"}, 'did you mean "urdu"'),
+    "unknown_language": ({"language": "urdo"}, 'did you mean "urdu"'),
 }
 
 

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from normalization.profiles import load_profile
 from pipeline.duplicates import find_conflicts, means_same
 from tests.helpers import KAZAKH, URDU, make_items
 
@@ -36,6 +37,21 @@ EDITS = {
 @pytest.mark.parametrize(("a", "b", "same"), EDITS.values(), ids=EDITS.keys())
 def test_means_same(a, b, same):
     assert (means_same(a, b, URDU), means_same(b, a, URDU)) == (same, same)
+
+
+SCRIPT_EDITS = {
+    "chinese_spacing": ("zh", "社会主义 初级阶段", "社会主义初级阶段。", True),
+    "chinese_character": ("zh", "社会主义初级阶段", "社会主义高级阶段", False),
+    "thai_tone": ("th", "ข้าว", "ข่าว", False),
+    "hindi_prefix": ("hi", "सुरक्षित", "असुरक्षित", False),
+    "tamil_virama": ("ta", "பல்", "பல", False),
+    "russian_stress": ("ru", "пе\N{COMBINING ACUTE ACCENT}чень", "печень", True),
+}
+
+
+@pytest.mark.parametrize(("language", "a", "b", "same"), SCRIPT_EDITS.values(), ids=SCRIPT_EDITS)
+def test_means_same_in_other_scripts(language, a, b, same):
+    assert means_same(a, b, load_profile(language)) == same
 
 
 @given(st.text(r"\{}^_$()-+.,/ 0129xAa²½ّاےدوفرکس", max_size=25), st.text(max_size=12), st.sampled_from([URDU, KAZAKH]))

@@ -11,7 +11,7 @@ from normalization.profiles import load_profile
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
 from pipeline.duplicates.candidates import MOST_PAIRS, propose_pairs
 from pipeline.duplicates.copies import read_copies
-from pipeline.duplicates.judge import SAME, Judge
+from pipeline.duplicates.judge import MERGE, Judge
 from schemas.tables import PAIR_DECISIONS, REVIEW
 from tests.helpers import ROOT, URDU, make_items
 
@@ -38,7 +38,7 @@ def test_rows_keep_their_order_and_columns_and_say_why_they_merged():
 
     grouped, review = group([row | {"extra": 7} for row in rows])
 
-    assert grouped.drop("item_id", "merged_by").equals(make_items(*(row | {"extra": 7} for row in rows)))
+    assert grouped.drop("item_id", "merged_by", "merge_rule").equals(make_items(*(row | {"extra": 7} for row in rows)))
     assert grouped["item_id"].to_list() == ["s:0", "s:1", "s:1", "s:1", "s:1"]
     assert grouped["merged_by"].to_list() == [None, None, "fuzzy_duplicate", "exact_duplicate", "exact_duplicate"]
     assert review.is_empty()
@@ -136,21 +136,6 @@ def test_a_profile_without_word_lists_merges_nothing_that_one_letter_may_change(
     assert group(rows, profile=load_profile("bare.toml", tmp_path))[0]["item_id"].n_unique() == 2
 
 
-def test_sharing_the_work_among_processes_changes_nothing(monkeypatch):
-    forms = [ORIGINAL, VARIANT, LONGER, LONGER | {"answer": 0}, ORIGINAL | {"options": SEAS[::-1]}]
-    rows = [form | {"question": f"{form['question']} {n}"} for form in forms for n in range(12)]
-    rows += [STRANGER, STRANGER | {"question": "بھاری پانی کا کیمیائی فارمولا"}]
-    rows += [make_row(n) for make_row in CROWDS.values() for n in range(20)]
-    decisions = (0, 12, False), (1, 2, True), (3, 70, True)
-    alone = group(rows, *decisions)
-
-    monkeypatch.setattr("pipeline.duplicates.fuzzy.count_shares", lambda pairs: 3)
-    shared = group(rows, *decisions)
-
-    assert alone[1].height
-    assert [table.rows() for table in shared] == [table.rows() for table in alone]
-
-
 SKETCH_EVERY_LISTED_WORD = """
 from pipeline.duplicates.sketches import sketch_rows
 from tests.helpers import URDU, make_items
@@ -206,7 +191,7 @@ def test_every_merged_row_matches_its_survivor_by_the_plain_rule(rows):
     copies = dict(zip(items["id"], read_copies(items, range(items.height), URDU).values(), strict=True))
 
     for survivor, row in grouped.filter(pl.col("merged_by").is_not_null()).select("item_id", "id").rows():
-        assert Judge(URDU).compare(copies[survivor], copies[row])[0] == SAME
+        assert Judge(URDU).compare(copies[survivor], copies[row])[0] == MERGE
 
 
 @given(st.lists(st.tuples(st.text(max_size=30), st.lists(st.text(max_size=5), max_size=7)), max_size=4))

@@ -2,8 +2,9 @@
 
 import pytest
 
+from normalization.profiles import load_profile
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
-from tests.helpers import KAZAKH, URDU, make_items
+from tests.helpers import make_items
 
 CITIES, YEARS = "لاہور | کراچی | ملتان | کوئٹہ", "1947 | 1956 | 1962 | 1973"
 GASES, SIGNS = "آکسیجن | نائٹروجن | ہیلیم | میتھین", "3 | -3 | 0 | 1"
@@ -280,8 +281,100 @@ KAZAKH_CASES = {
         "В каком году родился Абай? | *1845 | 1835 | 1841 | 1904",
     ),
 }
-CASES = {name: (URDU, *case) for name, case in URDU_CASES.items()} | {
-    name: (KAZAKH, *case) for name, case in KAZAKH_CASES.items()
+# The answer is the same and the wrong options are not.
+POETS, WRITERS = "*Пушкин | Фет | Блок | Есенин", "Гоголь | *Пушкин | Чехов | Бунин"
+ORGANS_TOO = "желудок | *печень | селезёнка | мозг"
+ONE_FACT_CASES = {
+    "short_stem": ("merged", f"Кто написал «Полтаву»? | {POETS}", f"Автор «Полтавы» | {WRITERS}"),
+    "added_word": (
+        "merged",
+        f"Какой орган вырабатывает желчь? | *{ORGANS}",
+        f"Какой орган человека вырабатывает желчь? | {ORGANS_TOO}",
+    ),
+    "other_words": (
+        "review",
+        f"Какой орган вырабатывает желчные кислоты? | *{ORGANS}",
+        f"Орган, где идёт выработка желчных кислот | {ORGANS_TOO}",
+    ),
+    "next_title": ("kept apart", f"Кто написал «Полтаву»? | {POETS}", f"Кто написал «Метель»? | {WRITERS}"),
+    "stem_needs_its_options": ("review", f"Кто из перечисленных лицеист? | {POETS}", f"Кто из них лицеист | {WRITERS}"),
+    "negative_stem": ("review", f"Не декабрист | {POETS}", f"Кто не декабрист? | {WRITERS}"),
+    "all_of_other_options": (
+        "review",
+        "Функции печени человека | синтез белка | запас гликогена | выработка желчи | *все перечисленное",
+        "Функции печени человека: | детоксикация | обмен железа | депо крови | *все перечисленное",
+    ),
+    "another_count": (
+        "kept apart",
+        "Число видов молекул | *2 | 3 | 4 | 5",
+        "Количество типов молекул | *2 | 1 | 6 | 7",
+    ),
+}
+ZH, HI = "长江 | 黄河 | 珠江 | 淮河", "गंगा | यमुना | नर्मदा | कावेरी"
+TH, VI = "เชียงใหม่ | ภูเก็ต | ขอนแก่น | สงขลา", "Hà Nội | Huế | Đà Nẵng | Cần Thơ"
+# These languages have a short word list or none.
+SCRIPT_CASES = {
+    "zh_spacing": ("zh", "merged", f"中国最长的河流是（ ） | {ZH}", f"中国 最长的河流是？ | {ZH}"),
+    "zh_added_word": ("zh", "review", f"中国最长的河流是 | *{ZH}", f"中国境内最长的河流是 | *{ZH}"),
+    "zh_other_character": ("zh", "kept apart", f"中国流域面积最大的河流是 | {ZH}", f"中国流域面积最小的河流是 | {ZH}"),
+    "zh_negation": ("zh", "apart", f"注入太平洋的河流是 | *{ZH}", f"不注入太平洋的河流是 | *{ZH}"),
+    "zh_order": ("zh", "review", f"从四川流向湖北的河流是 | *{ZH}", f"从湖北流向四川的河流是 | *{ZH}"),
+    "zh_longer_answer": (
+        "zh",
+        "review",
+        "马克思主义哲学的基础是 | *唯物主义 | 唯心主义 | 二元论 | 不可知论",
+        "马克思主义哲学的基础是 | *辩证唯物主义 | 唯心主义 | 二元论 | 不可知论",
+    ),
+    "zh_reworded": (
+        "zh",
+        "review",
+        f"中国最长的河流是 | *{ZH}",
+        "在中国，最长的河流叫什么 | 辽河 | *长江 | 海河 | 汉江",
+    ),
+    "ja_one_kana": ("ja", "kept apart", f"日本でいちばんながいかわ | {ZH}", f"日本でいちばんなかいかわ | {ZH}"),
+    "th_spacing": ("th", "merged", f"จังหวัดใดปลูกข้าวมากที่สุด | {TH}", f"จังหวัดใด ปลูกข้าว มากที่สุด ____ | {TH}"),
+    "th_tone": ("th", "kept apart", f"จังหวัดใดมีป่ามากที่สุด | *{TH}", f"จังหวัดใดมีป้ามากที่สุด | *{TH}"),
+    "hi_punctuation": (
+        "hi",
+        "merged",
+        f"भारत की सबसे लंबी नदी कौन सी है? | {HI}",
+        f"भारत की सबसे लंबी नदी कौन-सी है। | {HI}",
+    ),
+    "hi_virama": ("hi", "kept apart", f"कर्म शब्द किस नदी से जुड़ा है | *{HI}", f"करम शब्द किस नदी से जुड़ा है | *{HI}"),
+    "hi_added_word": ("hi", "review", f"भारत की सबसे लंबी नदी | *{HI}", f"दक्षिण भारत की सबसे लंबी नदी | *{HI}"),
+    "hi_long_word_respelt": (
+        "hi",
+        "merged",
+        f"इलाहाबाद किस नदी के किनारे है | *{HI}",
+        f"इलाहबाद किस नदी के किनारे है | *{HI}",
+    ),
+    "hi_negating_prefix": ("hi", "review", f"सबसे सुरक्षित नदी कौन सी है | {HI}", f"सबसे असुरक्षित नदी कौन सी है | {HI}"),
+    "vi_case": ("vi", "merged", f"Thủ đô của Việt Nam là | {VI}", f"THỦ ĐÔ CỦA VIỆT NAM LÀ: | {VI}"),
+    "vi_tone": ("vi", "kept apart", f"Thành phố nào bán gạo nhiều | *{VI}", f"Thành phố nào bàn gạo nhiều | *{VI}"),
+    "yo_tone": ("yo", "kept apart", f"Kí ni ìtumọ̀ ọkọ́ | *{VI}", f"Kí ni ìtumọ̀ ọkọ̀ | *{VI}"),
+    "unlisted_negation": (
+        "fi",
+        "review",
+        f"Mikä näistä kaupungeista on ollut maan pääkaupunki | {VI}",
+        f"Mikä näistä kaupungeista ei on ollut maan pääkaupunki | {VI}",
+    ),
+    "unlisted_generic_stem": (
+        "fi",
+        "review",
+        "Mikä sana ei kuulu joukkoon? | *auto | koira | kissa | lehmä",
+        "Mikä sana ei kuulu joukkoon? | *auto | omena | päärynä | luumu",
+    ),
+    "unlisted_generic_stem_other_answer": (
+        "fi",
+        "review",
+        "Mikä sana ei kuulu joukkoon? | *auto | koira | kissa | lehmä",
+        "Mikä sana ei kuulu joukkoon? | auto | *koira | kissa | bussi",
+    ),
+}
+CASES = {
+    **{name: ("ur", *case) for name, case in URDU_CASES.items()},
+    **{name: ("kk", *case) for name, case in (KAZAKH_CASES | ONE_FACT_CASES).items()},
+    **SCRIPT_CASES,
 }
 
 
@@ -292,8 +385,9 @@ def read_copy(line):
 
 
 @pytest.mark.parametrize("order", [1, -1], ids=["forward", "backward"])
-@pytest.mark.parametrize(("profile", "expected", "first", "second"), CASES.values(), ids=CASES.keys())
-def test_pair(profile, expected, first, second, order):
+@pytest.mark.parametrize(("language", "expected", "first", "second"), CASES.values(), ids=CASES.keys())
+def test_pair(language, expected, first, second, order):
+    profile = load_profile(language)
     items = make_items(*map(read_copy, (first, second)[::order]))
 
     grouped, review = group_fuzzy(group_exact(items, profile), profile)

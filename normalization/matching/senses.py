@@ -1,28 +1,33 @@
-"""Read a text for comparison: one word for all its synonyms, digits for a number, and no fillers."""
+"""Turn a text into its senses: one word for all its synonyms, digits for a number word, and no fillers."""
 
 from dataclasses import dataclass
 from itertools import pairwise
 
 from normalization.matching.lexicon import Lexicon, Tokens
+from normalization.matching.scripts import is_word
 
 
 @dataclass(slots=True)
-class Reading:
+class ParsedText:
+    """A text in the forms by which it is compared."""
+
     tokens: Tokens
     words: frozenset[str]
-    # The tokens run together, so that joined and split words agree.
+    # The tokens with no spaces between them, so that joined and split words agree.
     key: str
     senses: list[str]
     keeps_fillers: bool
 
 
-def read_text(text: str, lexicon: Lexicon, *, keep_fillers: bool = False) -> Reading:
-    return read_tokens(lexicon.cut(text), lexicon, keep_fillers=keep_fillers)
+def parse_text(text: str, lexicon: Lexicon, *, keep_fillers: bool = False) -> ParsedText:
+    """Cut a text into tokens and find their senses. Fillers are left out, unless `keep_fillers` is set."""
+    return parse_tokens(lexicon.cut(text), lexicon, keep_fillers=keep_fillers)
 
 
-def read_tokens(tokens: Tokens, lexicon: Lexicon, *, keep_fillers: bool = False) -> Reading:
+def parse_tokens(tokens: Tokens, lexicon: Lexicon, *, keep_fillers: bool = False) -> ParsedText:
+    """As `parse_text`, for a text that is cut into tokens already."""
     words, key = frozenset(tokens), "".join(tokens)
-    if not key.isalpha():
+    if not is_word(key):
         # Numbers stay apart: "2 1/2" is not "21/2".
         key = "".join([f"{token} " if token[-1].isdigit() else token for token in tokens])
     senses = list(map(lexicon.senses.get, tokens, tokens))
@@ -33,10 +38,11 @@ def read_tokens(tokens: Tokens, lexicon: Lexicon, *, keep_fillers: bool = False)
     senses = list(filter(None, senses))
     if not lexicon.number_words.isdisjoint(words):
         senses = _add_up_numbers(senses, words)
-    return Reading(tokens, words, key, senses, keep_fillers)
+    return ParsedText(tokens, words, key, senses, keep_fillers)
 
 
 def _read_phrases(tokens: Tokens, senses: list[str], lexicon: Lexicon) -> None:
+    """Put each listed phrase's sense in the place of its first word, and empty the places of its other words."""
     free = 0
     for at, start in enumerate(pairwise(tokens)):
         if start in lexicon.phrase_starts and at >= free:
@@ -64,12 +70,12 @@ def _add_up_numbers(senses: list[str], written: frozenset[str]) -> list[str]:
 
 
 def trim_number(token: str) -> str:
-    """02.50 and 2.5 are one value, though they make two questions about significant figures."""
+    """Remove the zeros that do not change a number's value: 02.50 becomes 2.5."""
     if not token[-1].isdigit():
         return token
     return (token.rstrip("0").rstrip(".") if "." in token else token).lstrip("0") or "0"
 
 
 def flatten(tokens: Tokens) -> str:
-    """The text as it reads once OCR has brought its raised and lowered digits to the line."""
+    """The text with its exponents lost, as OCR often gives it: 10⁶ becomes 106."""
     return "".join(tokens).replace("^", "")
