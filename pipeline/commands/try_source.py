@@ -47,6 +47,8 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
     verdicts = pl.concat([unread, sound.verdicts])
     for (reason,), group in verdicts.group_by("reason", maintain_order=True):
         _say_some(str(reason), group.select(pl.coalesce("detail", "source_id")).to_series())
+    for summary in reading.summary[:SHOWN_PER_REASON]:
+        say(_make_printable(summary))
     for warning in (*reading.warnings, *labelled.notes):
         say(_make_printable(f"Warning: {warning}"))
     counts = f"{items.height:,} questions, {items['answer'].count():,} with a key"

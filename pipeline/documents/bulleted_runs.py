@@ -19,6 +19,7 @@ SIGN = re.compile(
 )
 # These say "right" wherever they stand, so they never begin a question.
 TICKS = frozenset((*"+*✓✔√✅☑☒🗸", "[x]", "[*]", "[+]", "[✓]", "(x)", "(*)", "(+)", "100%", "<variantright>", "$$"))
+QUESTION_SIGNS = ("#", "?", "$$$")
 SAME_SIGN = str.maketrans("–—−XХхо", "---xxxo", " \ufe0f")
 MAX_OPTION_LINES = 25
 
@@ -73,8 +74,8 @@ class BulletedRuns:
         counts = Counter(self._signs[at][0] for at in signed)
         if not pairs:
             return []
-        candidates = repeats or Counter({two: count for (_, two), count in pairs.items()})
-        main = max(candidates, key=lambda sign: (sign not in ("#", "?", "$$$"), candidates[sign]))
+        others = sum(count for sign, count in counts.items() if sign not in QUESTION_SIGNS)
+        main = max(counts, key=lambda sign: (sign not in QUESTION_SIGNS or repeats[sign] > 2 * others, repeats[sign], counts[sign]))
         family = {main}
         for sign, count in counts.most_common():
             beside = pairs[sign, main] + pairs[main, sign]
@@ -98,7 +99,7 @@ class BulletedRuns:
             after_stem += is_after_text and not self._pieces[at].is_apart
             following = signed[place + 1] if place + 1 < len(signed) else None
             ending += following is None or any(map(self._begins, range(at + 1, min(following, at + MAX_OPTION_LINES))))
-            if sign not in ("#", "?", "$$$"):
+            if sign not in QUESTION_SIGNS:
                 ending += following is not None and not self._touch(at, following)
         return len(own) >= options / 10 and after_stem <= len(own) / 8 + 0.5 and ending <= len(own) / 8
 

@@ -1,5 +1,7 @@
 """Weigh all that a document says about a question's key."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
 
 from normalization.grammar.keys import KeyKind, KeyReader, WrittenKey
@@ -54,9 +56,27 @@ def weigh_evidence(draft: Draft, *, first_is_key: bool) -> Evidence | None:
         return Evidence(" and ".join(dict.fromkeys(one.name for one in draft.evidence)), first.places)
     for hint in draft.hints:
         # Annotators would see a typed mark, and take it for the key.
-        if (first_is_key and hint.places != (0,)) or hint.is_typed:
+        if not hint.places:
+            draft.hold_key(f'{hint.name} may give its key; if so, begin it with "Answer:"')
+        elif (first_is_key and hint.places != (0,)) or (hint.is_typed and not first_is_key):
             draft.hold_key(f"{hint.name} may mark {_name(hint, draft)} as right, but few questions are marked so")
     return Evidence(FIRST, (0,)) if first_is_key and not draft.doubt else None
+
+
+def find_sign_of_first(drafts: Sequence[Draft]) -> str | None:
+    """Why the first option may always be the right one, in a document where nothing points to another."""
+    if not drafts or any(draft.evidence for draft in drafts):
+        return None
+    if sum(any(hint.places != (0,) for hint in draft.hints) for draft in drafts) > len(drafts) / 20:
+        return None
+    if all(draft.run.kind == "tag" for draft in drafts):
+        return "banks with <variant> tags usually list the right option first"
+    # Authors write the right option with more care, so it is the longest more often than by chance.
+    longest = Counter(max(reversed(range(len(d.options))), key=lambda at: len(d.options[at])) for d in drafts)
+    others = max((count for place, count in longest.items() if place), default=0)
+    if longest[0] - others > 3 * math.sqrt(longest[0] + others):
+        return "its first option is the longest far more often than any other, as right options tend to be"
+    return None
 
 
 def _name(evidence: Evidence, draft: Draft) -> str:

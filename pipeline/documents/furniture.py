@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pipeline.documents.lines import Link
+from pipeline.documents.lines import FIGURE, Link
 from pipeline.documents.pieces import Piece
 
 PAGE_NUMBER = re.compile(
@@ -31,15 +31,26 @@ def strip_furniture(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
         for text, count in Counter(text for texts in near for text in texts).items()
         if count >= max(FEWEST_PAGES, 0.8 * len(numbers)) and everywhere[text] <= count + 2
     }
-    body, furniture, places = [], [], set(numbers)
+    body, furniture, places = [], [], {*numbers, *_find_comments(pieces)}
     for place, piece in enumerate(pieces):
         if place in places or piece.text in heads or DASHED_NUMBER.fullmatch(piece.text):
             furniture.append(piece)
             continue
-        if place and furniture and furniture[-1] is pieces[place - 1] and piece.link is Link.APART:
+        if place and furniture and furniture[-1] is pieces[place - 1] and piece.link is Link.APART and numbers:
             piece.link = Link.NEW_LINE
         body.append(piece)
     return body, furniture
+
+
+def _find_comments(pieces: Sequence[Piece]) -> list[int]:
+    """In a MyTestX bank, "//" opens a comment. Its "@ picture.jpg" becomes a figure here."""
+    signs = Counter(piece.text[0] for piece in pieces)
+    if not (signs["#"] or signs["?"]) or sum(signs[sign] for sign in "#?+-–—") < len(pieces) / 2:
+        return []
+    for piece in pieces:
+        if piece.text[0] == "@" and piece.text.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".bmp")):
+            piece.text = FIGURE
+    return [place for place, piece in enumerate(pieces) if piece.text.startswith("//")]
 
 
 def _find_page_numbers(pieces: Sequence[Piece]) -> list[int]:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pipeline.documents.cues import ENDS_STEM, HAS_WORD, Cues
-from pipeline.documents.drafts import Draft
+from pipeline.documents.drafts import Draft, Evidence
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import RULE, Piece, list_styles
@@ -72,6 +72,8 @@ class GapDivider:
         begin = ends[-1] + 1 if ends and (before or RULE.fullmatch(gap[ends[-1]].text)) else 0
         if begin and begin < len(gap) - 1 and self._cues.bare_answer.fullmatch(gap[begin - 1].text):
             begin += 1
+        if before and not begin and len(gap) > 1 and self._key_lines.may_be_key(gap[0]) and not gap[0].is_apart:
+            begin = 1
         if before:
             breaks = [at for at in range(begin, len(gap)) if gap[at].is_apart]
             explained = [at for at in range(begin, len(gap) - 1) if self._is_explanation(gap[at])]
@@ -134,7 +136,10 @@ class GapDivider:
             elif any(piece.text != FIGURE for piece in between):
                 draft.hold(UNCLEAR_END)
         stop = taken
-        if end is not None:
+        if end is None and taken < foreign and self._key_lines.may_be_key(rest[taken]):
+            draft.hints.append(Evidence(f'the line "{rest[taken].text[:40]}"', (), is_typed=True))
+            stop += 1
+        elif end is not None:
             stop = self._find_end_of_explanation(rest, end, foreign)
         elif cell and not (following and following.run.choices[0].parts[0].row == cell[:2]):
             stop += sum(piece.row == cell[:2] for piece in rest[taken:])

@@ -72,7 +72,9 @@ class LabelledRuns:
         usual = find_usual_size(len(tokens) for tokens, _ in found)
         for (tokens, _), following in zip(found, [*found[1:], None], strict=False):
             self._trim(tokens, following[0][0] if following else None, usual)
-        return [self._make_run(tokens, alphabet, usual) for tokens, alphabet in found if len(tokens) > 1]
+        runs = (self._make_run(tokens, alphabet, usual) for tokens, alphabet in found if len(tokens) > 1)
+        # In "+ a", "- b" and "- c", the letters are the options.
+        return [run for run in runs if any(part.text for choice in run.choices for part in choice.parts)]
 
     def _list_later(self, first: Token, kinds: Sequence[Kind], stops: Sequence[bool]) -> list[Token]:
         """The possible labels after a first one, as far as anything that must end its run."""

@@ -16,7 +16,7 @@ from pipeline.documents.choosing import find_runs
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.doubts import doubt_shapes, give_passages
 from pipeline.documents.drafts import Draft
-from pipeline.documents.evidence import add_listed_keys, weigh_evidence
+from pipeline.documents.evidence import add_listed_keys, find_sign_of_first, weigh_evidence
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
 from pipeline.documents.key_joining import count_papers
@@ -80,7 +80,7 @@ def parse_document(
     stretches += [Stretch(range(piece.index, piece.index + 1), piece.text, is_furniture=True) for piece in furniture]
     key_lists = list(dict.fromkeys(range(found.first_line, found.last_line + 1) for found in lists))
     stretches.sort(key=lambda stretch: stretch.lines.start)
-    return ParsedDocument(questions, stretches, key_lists, summarise(drafts, questions, stretches))
+    return ParsedDocument(questions, stretches, key_lists, summarise(drafts, questions, stretches), find_sign_of_first(drafts))
 
 
 def _find_all_runs(
@@ -165,5 +165,5 @@ def _list_stretches(
         is_asked = starts.weigh(group[0]) >= CLOSED or any(
             piece.text.endswith(("?", "؟", "？")) for piece in group[:-2]
         )
-        unsettled = len(group) > 2 and (is_asked or any(map(key_lines.is_key, group)))
+        unsettled = (len(group) > 2 and is_asked) or (len(group) > 1 and any(map(key_lines.is_key, group)))
         yield Stretch(range(group[0].index, group[-1].index + 1), _show(writer.write(group)), unsettled)

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from pipeline.documents.lines import Line, Link, write_spans
+from pipeline.documents.lines import DAMAGE, Line, Link, write_spans
 
 TAG_NAME = r"(?:question|variant[ _]?right|variant) ?\d{0,6}"
 # The tags of Platonus banks. A typist may lose one bracket.
 TAG = re.compile(rf"< ?/? ?{TAG_NAME} ?>|^(?:{TAG_NAME}>|<{TAG_NAME}(?!\S))", re.IGNORECASE)
+CLOSED = re.compile(rf"< ?/ ?{TAG_NAME} ?>\s*$", re.IGNORECASE)
 BEFORE_TAG = re.compile(r"(?:\d{1,6}\s?[.)]?|\w[.)]|[•·])\s*")
 # A line that only separates, such as "====" or "+++++".
 RULE = re.compile(r"([=+\-*~#—–─═])(?: ?\1){2,}")
@@ -57,7 +58,7 @@ def make_pieces(lines: Sequence[Line], repairs: Mapping[str, str]) -> list[Piece
     wrong = re.compile("|".join(map(re.escape, repairs)) or "(?!)")
     after_gap = False
     for index, line in enumerate(lines):
-        text = wrong.sub(lambda match: repairs[match[0]], line.text) if line.unit == "page" else line.text
+        text = _repair(line.text, wrong, repairs) if line.unit == "page" else line.text
         label = f"{line.label} " if line.label and not TAG.match(text) else ""
         link = Link.APART if after_gap and line.link is not Link.HEADING else line.link
         piece = Piece(label + text, line, index, -len(label), link).cut(0)
@@ -70,7 +71,8 @@ def make_pieces(lines: Sequence[Line], repairs: Mapping[str, str]) -> list[Piece
     return pieces
 
 
-CLOSED = re.compile(rf"< ?/ ?{TAG_NAME} ?>\s*$", re.IGNORECASE)
+def _repair(text: str, wrong: re.Pattern[str], repairs: Mapping[str, str]) -> str:
+    return wrong.sub(lambda match: repairs[match[0]], text).replace("\N{REPLACEMENT CHARACTER}", DAMAGE)
 
 
 def _split_at_tags(piece: Piece) -> Iterator[Piece]:

@@ -54,3 +54,5 @@ class ParsedDocument:
     key_lists: list[range] = field(default_factory=list)
     # A few sentences for people on the layout and the keys that were found.
     summary: list[str] = field(default_factory=list)
+    # In a document that shows no keys, what suggests that the first option is the right one.
+    sign_of_first: str | None = None

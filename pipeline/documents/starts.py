@@ -98,7 +98,7 @@ class StartReader:
             # "5.2 + 2 = ?" may be question 5.
             yield Start(at, text.index(".") + 1, str(number.parts[0]), "1.", GLUED)
         elif not number.spaced and rest[:1].isdigit() and number.closer != ")":
-            yield Start(at, number.end, number.text, form, GLUED)
+            yield Start(at, number.end, number.text, form, -0.5 if number.closer == "." else GLUED)
         elif number.closer in ("", "-", "/") and not (number.word and not rest):
             is_capital = not rest or (rest[0].isalpha() and not rest[0].islower())
             yield Start(at, number.end, number.text, form, BARE if is_capital else GLUED)
@@ -185,6 +185,6 @@ def _drop_lone_numbers(starts: list[Start | None]) -> list[Start | None]:
         return starts
     around = zip([None, *starts], starts, [*starts[1:], None], strict=False)
     return [
-        start if start and (start.weight > 1 or follows(before, start) or follows(start, after)) else None
+        start if start and start.weight + follows(before, start) + follows(start, after) > 1 else None
         for before, start, after in around
     ]

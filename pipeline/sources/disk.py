@@ -2,7 +2,9 @@
 
 import gc
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
@@ -13,7 +15,8 @@ from schemas.errors import FileError, UserError, suggest
 from schemas.ledger import Reason
 
 # Formats that people bring and we do not read. In a folder they are reported, so that no question is lost unseen.
-SAVE_AS = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX") | dict.fromkeys((".doc", ".rtf", ".odt"), "DOCX")
+SAVE_AS = dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "XLSX") | {".doc": "DOCX"}
+Read = TypeVar("Read")
 
 
 def find_files(path: Path, suffixes: Collection[str], project_folder: Path) -> dict[str, Path]:
@@ -40,7 +43,10 @@ def read_files(files: dict[str, Path], read_one: Callable[[Path, str], pl.DataFr
     frames, faults = [], []
     for name, path in files.items():
         try:
-            frames.append(_read_checked(path, name, read_one))
+            frame = read_checked(path, partial(read_one, path, name))
+            if frame.is_empty():
+                raise FileError("it holds no questions.", Reason.NO_QUESTIONS)
+            frames.append(frame)
         except FileError as error:
             faults.append(f"{name}: {error}")
             frames.append(gather([Rejected(name, str(error), error.reason)]))
@@ -53,7 +59,8 @@ def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     return pl.concat(frames, how="diagonal_relaxed")
 
 
-def _read_checked(path: Path, name: str, read_one: Callable[[Path, str], pl.DataFrame]) -> pl.DataFrame:
+def read_checked(path: Path, read: Callable[[], Read]) -> Read:
+    """Call `read` if the file is of a kind and size that we take. Any fault is a FileError."""
     if kind := SAVE_AS.get(path.suffix.lower()):
         raise FileError(f"{path.suffix} files cannot be read; save it as {kind}.")
     # A reader makes millions of small objects and no cycles. Searching them again and again grows faster than the file.
@@ -61,15 +68,12 @@ def _read_checked(path: Path, name: str, read_one: Callable[[Path, str], pl.Data
     gc.disable()
     try:
         _check_size(path.stat().st_size)
-        frame = read_one(path, name)
+        return read()
     except OSError as error:
         raise FileError(f"it cannot be read ({error.strerror or 'damaged'}); check the file.") from None
     finally:
         if was_collecting:
             gc.enable()
-    if frame.is_empty():
-        raise FileError("it holds no questions.", Reason.NO_QUESTIONS)
-    return frame
 
 
 def _check_size(size: int) -> None:

@@ -29,6 +29,8 @@ ROWS = pl.Schema([*ITEMS.items(), ("reason", pl.String), ("detail", pl.String)])
 FOUND = pl.Schema([*ROWS.items(), ("answer_text", pl.String), ("passage", pl.String)])
 # A column in which an adapter that reads files may give warnings, on any of its rows.
 REMARK = "remark"
+# A column in which it may say how it read a file, for `source try`.
+SUMMARY = "summary"
 NO_OPTION = -1
 LABELS = ("source_id", "subject", "level", "language", "url", "document", "number")
 EXCERPT_CHARS = 200
@@ -113,8 +115,8 @@ def judge_rows(rows: pl.DataFrame) -> Result:
     return Result(rows.filter(~rejected).select(ITEMS.names()), verdicts)
 
 
-def list_remarks(rows: pl.DataFrame) -> tuple[str, ...]:
-    return tuple(rows[REMARK].drop_nulls().unique(maintain_order=True)) if REMARK in rows else ()
+def list_remarks(rows: pl.DataFrame, column: str = REMARK) -> tuple[str, ...]:
+    return tuple(rows[column].drop_nulls().unique(maintain_order=True)) if column in rows else ()
 
 
 def find_option(text: str, options: Sequence[str], profile: Profile | None = None) -> int:

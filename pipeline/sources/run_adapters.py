@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pipeline.project import Project
 from pipeline.sources.registry import Opened
-from pipeline.sources.rows import ROWS, list_remarks
+from pipeline.sources.rows import ROWS, SUMMARY, list_remarks
 from pipeline.sources.source_result import SourceResult, naming_source
 
 
@@ -24,4 +24,4 @@ def read_sources(sources: Sequence[Opened], project: Project, sample: int | None
 def _read_table(opened: Opened, project: Project) -> SourceResult:
     with naming_source(opened):
         rows = opened.adapter.read(opened.source, project)
-    return SourceResult(rows.select(ROWS.names()), warnings=list_remarks(rows))
+    return SourceResult(rows.select(ROWS.names()), warnings=list_remarks(rows), summary=list_remarks(rows, SUMMARY))

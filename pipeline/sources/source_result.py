@@ -25,6 +25,8 @@ class SourceResult:
     final: bool = True
     # Whether a limit on pages left some unread.
     is_capped: bool = False
+    # What layout and keys were found in each file.
+    summary: tuple[str, ...] = ()
 
 
 @contextmanager

@@ -1,111 +1,92 @@
-"""Questions from a bank in text or DOCX: <question> and <variant> tags, MyTestX, $$$, GIFT or Aiken.
+"""Questions from a document: plain text, Markdown, DOCX, ODT, RTF, or a folder of them.
 
-A key is what the bank marks. A bank that lists the right option first says so with `answer = "first"`.
+The document parser learns each file's layout and weighs its keys. GIFT has a grammar, and so its own reader.
 """
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
 import polars as pl
 
+from pipeline.documents.formats import read_lines
+from pipeline.documents.lines import Line
+from pipeline.documents.parser import parse_document
 from pipeline.project import Project
-from pipeline.sources.bank import aiken, gift, marks
-from pipeline.sources.bank.lines import LOST, PICTURE, Entry, Line, Stray, show_lines
-from pipeline.sources.bank.word import read_document
+from pipeline.sources.bank import gift
+from pipeline.sources.bank.document_rows import advise_on_keys, list_rows
+from pipeline.sources.bank.lines import LOST, PICTURE, Entry, Stray, restore_lines
 from pipeline.sources.disk import find_files, read_files
-from pipeline.sources.letters import Alphabets, Letters
-from pipeline.sources.rows import REMARK, finish_rows, tabulate_fields
-from pipeline.util.text_files import Encoding, read_text
-from schemas.errors import FileError
+from pipeline.sources.key_files import read_key_file
+from pipeline.sources.letters import Letters
+from pipeline.sources.rows import REMARK, SUMMARY, finish_rows, tabulate_fields
+from pipeline.util.text_files import Encoding
+from schemas.errors import FileError, UserError
 from schemas.ledger import Reason
+from schemas.profile import Profile
 from schemas.source import Source
 
-SUFFIXES = (".txt", ".gift", ".aiken", ".docx")
-USUAL_SHARE = 0.8
-Dialect = Literal["tags", "mytestx", "dollars", "gift", "aiken"]
-# What each dialect has about once in a question.
-SIGNATURES: dict[Dialect, re.Pattern[str]] = {
-    "tags": re.compile(r"< ?question ?\d{0,6} ?>", re.IGNORECASE),
-    "gift": re.compile(r"\{\s*+[=~]"),
-    "mytestx": re.compile(r"^[ \t]*+[#?].*+\n(?:(?![ \t]*+[#?+-]).*+\n){0,20}+[ \t]*+[+-]", re.MULTILINE),
-    "dollars": re.compile(r"^[ \t]*+\${3}.*+\n(?:(?![ \t]*+\$).*+\n){0,20}+[ \t]*+\$", re.MULTILINE),
-}
+SUFFIXES = (".txt", ".gift", ".aiken", ".md", ".markdown", ".docx", ".odt", ".rtf")
+GIFT_ANSWERS = re.compile(r"\{\s*+[=~]")
 
 
 class Settings(Source):
+    """The settings of a `bank` source."""
+
     path: str
-    dialect: Dialect | None = None
+    """A document or a folder of documents, relative to the project or absolute."""
+    keys: str | None = None
+    """A separate file that lists the keys by question number. It may be a document, a PDF or a table."""
+    dialect: Literal["tags", "mytestx", "dollars", "gift", "aiken"] | None = None
+    """Use "gift" to read a file as GIFT. Any other value reads it as a document, whose layout is found by itself."""
     encoding: Encoding = "utf-8"
+    """The code page of text files, such as "cp1251". A byte order mark overrules it."""
     letters: Letters | None = None
+    """The alphabet of the labels and keys, such as "АБВГД". Latin letters are always understood."""
 
 
 def read(source: Settings, project: Project) -> pl.DataFrame:
-    alphabets = Alphabets(project.profile, source.letters)
+    """Read each of the source's files."""
+    files, keys = find_files(project.folder / source.path, SUFFIXES, project.folder), list[Line]()
+    if source.keys:
+        key_file = project.folder / source.keys
+        keys = read_key_file(key_file, project.folder, source.encoding)
+        files = {name: path for name, path in files.items() if path.resolve() != key_file.resolve()}
+        if len(files) != 1:
+            raise UserError("`keys` gives the keys of one document; let `path` name that document, and not a folder.")
 
     def read_one(path: Path, name: str) -> pl.DataFrame:
-        is_word = path.suffix.lower() == ".docx"
-        lines = read_document(path) if is_word else split_lines(read_text(path, source.encoding))
-        found = parse_bank(lines, alphabets, source.dialect)
-        rows = tabulate_fields(_describe(found, f"{name}, {'paragraph' if is_word else 'line'}"))
-        if not source.answer and not any(isinstance(entry, Entry) and entry.marked for entry in found):
-            remark = f'{name} marks no option as right; if the first one always is, set answer = "first".'
-            rows = rows.with_columns(pl.lit(remark).alias(REMARK))
-        return rows.with_columns(document=pl.lit(path.name))
+        lines = read_lines(path, source.encoding)
+        return _read_document(lines, keys, path, name, source, project.profile).with_columns(document=pl.lit(path.name))
 
-    rows = read_files(find_files(project.folder / source.path, SUFFIXES, project.folder), read_one)
-    return finish_rows(rows, source, project.profile)
+    return finish_rows(read_files(files, read_one), source, project.profile)
 
 
-def split_lines(text: str) -> list[Line]:
-    # Files that were joined have a byte order mark in the middle.
-    lines = text.replace("\N{ZERO WIDTH NO-BREAK SPACE}", "").split("\n")
-    return [Line(number, line.rstrip()) for number, line in enumerate(lines, 1)]
-
-
-def parse_bank(lines: Sequence[Line], alphabets: Alphabets, dialect: Dialect | None = None) -> list[Entry | Stray]:
-    match dialect or _find_dialect(lines, alphabets):
-        case "tags":
-            found = marks.parse_tags(show_lines(lines, marks.TAG_MARKER))
-        case "mytestx":
-            found = marks.parse_signs(show_lines(lines, marks.SIGN))
-        case "dollars":
-            found = marks.parse_dollars(show_lines(lines, marks.DOLLARS))
-        case "gift":
-            found = gift.parse_gift(show_lines(lines, gift.MARKER))
-        case "aiken":
-            found = aiken.parse_aiken(show_lines(lines, aiken.MARKER), alphabets)
-    entries = [entry for entry in found if isinstance(entry, Entry)]
-    _doubt_lost_marks(entries)
-    if not any(entry.options for entry in entries):
-        raise FileError(
-            f"it holds no questions {f'in the {dialect} dialect' if dialect else 'in a known dialect'}; "
-            "docs/files.md shows each, and the `dialect` setting chooses one.",
-            Reason.NO_QUESTIONS,
-        )
-    return found
-
-
-def _find_dialect(lines: Sequence[Line], alphabets: Alphabets) -> Dialect:
-    text = "\n".join(line.text for line in show_lines(lines, marks.SIGN))
-    counts = {dialect: len(signature.findall(text)) for dialect, signature in SIGNATURES.items()}
-    best = max(counts, key=counts.__getitem__)
-    firsts = {"a", *(row[0] for row in alphabets.own)}
-    # Any bank may have lettered lists inside its questions, so only many more of them outweigh its marks.
-    lettered = (aiken.MARKER.match(f"{line.label} {line.text}") for line in lines)
-    return (
-        best if 2 * counts[best] > sum(bool(match and match[2].casefold() in firsts) for match in lettered) else "aiken"
+def _read_document(
+    lines: list[Line], keys: list[Line], path: Path, name: str, source: Settings, profile: Profile
+) -> pl.DataFrame:
+    is_gift = source.dialect == "gift" or (source.dialect is None and path.suffix.lower() == ".gift")
+    if is_gift:
+        return _read_gift(lines, name)
+    document = parse_document(lines, profile, keys=keys, first_is_key=source.answer == "first", letters=source.letters)
+    answers = 0 if source.dialect else len(GIFT_ANSWERS.findall("\n".join(line.text for line in lines)))
+    if 2 * answers > len(document.questions):
+        return _read_gift(lines, name)
+    if not document.questions and not any(stretch.unsettled for stretch in document.stretches):
+        raise FileError("it holds no questions with options; docs/documents.md shows what is read.", Reason.NO_QUESTIONS)
+    advice = None if source.answer or not document.questions else advise_on_keys(document, path, name, profile)
+    return tabulate_fields(list_rows(document, lines, name)).with_columns(
+        pl.lit(advice, pl.String).alias(REMARK),
+        pl.lit("\n  ".join([f"{name}:", *document.summary]) if document.summary else None, pl.String).alias(SUMMARY),
     )
 
 
-def _doubt_lost_marks(entries: Sequence[Entry]) -> None:
-    """An option that lost its mark joins the line above. If it was the first, a wrong one would become the key."""
-    for usual, count in Counter(len(entry.options) for entry in entries).most_common(1):
-        for entry in entries if count >= USUAL_SHARE * len(entries) else ():
-            if 0 < len(entry.options) < usual and any("\n" in text for text in (entry.question, *entry.options)):
-                entry.fault = f"it has {len(entry.options)} options, not the usual {usual}, and a line with no mark."
+def _read_gift(lines: Sequence[Line], name: str) -> pl.DataFrame:
+    found = gift.parse_gift(restore_lines(lines))
+    if not any(isinstance(entry, Entry) and entry.options for entry in found):
+        raise FileError("it holds no questions in the gift dialect.", Reason.NO_QUESTIONS)
+    return tabulate_fields(_describe(found, f"{name}, {lines[0].unit}"))
 
 
 def _describe(found: Sequence[Entry | Stray], place: str) -> Iterator[dict[str, object]]:

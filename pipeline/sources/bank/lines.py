@@ -1,21 +1,17 @@
-"""What every dialect reads, and what it reports."""
+"""What a format with a grammar of its own, such as GIFT, reads and reports."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-# Stand in the text for a picture, and for something that we cannot spell.
-PICTURE, LOST = "\N{OBJECT REPLACEMENT CHARACTER}", "\ufdd0"
+from pipeline.documents import lines as styled
+
+PICTURE, LOST = styled.FIGURE, styled.DAMAGE
 
 
 class Line(NamedTuple):
     number: int
     text: str
-    # The number or bullet that Word shows before it.
-    label: str = ""
-    # Whether it begins a table's cell that has another to its side.
-    is_next_cell: bool = False
 
 
 @dataclass
@@ -39,16 +35,12 @@ class Stray(NamedTuple):
     text: str
 
 
-def show_lines(lines: Iterable[Line], marker: re.Pattern[str] | None = None) -> list[Line]:
-    """Write out list numbers and join the cells of a row, except before the dialect's own `marker`."""
-    shown: list[Line] = []
+def restore_lines(lines: Iterable[styled.Line]) -> list[Line]:
+    """A document's lines as they were typed, with their empty lines, indents and list numbers."""
+    typed: list[Line] = []
     for line in lines:
-        if line.label or line.is_next_cell:
-            is_marked = marker and marker.match(line.text)
-            text = f"{line.label} {line.text}" if line.label and not is_marked else line.text
-            if line.is_next_cell and shown and not (marker and marker.match(text)):
-                before = shown.pop()
-                line, text = before, before.text + (" " if marker and marker.fullmatch(before.text) else " | ") + text
-            line = Line(line.number, text)
-        shown.append(line)
-    return shown
+        if line.link in (styled.Link.APART, styled.Link.HEADING):
+            typed.append(Line(line.number, ""))
+        label = f"{line.label} " if line.label and not line.text.startswith(("::", *"=~{}$")) else ""
+        typed.append(Line(line.number, " " * int(line.indent) * (line.unit == "line") + label + line.text))
+    return typed

@@ -33,14 +33,7 @@ def read_workbook(path: Path, source: TableSource, alphabets: Alphabets) -> dict
     """Each sheet that is not empty, or why it is no table of questions."""
     sheets: dict[str, Sheet | FileError] = {}
     with open_package(path) as package:
-        book = package.find_parts()["officeDocument"]
-        links, cells = package.read_links(book), CellReader(package, package.find_parts(book))
-        parts = {
-            sheet.attrib["name"]: links[get_attribute(sheet, "id") or ""][1]
-            for sheet in package.parse(book).iter("sheet")
-        }
-        if not parts:
-            raise KeyError("sheet")
+        parts, cells = _open_sheets(package)
         if source.sheet is not None and source.sheet not in parts:
             raise FileError(f'it has no sheet "{source.sheet}"; {suggest(source.sheet, parts)}')
         for name in parts if source.sheet is None else [source.sheet]:
@@ -52,6 +45,29 @@ def read_workbook(path: Path, source: TableSource, alphabets: Alphabets) -> dict
                 if error.reason != Reason.NO_QUESTIONS:
                     sheets[name] = error
     return sheets
+
+
+def read_cells(path: Path) -> dict[str, list[list[str | None]]]:
+    """The rows of each sheet as plain text, with no header. A cell that cannot be read is "?"."""
+    with open_package(path) as package:
+        parts, cells = _open_sheets(package)
+        sheets = {name: _read_rows(package, part, cells)[0].values() for name, part in parts.items()}
+    return {
+        name: [["?" if isinstance(cell, Unreadable) else cell for cell in row] for row in rows]
+        for name, rows in sheets.items()
+    }
+
+
+def _open_sheets(package: Package) -> tuple[dict[str, str], "CellReader"]:
+    """The part that holds each sheet, and the reader of their cells."""
+    book = package.find_parts()["officeDocument"]
+    links = package.read_links(book)
+    parts = {
+        sheet.attrib["name"]: links[get_attribute(sheet, "id") or ""][1] for sheet in package.parse(book).iter("sheet")
+    }
+    if not parts:
+        raise KeyError("sheet")
+    return parts, CellReader(package, package.find_parts(book))
 
 
 class CellReader:

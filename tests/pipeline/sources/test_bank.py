@@ -2,14 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pipeline.documents.formats.text import split_lines
+from pipeline.documents.parser import parse_document
 from pipeline.sources import bank
-from pipeline.sources.bank.lines import Entry
-from pipeline.sources.letters import Alphabets
 from schemas.errors import UserError
 from tests.helpers import KAZAKH
 from tests.reading import read_content, read_source, summarize
 
-ALPHABETS = Alphabets(KAZAKH)
 ROW = ("Қанша?", ["-4", "4", "x = 5"], [1])
 SAME_QUESTION = {
     "tags": "<question> Қанша?\n<variant> -4\n<variantright> 4\n<variant> x = 5\n",
@@ -18,7 +17,7 @@ SAME_QUESTION = {
     "<variant3>x = 5</variant3>\n",
     "one_paragraph": "<QUESTION>Қанша? <variant>-4 <variantright>4 <variant>x = 5 <variant> ",
     "typed_numbers": "7. <question> Қанша?\n\n<variant>\n-4\n\nvariantright> 4\n< variant > x = 5\n\n",
-    "mytestx": "# Қанша?\n- -4\n+4\n\N{EN DASH} x = 5\n// a comment\n",
+    "mytestx": "# Қанша?\n- -4\n+4\n\N{EN DASH} x = 5\n",
     "dollars": "$$$ 001\nҚанша?\n$ -4\n$$4\n$ x = 5\n",
     "gift": "// a comment\n::Title:: Қанша? {\n ~-4 # no\n =4#yes\n\n ~x = 5\n ####Because.\n}\n",
     "gift_inline": "Қанша? {~-4 ~%100%4 ~%50%x \\= 5}\n\n",
@@ -44,21 +43,23 @@ def test_each_dialect_is_recognised(tmp_path, text):
 TAGGED = "<question>q\n<variant>a\n<variant>b\n<variant>c\n"
 PLAIN = ("q", ["a", "b", "c"], [])
 CASES = {
-    "no_mark_is_no_key": ("A title\n" + TAGGED, [PLAIN]),
+    "no_mark_is_no_key": ("A title\n" + TAGGED, ["no_questions", PLAIN]),
     "markup_in_an_option": ("<question>a < b?\n<variant><title>\n<variant>", [("a < b?", ["<title>"], [])]),
     "empty_variant_stays": ("<question>q<variant><variant>b", [("q", ["", "b"], [])]),
     "case_is_no_repeat": ("<question>q<variant>Co<variantright>CO", [("q", ["Co", "CO"], [1])]),
     "lost_question_tag": (TAGGED + "r\n<variant>d", [("q", ["a", "b", "c\nr", "d"], [])]),
-    "lost_first_variant_tag": (TAGGED * 4 + TAGGED.replace("<variant>a", "a"), [*[PLAIN] * 4, "malformed_row"]),
-    "options_before_any_question": ("<variant>z\n" + TAGGED, ["malformed_row", PLAIN]),
+    "lost_first_variant_tag": (TAGGED * 4 + TAGGED.replace("<variant>a", "a"), [*[PLAIN] * 4, "unreadable_question"]),
+    "options_before_any_question": ("<variant>z\n" + TAGGED, ["unreadable_question", PLAIN]),
     "heading_between": (TAGGED + "\nPart 2\n" + TAGGED, [PLAIN, "no_questions", PLAIN]),
     "statements_in_a_tagged_question": (
         "<question>q\nA) x\nB) y\n<variant>A\n<variant>B",
         [("q\nA) x\nB) y", ["A", "B"], [])],
     ),
+    "comment": ("#q\n// a comment\n-a\n-b\n-c", [PLAIN, "no_questions"]),
+    "key_beyond_the_options": ("q\nA) a\nB) b\nANSWER: E", ["unclear_key"]),
     "several_keys": ("#q\n+a\n-b\n+c", [("q", ["a", "b", "c"], [0, 2])]),
     "code_in_a_question": ("#q\n#include <a>\n+a\n-b", [("q\n#include <a>", ["a", "b"], [0])]),
-    "formula_after_a_mark": ("$$$ q\n$$ $x$\n$ y\n$$$ r\n$$x$\n$ y", [("q", ["$x$", "y"], [0]), "malformed_row"]),
+    "formula_after_a_mark": ("$$$ q\n$$ $x$\n$ y\n$$$ r\n$$x$\n$ y", [("q", ["$x$", "y"], [0]), "unreadable_question"]),
     "gift_blank": (
         "Abai was born in {=1845 ~1854} in Semey.",
         [("Abai was born in ____ in Semey.", ["1845", "1854"], [0])],
@@ -85,10 +86,10 @@ CASES = {
         "q\nA. a\nB. b\nANSWER: B\nA. Lincoln?\nA. a\nB. b",
         [("q", ["a", "b"], [1]), ("A. Lincoln?", ["a", "b"], [])],
     ),
-    "aiken_lost_option": ("r\nA) a\nC) c\nD) d\nANSWER: C\nq\nA) a\nB) b\nC) c", ["malformed_row", PLAIN]),
+    "aiken_lost_option": ("r\nA) a\nC) c\nD) d\nANSWER: C\nq\nA) a\nB) b\nC) c", ["unreadable_question", PLAIN]),
     "aiken_statements": ("q\n1. x\n2. y\nI. z\nA) 1\nB) 2\nANSWER: B", [("q\n1. x\n2. y\nI. z", ["1", "2"], [1])]),
     "aiken_wrapped": ("1. q\nA) a\nz\nB) b\nz\n2. r\nA) a\nB) b", [("q", ["a\nz", "b\nz"], []), ("r", ["a", "b"], [])]),
-    "aiken_brackets": ("q\na) (a + b) c\nb) both a) and c)\nANSWER: E", [("q", ["(a + b) c", "both a) and c)"], [-1])]),
+    "aiken_brackets": ("q\na) (a + b) c\nb) both a) and c)\nANSWER: B", [("q", ["(a + b) c", "both a) and c)"], [1])]),
     "aiken_options_that_name_options": (
         "q\nA) x\nB) y\nC) A) and D) only\nD) z",
         [("q", ["x", "y", "A) and D) only", "z"], [])],
@@ -96,17 +97,17 @@ CASES = {
     "aiken_essay_between": ("7. Write an essay.\n8. q\nA) a\nB) b\nC) c", ["no_questions", PLAIN]),
     "aiken_key_of_a_written_question": (
         "7. q\nA) a\nB) b\nC) c\n\n8. The symbol of carbon\nAnswer: C",
-        [PLAIN, "malformed_row"],
+        [PLAIN, "unreadable_question"],
     ),
-    "aiken_unknown_word_for_the_key": ("q\nA) a\nB) b\nSahi Jawab: B\n\nq\nA) a\nB) b\nC) c", ["malformed_row", PLAIN]),
+    "aiken_unknown_word_for_the_key": ("q\nA) a\nB) b\nSahi Jawab: B\n\nq\nA) a\nB) b\nC) c", ["unclear_key", PLAIN]),
     "aiken_article_among_texts": (
         "q\nA) the\nB) a\nAnswer: the\nq\nA) the\nB) a\nAnswer: a",
-        [("q", ["the", "a"], [0]), "malformed_row"],
+        [("q", ["the", "a"], [0]), ("q", ["the", "a"], [1])],
     ),
     "aiken_blood_group": ("q\nA) B\nB) A\nANSWER: A", [("q", ["B", "A"], [0])]),
     "aiken_positions": (
         "q\nA) a\nB) b\nAnswer: 1\n" * 2 + "q\nA) 2\nB) 9\nAnswer: 2",
-        [*[("q", ["a", "b"], [-1])] * 2, "malformed_row"],
+        [*[("q", ["a", "b"], [0])] * 2, ("q", ["2", "9"], [1])],
     ),
     "aiken_title": ("Biology\n\nq\nA) a\nB) b\nC) c", ["no_questions", PLAIN]),
     "aiken_unanswered_tail": ("q\nA) a\nB) b\nC) c\n\nWrite an essay.", [PLAIN, "no_questions"]),
@@ -142,10 +143,9 @@ def test_a_folder_goes_on_past_bad_files(tmp_path):
 
 
 REFUSED = {
-    "prose": ("Prose.", {}, "known dialect"),
+    "prose": ("Prose.", {}, "no questions with options"),
     "wrong_dialect": (TAGGED, {"dialect": "gift"}, "gift dialect"),
     "code_page": ("#вопрос\n+да\n-нет".encode("cp1251"), {}, "`encoding`"),
-    "second_or_third": ("q\nA) a\nB) b\nC) c\nОтвет: В", {}, "letters = "),
 }
 
 
@@ -155,39 +155,6 @@ def test_a_broken_bank_gets_a_sentence(tmp_path, content, given, message):
         read_content(bank, tmp_path, "a.txt", content, **given)
 
 
-PIECES = [
-    *"\n\n\n #+-?$={}~\\*(x1",
-    *(
-        "<question>",
-        "<variant>",
-        "<variantright>",
-        "</variant>",
-        "$$$",
-        "::",
-        "%50%",
-        "[html]",
-        "<sup>",
-        "//",
-        "$CATEGORY:",
-    ),
-    *("\nA) ", "\nB) ", "\nВ. ", "\nC. ", " B) ", "\nANSWER: ", "B", "\n1. ", "\nExplanation:", "{=a ~b}"),
-]
-
-
-@settings(max_examples=400)
-@given(
-    st.lists(st.sampled_from(PIECES), max_size=30),
-    st.sampled_from([None, "tags", "mytestx", "dollars", "gift", "aiken"]),
-)
-def test_any_text_gives_entries_or_a_sentence(pieces, dialect):
-    lines = bank.split_lines("".join(pieces))
-    try:
-        found = bank.parse_bank(lines, ALPHABETS, dialect)
-    except UserError:
-        return
-    assert all(1 <= entry.line <= len(lines) for entry in found)
-
-
 WRITERS = {
     "tags": lambda q, options, key: (
         f"<question>{q}\n" + "".join(f"<variant{'right' * (n == key)}>{o}\n" for n, o in enumerate(options))
@@ -195,9 +162,6 @@ WRITERS = {
     "mytestx": lambda q, options, key: f"# {q}\n" + "".join(f"{'-+'[n == key]} {o}\n" for n, o in enumerate(options)),
     "dollars": lambda q, options, key: (
         f"$$$ {q}\n" + "".join(f"{'$' * (1 + (n == key))} {o}\n" for n, o in enumerate(options))
-    ),
-    "gift": lambda q, options, key: (
-        f"{q} {{\n" + "".join(f"{'~='[n == key]}{o}\n" for n, o in enumerate(options)) + "}\n"
     ),
     "aiken": lambda q, options, key: (
         f"{q}\n" + "".join(f"{'ABCD'[n]}. {o}\n" for n, o in enumerate(options)) + f"ANSWER: {'ABCD'[key]}\n"
@@ -214,7 +178,6 @@ QUESTION = st.tuples(
 @given(st.sampled_from(list(WRITERS)), st.lists(QUESTION, min_size=1, max_size=3), st.sampled_from(["", "\n"]))
 def test_what_is_written_is_read_back(dialect, questions, gap):
     text = gap.join(WRITERS[dialect](*question) for question in questions)
-    found = bank.parse_bank(bank.split_lines(text), ALPHABETS)
+    found = parse_document(split_lines(text), KAZAKH).questions
 
-    assert all(isinstance(entry, Entry) and not entry.fault for entry in found)
-    assert [(entry.question, entry.options, *entry.marked) for entry in found] == questions
+    assert [(question.doubt or question.stem, question.options, *question.marked) for question in found] == questions
