@@ -75,11 +75,15 @@ class BulletedRuns:
         if not pairs:
             return []
         others = sum(count for sign, count in counts.items() if sign not in QUESTION_SIGNS)
-        main = max(counts, key=lambda sign: (sign not in QUESTION_SIGNS or repeats[sign] > 2 * others, repeats[sign], counts[sign]))
+        main = max(
+            counts,
+            key=lambda sign: (sign not in QUESTION_SIGNS or repeats[sign] > 2 * others, repeats[sign], counts[sign]),
+        )
         family = {main}
         for sign, count in counts.most_common():
             beside = pairs[sign, main] + pairs[main, sign]
-            if sign != main and sign not in TICKS and self._begins_questions(sign, signed, counts[main]):
+            may_open = sign != main and sign not in TICKS and sign not in ("-", "o", "[]")
+            if may_open and self._begins_questions(sign, signed, counts[main]):
                 self.question_sign = self.question_sign or sign
             elif (sign in TICKS and beside) or beside >= max(count / 2, counts[main] / 50):
                 family.add(sign)

@@ -56,7 +56,7 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
         for signal, places in signals.items():
             seen[signal][at] = places
     # A question with a key line needs no mark.
-    open_ = {at for at, draft in enumerate(drafts) if not draft.evidence and not draft.doubt}
+    open_ = {at for at, draft in enumerate(drafts) if not draft.evidence and not draft.below}
     order = ["mark", "before", "after", "style", "label", "part"]
     for signal, marked in sorted(seen.items(), key=lambda pair: (order.index(pair[0].where), -len(pair[1]))):
         is_tick = _is_tick(signal, cues)
@@ -67,6 +67,7 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
                 name = "the column of right answers" if signal.what == RIGHT_COLUMN else signal.name
                 draft.evidence.append(Evidence(name, places))
                 _strip_mark(draft, signal, places)
+                open_.discard(at)
             elif len(places) == 1 and _is_hint(signal, draft.options[places[0]], len(marked)):
                 is_typed = signal.where in ("before", "after") and bool(LONE_MARK.search(draft.options[places[0]]))
                 draft.hints.append(Evidence(signal.name, places, is_typed))
@@ -158,6 +159,8 @@ def _find_trusted(
         return set()
     is_typed = signal.where in ("mark", "before", "after") and signal.what.strip("[]()") in (*TICKS, "#", "x")
     fewest = 1 if is_typed else 2 if signal.where in ("style", "mark") else 3
+    if signal.where in ("before", "after") and any(drafts[at].evidence for at in singles):
+        fewest = 5
     if len(singles) >= fewest and len(marked) >= NEARLY_ALL * len(drafts):
         return set(marked)
     is_in_open = len(open_ & singles.keys()) >= 3 and len(open_ & marked.keys()) >= NEARLY_ALL * len(open_)

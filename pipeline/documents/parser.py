@@ -64,9 +64,9 @@ def parse_document(
     for draft in drafts:
         _write(draft, writer)
 
+    doubt_shapes(drafts, first_is_key=first_is_key)
     key_lines.read(drafts)
     read_marks(drafts, cues)
-    doubt_shapes(drafts, first_is_key=first_is_key)
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=False)
     filed = find_key_lists(make_pieces(keys, profile.pages.repairs), cues, is_key_file=True)[0]
     add_listed_keys(drafts, filed, grammar, cues, is_key_file=True)
@@ -80,7 +80,9 @@ def parse_document(
     stretches += [Stretch(range(piece.index, piece.index + 1), piece.text, is_furniture=True) for piece in furniture]
     key_lists = list(dict.fromkeys(range(found.first_line, found.last_line + 1) for found in lists))
     stretches.sort(key=lambda stretch: stretch.lines.start)
-    return ParsedDocument(questions, stretches, key_lists, summarise(drafts, questions, stretches), find_sign_of_first(drafts))
+    return ParsedDocument(
+        questions, stretches, key_lists, summarise(drafts, questions, stretches), find_sign_of_first(drafts)
+    )
 
 
 def _find_all_runs(

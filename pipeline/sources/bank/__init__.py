@@ -74,7 +74,9 @@ def _read_document(
     if 2 * answers > len(document.questions):
         return _read_gift(lines, name)
     if not document.questions and not any(stretch.unsettled for stretch in document.stretches):
-        raise FileError("it holds no questions with options; docs/documents.md shows what is read.", Reason.NO_QUESTIONS)
+        raise FileError(
+            "it holds no questions with options; docs/documents.md shows what is read.", Reason.NO_QUESTIONS
+        )
     advice = None if source.answer or not document.questions else advise_on_keys(document, path, name, profile)
     return tabulate_fields(list_rows(document, lines, name)).with_columns(
         pl.lit(advice, pl.String).alias(REMARK),

@@ -48,7 +48,7 @@ def _describe_stretch(stretch: Stretch, furniture: int) -> dict[str, object]:
 
 def advise_on_keys(document: ParsedDocument, path: Path, name: str, profile: Profile) -> str | None:
     """What to tell the user about a file whose keys are not read. A setting is named only on evidence."""
-    if doubt := next((q.doubt for q in document.questions if q.doubt and "; set " in q.doubt), None):
+    if doubt := next((q.doubt for q in document.questions if q.doubt and "; set letters" in q.doubt), None):
         return f"{name}: {doubt}."
     if any(question.marked or question.reason is Reason.UNCLEAR_KEY for question in document.questions):
         return None
@@ -57,5 +57,7 @@ def advise_on_keys(document: ParsedDocument, path: Path, name: str, profile: Pro
     if keys := next((file for file in beside if is_for_keys(file.replace("_", " "))), None):
         return f"{name} gives no keys; if {keys} beside it has them, name that file in the source's `keys` setting."
     if document.sign_of_first:
-        return f'{name} gives no keys, and {document.sign_of_first}; if the first is always right, set answer = "first".'
+        return (
+            f'{name} gives no keys, and {document.sign_of_first}; if the first is always right, set answer = "first".'
+        )
     return f"{name} gives no keys, so its questions go to annotators; if another file has them, name it in `keys`."

@@ -46,7 +46,10 @@ def read_table(folder, labels, keys, **settings):
 def read_bank(folder, labels, keys, **settings):
     options = "".join(f"{label}) {text}\n" for label, text in zip(labels, "wxyz", strict=True))
     text = "".join(f"q\n{options}Ответ: {key}\n\n" for key in keys)
-    return list_positions(read_content(bank, folder, "a.txt", text, **settings))
+    rows = read_content(bank, folder, "a.txt", text, **settings)
+    if remark := rows["remark"][0]:
+        raise UserError(remark)
+    return list_positions(rows)
 
 
 def read_site(_, labels, keys, **settings):
