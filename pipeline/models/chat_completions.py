@@ -23,6 +23,8 @@ from pipeline.models.model import Model
 OUTAGES = ("error", "abort", "aborted", "insufficient_system_resource", "network_error")
 # A server with no parser for reasoning puts it in front of the reply.
 THINKING = re.compile(r"\A.*</think>\s*", re.DOTALL)
+# At temperature 0, a model that has looped once loops in the same way on every attempt.
+RETRY_TEMPERATURE = 0.3
 
 _connecting = Lock()
 # The (address, model) pairs that have refused `max_tokens` or our temperature, as OpenAI's reasoning models do.
@@ -73,7 +75,7 @@ def write_body(model: Model, request: Request) -> dict[str, Any]:
     if model.arguments.get("max_completion_tokens") is None and "max_tokens" not in model.arguments:
         body["max_completion_tokens" if is_newer else "max_tokens"] = request.max_tokens
     if (model.base_url, model.name) not in _takes_no_temperature:
-        body["temperature"] = 0
+        body["temperature"] = RETRY_TEMPERATURE if request.is_retry else 0
     system = request.system
     if request.schema:
         schema = _describe_schema(request.schema)

@@ -36,6 +36,8 @@ class Request:
     images: tuple[Image, ...] = ()
     # If given, the reply must be JSON in this form. `structured.parse_reply` reads it.
     schema: type[BaseModel] | None = None
+    # An earlier reply to this request was of no use, so the model should not be made to repeat it.
+    is_retry: bool = False
     # For the estimate only: the usual tokens of the reply's text, and of the thinking before it at default effort.
     usual_reply_tokens: int = 100
     usual_thinking_tokens: int = 500

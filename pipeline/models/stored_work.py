@@ -44,7 +44,7 @@ class StoredWork(Generic[Form]):
         if stored["fault"] is None or stored["ending"] == Ending.REFUSED or stored["attempts"] >= MAX_ATTEMPTS:
             return None
         job = self.make_job(key)
-        return replace(job, request=replace(job.request, max_tokens=2 * job.request.max_tokens))
+        return replace(job, request=replace(job.request, max_tokens=2 * job.request.max_tokens, is_retry=True))
 
     def keep(self, model: str, key: str, reply: Reply) -> None:
         """See `Work`. Each model has a task name of its own, so no other model's batch comes here."""

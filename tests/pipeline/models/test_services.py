@@ -110,6 +110,12 @@ def test_model_args_can_change_or_remove_any_default(service, arguments, fields)
     assert service.requests == [{"model": "m", "messages": [{"role": "user", "content": "Which?"}], **fields}]
 
 
+def test_a_further_attempt_is_free_to_differ_from_the_first(service):
+    ask(service, Request("Which?", 50, is_retry=True))
+
+    assert service.requests[0]["temperature"] > 0
+
+
 def test_thinking_is_counted_but_is_not_the_reply(service):
     response = complete("<think>A or C?</think>\n\nB")
     response.body["usage"] |= {"total_tokens": 900, "prompt_tokens_details": {"cached_tokens": 60}}
