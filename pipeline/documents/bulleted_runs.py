@@ -32,8 +32,10 @@ class BulletedRuns:
 
     def __init__(self, pieces: Sequence[Piece], begins: Callable[[int], bool]) -> None:
         self._pieces, self._begins = pieces, begins
-        self._signs = [_read_sign(piece.text) for piece in pieces]
+        self._signs = [read_sign(piece.text) for piece in pieces]
         self.question_sign: str | None = None
+        # Pieces that are known to be the text of an option.
+        self._texts: set[int] = set()
 
     def find_tagged(self) -> list[Run]:
         """The runs of <variant> tags."""
@@ -57,13 +59,21 @@ class BulletedRuns:
         sizes = [sum(p.link is not Link.WRAPPED for p in self._pieces[a + 1 : b]) for a, b in pairwise(places)]
         if sum(size <= 2 for size in sizes) <= len(sizes) / 2:
             return []
+        # "#5" under a rule is the right option "5", and no question's number.
+        self._texts = {at + 1 for at in places[:-1] if others or self._pieces[at + 1].text[0] == "#"}
+        self._texts = {at for at in self._texts if not RULE.match(self._pieces[at].text)}
         runs = self._gather("rule", places, ())
+        self._texts = set()
         for run in runs:
             after = run.last + 1
-            is_closed = after == len(self._pieces) or RULE.match(self._pieces[after].text) or self._begins(after)
+            is_closed = (
+                after == len(self._pieces)
+                or RULE.match(self._pieces[after].text)
+                or (self._begins(after) and not others)
+            )
             if is_closed and not run.choices[-1].parts[0].text:
                 run.choices.pop()
-                run.last = max(at for at in range(run.first, run.last + 1) if at == run.first or at < run.last)
+                run.last = max(run.first, run.last - 1)
         return [run for run in runs if len(run) > 1]
 
     def find_bulleted(self) -> list[Run]:
@@ -151,7 +161,7 @@ class BulletedRuns:
 
     def _is_start(self, one: int, two: int, openers: Sequence[str]) -> bool:
         return two - one > MAX_OPTION_LINES or any(
-            self._signs[at][0] in openers or self._begins(at) for at in range(one + 1, two)
+            self._signs[at][0] in openers or (at not in self._texts and self._begins(at)) for at in range(one + 1, two)
         )
 
     def _make_run(self, kind: Kind, places: Sequence[int]) -> Run:
@@ -171,7 +181,7 @@ class BulletedRuns:
         return run
 
 
-def _read_sign(text: str) -> tuple[str, int]:
+def read_sign(text: str) -> tuple[str, int]:
     """The sign that opens a text, in one spelling, and where it ends."""
     if tag := TAG.search(text, 0, 40):
         name = tag[0].lower()

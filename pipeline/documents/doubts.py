@@ -45,6 +45,8 @@ def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:
             draft.hold("it has a table")
         if is_printed and len(run) < min(usual, 4) and sizes[len(run)] <= max(1, len(drafts) / 50):
             draft.hold(f"its text layer shows {len(run)} options")
+        if run.kind == "pointed":
+            continue
         stem = _list_paragraphs(draft.stem)
         has_loose_line = any(len(_list_paragraphs(choice.parts)) > 1 for choice in run.choices)
         # An option that lost its sign joins the line above. If it was the first, a wrong one would become the key.

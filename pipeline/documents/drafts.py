@@ -34,6 +34,7 @@ class Draft:
     first_line: int = 0
     last_line: int = 0
     paper: int = 0
+    heading: str = ""
     passage: str | None = None
     needs_figure: bool = False
     stem_text: str = ""

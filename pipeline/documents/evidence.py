@@ -1,16 +1,24 @@
 """Weigh all that a document says about a question's key."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from normalization.grammar.keys import KeyKind, KeyReader, WrittenKey
 from normalization.grammar.option_labels import LabelGrammar
-from pipeline.documents.cues import Cues
+from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.drafts import Draft, Evidence
 from pipeline.documents.key_joining import Paper, join_keys
 from pipeline.documents.key_lines import KeyLines, add_key
-from pipeline.documents.key_lists import KeyList
+from pipeline.documents.key_lists import KeyList, find_key_lists
+from pipeline.documents.lines import Line
+from pipeline.documents.pieces import make_pieces
+from pipeline.documents.results import FoundQuestion
+from pipeline.documents.runs import Choice, Run
+from pipeline.documents.starts import Start
+from schemas.profile import Profile
 
 FIRST = 'the setting answer = "first"'
 
@@ -22,8 +30,8 @@ def add_listed_keys(
     papers: list[Paper] = []
     members: list[list[Draft]] = []
     for draft in drafts:
-        if draft.paper == len(papers):
-            papers.append(Paper("\n".join(piece.text for piece in draft.above), draft.first_line))
+        if not members or draft.paper != members[-1][0].paper:
+            papers.append(Paper(draft.heading, draft.first_line))
             members.append([])
         papers[-1].numbers.append(draft.number)
         members[-1].append(draft)
@@ -41,6 +49,39 @@ def add_listed_keys(
         if key.kind is KeyKind.UNREADABLE and not key.doubt and (label := lines.find_label(written.text, draft)):
             key = reader.read(written._replace(text=label))
         add_key(draft, key, name, written.text, grammar)
+
+
+def add_key_file(drafts: Sequence[Draft], lines: Sequence[Line], grammar: LabelGrammar, cues: Cues) -> None:
+    """Add the keys of a key file. If it has no list that we can read, no question is taken to have no key."""
+    lists = find_key_lists(make_pieces(lines, grammar.profile.pages.repairs), cues, is_key_file=True)[0]
+    add_listed_keys(drafts, lists, grammar, cues, is_key_file=True)
+    for draft in drafts if lines and not lists else ():
+        if not draft.evidence:
+            draft.hold_key("no list of keys was found in the key file")
+
+
+def join_key_lines(questions: Sequence[FoundQuestion], lines: Sequence[Line], profile: Profile) -> None:
+    """Give keys to questions that were read in another way, such as from a scan. `lines` are read as a key file.
+
+    Each question needs its `number`, `paper` and `heading`. A key that it has already must agree with the list's.
+    """
+    drafts = []
+    for question in questions:
+        labels = question.labels if all(question.labels) else []
+        choices = [Choice([], label=label) for label, _ in zip_longest(labels, question.options, fillvalue="")]
+        draft = Draft(Run("pointed", 0, 0, choices), Start(0, 0, question.number, "", 0), options=question.options)
+        draft.paper, draft.heading = question.paper, question.heading or ""
+        draft.reason, draft.doubt = question.reason, question.doubt
+        if question.number and not re.fullmatch(r"\d{1,6}(\.\d{1,3})*", question.number):
+            draft.start = None
+        if question.marked and question.key_evidence != FIRST:
+            draft.evidence.append(Evidence(question.key_evidence or "its own key", tuple(question.marked)))
+        drafts.append(draft)
+    add_key_file(drafts, lines, LabelGrammar(profile, any_letter=True), load_cues(profile.words))
+    for question, draft in zip(questions, drafts, strict=True):
+        if (key := weigh_evidence(draft, first_is_key=False)) or draft.doubt:
+            question.marked, question.key_evidence = (list(key.places), key.name) if key else ([], None)
+        question.reason, question.doubt = draft.reason, draft.doubt
 
 
 def weigh_evidence(draft: Draft, *, first_is_key: bool) -> Evidence | None:

@@ -29,11 +29,12 @@ def strip_furniture(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
     heads = {
         text
         for text, count in Counter(text for texts in near for text in texts).items()
-        if count >= max(FEWEST_PAGES, 0.8 * len(numbers)) and everywhere[text] <= count + 2
+        if count >= max(FEWEST_PAGES, 0.8 * len(numbers)) and everywhere[text] <= 1.3 * count + 2
     }
     body, furniture, places = [], [], {*numbers, *_find_comments(pieces)}
     for place, piece in enumerate(pieces):
-        if place in places or piece.text in heads or DASHED_NUMBER.fullmatch(piece.text):
+        is_by_head = piece.text.isdecimal() and place + 1 < len(pieces) and pieces[place + 1].text in heads
+        if place in places or piece.text in heads or is_by_head or DASHED_NUMBER.fullmatch(piece.text):
             furniture.append(piece)
             continue
         if place and furniture and furniture[-1] is pieces[place - 1] and piece.link is Link.APART and numbers:

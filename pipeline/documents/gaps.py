@@ -118,7 +118,10 @@ class GapDivider:
     def _close(self, draft: Draft, rest: list[Piece], following: Draft | None) -> list[Piece]:
         """Give a question the pieces after its options that are its own. The others are returned."""
         parts = draft.run.choices[-1].parts
-        cell = parts[0].line.cell
+        cell = parts[-1].line.cell
+        if not parts[-1].text and rest and not RULE.fullmatch(rest[0].text) and not self._key_lines.is_key(rest[0]):
+            parts.append(rest.pop(0))
+            cell = parts[-1].line.cell
         foreign = next((at for at, piece in enumerate(rest) if self._is_foreign(piece)), len(rest))
         ends = (at for at in range(foreign) if self._key_lines.is_key(rest[at]) or self._is_explanation(rest[at]))
         end = next(ends, None)

@@ -16,7 +16,7 @@ from pipeline.documents.choosing import find_runs
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.doubts import doubt_shapes, give_passages
 from pipeline.documents.drafts import Draft
-from pipeline.documents.evidence import add_listed_keys, find_sign_of_first, weigh_evidence
+from pipeline.documents.evidence import add_key_file, add_listed_keys, find_sign_of_first, weigh_evidence
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
 from pipeline.documents.key_joining import count_papers
@@ -27,6 +27,7 @@ from pipeline.documents.label_tokens import LabelScanner
 from pipeline.documents.lines import DAMAGE, FIGURE, Line
 from pipeline.documents.pieces import RULE, Piece, make_pieces
 from pipeline.documents.plain_runs import find_plain_runs
+from pipeline.documents.pointing import PointedQuestions, Pointer
 from pipeline.documents.results import FoundQuestion, ParsedDocument, Stretch
 from pipeline.documents.runs import Run
 from pipeline.documents.starts import CLOSED, StartReader, follows
@@ -44,17 +45,22 @@ def parse_document(
     keys: Sequence[Line] = (),
     first_is_key: bool = False,
     letters: Sequence[str] | None = None,
+    pointed: Sequence[Pointer] = (),
 ) -> ParsedDocument:
     """Find the questions in a document. `keys` are the lines of its key file, if it has one.
 
     `first_is_key` and `letters` are the source's settings `answer = "first"` and `letters`.
+    `pointed` are questions that a model found in the lines that an earlier call left unsettled.
     """
     cues, grammar = load_cues(profile.words), LabelGrammar(profile, letters, any_letter=True)
     pieces, furniture = strip_furniture(make_pieces(lines, profile.pages.repairs))
     lists, pieces = find_key_lists(pieces, cues)
     starts, key_lines = StartReader(pieces, NumberGrammar(profile), cues), KeyLines(grammar, cues)
-    runs = _find_all_runs(pieces, LabelScanner(grammar), starts, key_lines, cues)
+    scanner = LabelScanner(grammar)
+    runs = _find_all_runs(pieces, scanner, starts, key_lines, cues)
     drafts, rest = _make_drafts(pieces, runs, starts, key_lines, cues)
+    if pointed:
+        drafts, rest = PointedQuestions(pieces, scanner, starts, key_lines).merge(drafts, pointed)
 
     writer = TextWriter(pieces)
     for draft, paper in zip(drafts, count_papers([draft.number for draft in drafts]), strict=True):
@@ -68,13 +74,9 @@ def parse_document(
     key_lines.read(drafts)
     read_marks(drafts, cues)
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=False)
-    filed = find_key_lists(make_pieces(keys, profile.pages.repairs), cues, is_key_file=True)[0]
-    add_listed_keys(drafts, filed, grammar, cues, is_key_file=True)
-    if keys and not filed:
-        for draft in drafts:
-            draft.hold_key("no list of keys was found in the key file")
+    add_key_file(drafts, keys, grammar, cues)
 
-    questions = [_finish(draft, writer, first_is_key) for draft in drafts]
+    questions = [_finish(draft, first_is_key) for draft in drafts]
     strays = [*(draft.above for draft in drafts), rest]
     stretches = [stretch for stray in strays for stretch in _list_stretches(stray, starts, key_lines, writer)]
     stretches += [Stretch(range(piece.index, piece.index + 1), piece.text, is_furniture=True) for piece in furniture]
@@ -116,7 +118,7 @@ def _write(draft: Draft, writer: TextWriter) -> None:
         run.choices = [
             choice for _, choice in sorted(zip(run.places, run.choices, strict=True), key=lambda pair: pair[0])
         ]
-    draft.stem_text = writer.write(draft.stem)
+    draft.heading, draft.stem_text = writer.write(draft.above), writer.write(draft.stem)
     draft.options = [writer.write(choice.parts) for choice in run.choices]
     if run.choices[0].parts[0].is_printed:
         draft.options = [option.replace("\n", " ") for option in draft.options]
@@ -129,7 +131,7 @@ def _write(draft: Draft, writer: TextWriter) -> None:
         run.choices[words.index(said)].mark = "<variantright>"
 
 
-def _finish(draft: Draft, writer: TextWriter, first_is_key: bool) -> FoundQuestion:
+def _finish(draft: Draft, first_is_key: bool) -> FoundQuestion:
     key = weigh_evidence(draft, first_is_key=first_is_key)
     return FoundQuestion(
         lines=range(draft.first_line, draft.last_line + 1),
@@ -138,7 +140,7 @@ def _finish(draft: Draft, writer: TextWriter, first_is_key: bool) -> FoundQuesti
         labels=[choice.label for choice in draft.run.choices],
         number=draft.number,
         paper=draft.paper,
-        heading=_show(writer.write(draft.above)) or None,
+        heading=_show(draft.heading) or None,
         passage=draft.passage,
         needs_figure=draft.needs_figure,
         marked=list(key.places) if key else [],

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pipeline.documents.lines import DAMAGE, Line, Link, write_spans
 
@@ -14,6 +15,7 @@ CLOSED = re.compile(rf"< ?/ ?{TAG_NAME} ?>\s*$", re.IGNORECASE)
 BEFORE_TAG = re.compile(r"(?:\d{1,6}\s?[.)]?|\w[.)]|[•·])\s*")
 # A line that only separates, such as "====" or "+++++".
 RULE = re.compile(r"([=+\-*~#—–─═])(?: ?\1){2,}")
+INNER_RULE = re.compile(r"={4,}|\+{4,}")
 INVISIBLE = " \t\xa0\u3000\u200b\u200e\u200f\u202a\u202b\u202c\ufeff\u2002\u2003"
 
 
@@ -57,15 +59,18 @@ def make_pieces(lines: Sequence[Line], repairs: Mapping[str, str]) -> list[Piece
     pieces: list[Piece] = []
     wrong = re.compile("|".join(map(re.escape, repairs)) or "(?!)")
     after_gap = False
+    is_ruled = sum("====" in line.text for line in lines) > len(lines) / 8
     for index, line in enumerate(lines):
         text = _repair(line.text, wrong, repairs) if line.unit == "page" else line.text
         label = f"{line.label} " if line.label and not TAG.match(text) else ""
         link = Link.APART if after_gap and line.link is not Link.HEADING else line.link
         piece = Piece(label + text, line, index, -len(label), link).cut(0)
         after_gap = not piece.text
-        if "<" in text or ">" in text:
+        if ("<" in text or ">" in text) and TAG.search(piece.text):
             pieces += _split_at_tags(piece)
             after_gap = bool(CLOSED.search(text[-30:]))
+        elif is_ruled and INNER_RULE.search(piece.text):
+            pieces += _split_at_rules(piece)
         elif piece.text:
             pieces.append(piece)
     return pieces
@@ -73,6 +78,15 @@ def make_pieces(lines: Sequence[Line], repairs: Mapping[str, str]) -> list[Piece
 
 def _repair(text: str, wrong: re.Pattern[str], repairs: Mapping[str, str]) -> str:
     return wrong.sub(lambda match: repairs[match[0]], text).replace("\N{REPLACEMENT CHARACTER}", DAMAGE)
+
+
+def _split_at_rules(piece: Piece) -> Iterator[Piece]:
+    """In a bank that parts its options with "====", a rule may share a line with them."""
+    edges = [0, *(edge for rule in INNER_RULE.finditer(piece.text) for edge in rule.span()), len(piece.text)]
+    for start, end in pairwise(edges):
+        if (part := piece.cut(start, end)).text:
+            part.link = Link.NEW_LINE if start or RULE.match(part.text) else part.link
+            yield part
 
 
 def _split_at_tags(piece: Piece) -> Iterator[Piece]:

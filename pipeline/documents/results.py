@@ -32,6 +32,11 @@ class FoundQuestion:
     reason: Reason | None = None
     doubt: str | None = None
 
+    @property
+    def unsettled(self) -> bool:
+        """Whether it is held for its layout, which a model that points to lines may settle."""
+        return self.reason is Reason.UNREADABLE_QUESTION
+
 
 @dataclass(slots=True)
 class Stretch:

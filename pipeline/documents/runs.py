@@ -7,7 +7,7 @@ from typing import Literal
 
 from pipeline.documents.pieces import Piece
 
-Kind = Literal["capital", "small", "digit", "roman", "bullet", "tag", "rule", "plain", "cell"]
+Kind = Literal["capital", "small", "digit", "roman", "bullet", "tag", "rule", "plain", "cell", "pointed"]
 # Where a label proves an option's place, a lost option shows.
 LABELLED: tuple[Kind, ...] = ("capital", "small", "digit", "roman")
 MAX_OPTIONS = 10

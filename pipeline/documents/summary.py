@@ -10,7 +10,12 @@ from pipeline.documents.runs import Run
 from pipeline.util.terminal import phrase_count
 
 SHOWN = 3
-UNLABELLED = {"rule": "parted by rules", "plain": "with no labels", "cell": "in the cells of a row"}
+UNLABELLED = {
+    "rule": "parted by rules",
+    "plain": "with no labels",
+    "cell": "in the cells of a row",
+    "pointed": "found by a model",
+}
 
 
 def summarise(drafts: Sequence[Draft], questions: Sequence[FoundQuestion], stretches: Sequence[Stretch]) -> list[str]:
