@@ -39,8 +39,7 @@ COMPOSITION = Rule(
 
 # PDF writers give the Kangxi radical for the Chinese character that looks the same. A radical alone may be meant.
 _RADICAL = "[\u2f00-\u2fd5]"
-_HAN = "[\u2f00-\u2fd5\u3040-\u30ff\u4e00-\u9fff]"
-_RADICAL_IN_WORD = re.compile(f"(?<={_HAN}){_RADICAL}|{_RADICAL}(?={_HAN})")
+_RADICAL_IN_WORD = re.compile(rf"(?<=\w|{_RADICAL}){_RADICAL}|{_RADICAL}(?=\w|{_RADICAL})")
 RADICALS = Rule(
     "kangxi_radicals", _RADICAL, partial(_RADICAL_IN_WORD.sub, lambda found: unicodedata.normalize("NFKC", found[0]))
 )

@@ -12,16 +12,20 @@ from schemas.text import TextRules
 
 
 class Rulebook(NamedTuple):
+    """A language's cleaning rules."""
+
     characters: list[Rule]
     punctuation: list[Rule]
 
     @property
     def everything(self) -> list[Rule]:
+        """All the rules, in order."""
         return self.characters + self.punctuation
 
 
 @cache
 def make_rulebook(text: TextRules) -> Rulebook:
+    """The rules for a profile's [text], which are made only once."""
     return Rulebook(list_character_rules(text), list_punctuation_rules(text))
 
 
@@ -33,5 +37,6 @@ def trace(text: str, language: str | Profile) -> list[Change]:
 
 
 def clean(text: str, language: str | Profile) -> str:
+    """The cleaned text. `language` is as for `trace`."""
     changes = trace(text, language)
     return changes[-1].after if changes else text

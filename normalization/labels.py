@@ -29,6 +29,8 @@ _EITHER = re.compile(r"\b([ivx]+|\d+) ?/ ?(?=(?:[ivx]+|\d+)\b)", re.IGNORECASE)
 
 
 class Kind(Enum):
+    """What sort of thing a phrase in a label names."""
+
     SUBJECT = auto()
     EXCLUDED = auto()
     LEVEL = auto()
@@ -39,6 +41,8 @@ class Kind(Enum):
 
 
 class Sense(NamedTuple):
+    """What a phrase in a label means."""
+
     kind: Kind
     # The subdomain or level, or every level of a course or part. Empty for one that the benchmark lacks.
     names: frozenset[str] = frozenset()
@@ -50,6 +54,8 @@ def _sense(kind: Kind, name: str) -> Sense:
 
 
 class Labeller:
+    """Reads sources' labels by a profile's taxonomy and a project's overrides."""
+
     def __init__(self, taxonomy: Taxonomy, overrides: LabelOverrides | None = None) -> None:
         overrides = overrides or LabelOverrides()
         self._taxonomy = taxonomy
@@ -67,10 +73,12 @@ class Labeller:
         }
 
     def find_subdomain(self, text: str | None) -> str | None:
+        """The one subdomain that `text` names, if the benchmark has it."""
         sense = self._find_subject(text or "")
         return next(iter(sense.names - self._left_out), None) if sense else None
 
     def is_excluded(self, text: str | None) -> bool:
+        """Whether `text` names a subject that the benchmark leaves out."""
         sense = self._find_subject(text or "")
         return sense is not None and (sense.kind is Kind.EXCLUDED or bool(sense.names & self._left_out))
 

@@ -126,6 +126,7 @@ class _Alphabets:
 
 
 def make_lookalike_rules(rules: TextRules) -> list[Rule]:
+    """The rules for words that mix Latin letters with the language's letters of the same shape."""
     alphabets = _Alphabets(rules)
     return [
         Rule("roman_numerals", alphabets.numeral_sign, alphabets.fix_numerals),

@@ -32,6 +32,7 @@ _SYMBOL = re.compile("[\u2000-\u22ff]")
 
 
 def make_mojibake_rules(text: TextRules) -> list[Rule]:
+    """The rules for text that was read in the wrong encoding."""
     letter = re.compile(any_letter(text.letters))
     return [
         *(_make_misread_rule(name, letter) for name in (*text.misread_as, "cp1252")),

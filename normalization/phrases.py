@@ -52,10 +52,12 @@ class Speller:
             self._known[stem[0]].add(stem)
 
     def split(self, text: str) -> list[str]:
+        """The words and numbers of a text, without case, accents or punctuation."""
         plain = unicodedata.normalize("NFKD", _CAMEL.sub(" ", text)).casefold()
         return _WORD.findall(_LOOSE_SIGNS.sub(" ", "".join(map(_fold_character, plain))).translate(self._same))
 
     def spell(self, text: str) -> str:
+        """The form in which a whole phrase is compared: the stems of its words, run together."""
         return "".join(map(self.stem, self.split(text)))
 
     def expand(self, template: str) -> Iterator[str]:

@@ -15,6 +15,8 @@ EAST_ASIAN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]")
 
 @dataclass(frozen=True)
 class Rule:
+    """A named repair of one string."""
+
     name: str
     # Matches every string that `fix` would change, so that a column can skip the others. In Polars' syntax.
     sign: str
@@ -24,6 +26,8 @@ class Rule:
 
 
 class Change(NamedTuple):
+    """What one rule did to a string."""
+
     rule: str
     before: str
     after: str
@@ -35,6 +39,7 @@ def make_deletion(name: str, characters: str) -> Rule:
 
 
 def any_pattern(patterns: Iterable[str]) -> str:
+    """A pattern that matches what any of `patterns` matches. With none, it matches nothing."""
     return "(?:" + ("|".join(patterns) or NOTHING) + ")"
 
 
@@ -49,6 +54,7 @@ def any_of(characters: Iterable[str]) -> str:
 
 
 def apply_rules(text: str, rules: Sequence[Rule]) -> Iterator[Change]:
+    """Each change that the rules make, until the text stays the same."""
     for _ in range(MAX_ROUNDS):
         start = text
         for rule in rules:

@@ -99,7 +99,8 @@ def _name_columns(words: WordList) -> WordList:
     """Let the words name their columns. Only the first word for a question does: "Q No" heads a column of numbers."""
     columns = {
         "question": words.question[:1],
-        "answer": words.answer,
+        # "Correct answer" is likelier to be the key than "Answer".
+        "answer": tuple(sorted(words.answer, key=len, reverse=True)),
         # One letter, such as the Vietnamese "Ý", is too easily the start of something else.
         "option": tuple(word for word in words.option if len(word) > 1),
         "subject": words.subject,

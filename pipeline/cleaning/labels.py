@@ -37,6 +37,7 @@ LEVELS = pl.Schema(dict.fromkeys(("level", "subject", "_level"), pl.String))
 
 
 def label_items(items: pl.DataFrame, project: Project) -> Result:
+    """Add the labels, and hold or drop each question whose subject or language has no place."""
     labeller = project.labeller
     subjects = _read_subjects(items["subject"].unique(), labeller)
     pairs = items.select("level", "subject").unique().rows()
