@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel
 from normalization.matching.lexicon import Lexicon, Tokens
 from normalization.matching.scripts import is_word
 from normalization.matching.senses import ParsedText, flatten, parse_tokens, trim_number
-from normalization.matching.spelling import LONG_WORD, Gap, compare_spelling
+from normalization.matching.spelling import Gap, compare_spelling, lacks_a_letter
 
 # Signs that typists leave out, or write as a word.
 OPERATORS = frozenset("^×/=%&")
@@ -35,8 +35,8 @@ class Difference:
     only_b: list[str]
     # Two short words were taken for spellings of one, although they may be two names.
     other_name: bool = False
-    # Nothing but the spelling of long words made `gap` what it is.
-    only_long_words: bool = True
+    # Nothing made `gap` what it is, except letters that were left out of long words.
+    only_lost_letters: bool = True
 
 
 def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Difference:
@@ -46,7 +46,7 @@ def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Differenc
         return Difference(Gap.NONE, a.senses if len(a.tokens) <= len(b.tokens) else b.senses, [], [])
     new_a, new_b = a.words - b.words, b.words - a.words
     pivoted = not (lexicon.pivots.isdisjoint(new_a) or lexicon.pivots.isdisjoint(new_b))
-    found = Difference(Gap.DOUBT if pivoted else Gap.NONE, a.senses, [], [], only_long_words=not pivoted)
+    found = Difference(Gap.DOUBT if pivoted else Gap.NONE, a.senses, [], [], only_lost_letters=not pivoted)
     if a.senses == b.senses:
         return found
     if new_a and new_b:
@@ -59,7 +59,7 @@ def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Differenc
     if only_a or only_b:
         if not is_word("".join(only_a + only_b)):
             found.gap = max(found.gap, _compare_values(found, a.tokens, b.tokens, lexicon))
-            found.only_long_words &= found.gap == Gap.NONE
+            found.only_lost_letters &= found.gap == Gap.NONE
         if found.gap == Gap.CLASH or not lexicon.opposites.isdisjoint(product(only_a, only_b)):
             found.gap = Gap.CLASH
             return found
@@ -70,7 +70,7 @@ def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Differenc
             found.gap = max(found.gap, Gap.CLASH if _is_one_negated(found, lexicon) else Gap.ODD_VALUE)
     may_matter = found.gap < Gap.DOUBT or (found.gap == Gap.DOUBT and not lexicon.has_word_lists)
     if may_matter and _changes_roles(a, b, renamed, lexicon):
-        found.gap, found.only_long_words = Gap.DOUBT, False
+        found.gap, found.only_lost_letters = Gap.DOUBT, False
     return found
 
 
@@ -165,7 +165,7 @@ def _pair_spellings(found: Difference, a: ParsedText, b: ParsedText, lexicon: Le
             is_inflected = a.keeps_fillers and x != y and lexicon.are_inflections(x, y)
             found.gap = max(found.gap, gap, Gap.DOUBT if is_inflected else Gap.NONE)
             found.other_name |= gap == Gap.DOUBT and x.isascii() == y.isascii() and max(len(x), len(y)) <= SHORT_WORD
-            found.only_long_words &= gap == Gap.NONE or min(len(x), len(y)) >= LONG_WORD
+            found.only_lost_letters &= gap == Gap.NONE or lacks_a_letter(x, y)
             found.only_a = [sense for sense in found.only_a if sense not in senses_a]
             found.only_b = [sense for sense in found.only_b if sense not in senses_b]
             if senses_a and senses_b:

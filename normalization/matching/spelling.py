@@ -57,6 +57,15 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
     return Gap.DOUBT if not slips or (slips == 1 and edits <= size // 3) else None
 
 
+def lacks_a_letter(a: str, b: str) -> bool:
+    """Whether one long word is the other without one letter, which is not the first.
+
+    In any language this is seldom another word. A first letter may negate, and a changed one makes sulfate sulfite.
+    """
+    short, long = sorted((a, b), key=len)
+    return LONG_WORD <= len(short) == len(long) - 1 and a[0] == b[0] and OSA.distance(a, b) == 1
+
+
 def _compare_scripts(latin: str, words: Tokens, lexicon: Lexicon) -> Gap | None:
     """Compare a Latin word with words that may spell it, or its initials, in the language's own letters."""
     if latin.lower() == lexicon.spell_initials(words):

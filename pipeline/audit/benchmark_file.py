@@ -21,8 +21,11 @@ REPO = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 NAMES_A_SETTING = re.compile(r"\b[a-z_]+ = |`[a-z_]+`")
 
 
-def read_benchmark(target: str, language: str, settings: dict[str, Any]) -> pl.DataFrame:
-    """A reader's rows, with a `split`, and with an `id` by which a person can find each."""
+def read_benchmark(target: str, language: str, settings: dict[str, Any], flag: str = "--set") -> pl.DataFrame:
+    """A reader's rows, with a `split`, and with an `id` by which a person can find each.
+
+    `flag` is the option that gave the `settings`, for error messages.
+    """
     profile = str(Path(language).resolve()) if language.endswith(".toml") else language
     entry = {"name": "benchmark"} | _locate(target) | settings
     given = parse(ProjectSettings, {"name": "audit", "profile": profile, "sources": [entry]}, target)
@@ -33,7 +36,7 @@ def read_benchmark(target: str, language: str, settings: dict[str, Any]) -> pl.D
             rows: pl.DataFrame = opened.adapter.read(opened.source, project)
         except UserError as error:
             cause = str(error).replace('Source "benchmark"', target)
-            hint = " Give a setting as --set 'NAME = VALUE'." if NAMES_A_SETTING.search(cause) else ""
+            hint = f" Give a setting as {flag} 'NAME = VALUE'." if NAMES_A_SETTING.search(cause) else ""
             raise UserError(cause + hint) from None
     rows = rows.with_columns(split=pl.coalesce(pl.col("^split$"), pl.lit(None, pl.String)).replace("", None))
     # One of our releases may hold every item a second time, in KazMMLU's columns.

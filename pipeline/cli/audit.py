@@ -20,6 +20,12 @@ def audit(
     answers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Models' answers, as JSON Lines, to rank the doubtful keys by.")
     ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="OTHER", help="Another benchmark. List the rows that it also has.")
+    ] = None,
+    against_settings: Annotated[
+        list[str] | None, typer.Option("--against-set", metavar="TOML", help="As --set, for the other benchmark.")
+    ] = None,
     columns: Columns = None,
     settings: SourceSettings = None,
     as_json: JsonFlag = False,
@@ -29,6 +35,7 @@ def audit(
     from pipeline.audit.benchmark_file import read_benchmark
     from pipeline.audit.checks import audit_rows
     from pipeline.audit.doubted_keys import audit_answers
+    from pipeline.audit.shared_questions import audit_overlaps
     from pipeline.audit.wording import write_json, write_text
     from pipeline.commands.source_arguments import parse_settings
     from pipeline.project import open_project
@@ -40,5 +47,9 @@ def audit(
         language = str(Path(target, own)) if own.endswith(".toml") else own
     profile = load_profile(language)
     rows = read_benchmark(target, language, parse_settings(columns or (), settings or ()))
-    found = audit_rows(rows, profile, [audit_answers(rows, answers, profile)] if answers else [])
+    more = [audit_answers(rows, answers, profile)] if answers else []
+    if against is not None:
+        others = read_benchmark(against, language, parse_settings((), against_settings or ()), "--against-set")
+        more += audit_overlaps(rows, others, against, profile)
+    found = audit_rows(rows, profile, more)
     print(write_json(found) if as_json else write_text(found))

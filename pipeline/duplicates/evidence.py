@@ -56,8 +56,8 @@ class Evidence:
     swapped: bool = False
     # Two short words were taken for spellings of one, and the stem is too short to confirm it.
     other_name: bool = False
-    # The stems differ in nothing, or only in the spelling of long words.
-    only_long_words: bool = True
+    # The stems differ in nothing, or only in a letter that a long word has lost.
+    only_lost_letters: bool = True
     # Both stems can be answered without their options, and have not been the stem of another question.
     stand_alone: bool = False
     # How many options both copies have, and how many were replaced. "None of these" and its like do not count.
@@ -117,7 +117,7 @@ class EvidenceReader:
             return Evidence(Gap.CLASH)
         subject = sum(map(lexicon.is_subject, found.shared))
         seen = Evidence(found.gap, subject if stem_uses < GENERIC_USES else 0)
-        seen.other_name, seen.only_long_words = found.other_name and subject <= SPECIFIC, found.only_long_words
+        seen.other_name, seen.only_lost_letters = found.other_name and subject <= SPECIFIC, found.only_lost_letters
         if found.only_a or found.only_b:
             only_a, only_b = set(found.only_a) - lexicon.vague, set(found.only_b) - lexicon.vague
             seen.extra = len(only_a) + len(only_b)
@@ -127,7 +127,7 @@ class EvidenceReader:
             if any(map(str.isascii, only_a | only_b)):  # it may be a variable
                 seen.gap = max(seen.gap, Gap.DOUBT)
         if seen.gap < Gap.DOUBT and have_other_vowels(a.question, b.question, lexicon):
-            seen.gap, seen.only_long_words = Gap.DOUBT, False
+            seen.gap, seen.only_lost_letters = Gap.DOUBT, False
         if stem_uses <= 1 and a.answer is not None and b.answer is not None:
             seen.stand_alone = all(lexicon.stands_alone(stem.tokens, stem.senses) for stem in (first, second))
         return seen

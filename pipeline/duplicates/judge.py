@@ -144,7 +144,7 @@ def _is_spelling_sure(seen: Evidence) -> bool:
 
 def _is_sure_without_lists(seen: Evidence) -> bool:
     """Without word lists, any word may be a negation and any stem may be generic, so a merge needs more."""
-    if seen.extra or seen.vague or not seen.only_long_words:
+    if seen.extra or seen.vague or not seen.only_lost_letters:
         return False
     if seen.answers is SAME:
         return seen.changed <= 1 or (seen.stand_alone and seen.gap == Gap.NONE and not seen.catch_all)

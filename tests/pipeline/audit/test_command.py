@@ -40,6 +40,21 @@ def name_rows(report):
     return {name: finding["rows"] for name, finding in report["findings"].items() if finding["rows"]}
 
 
+def test_against_names_the_rows_that_another_benchmark_has(audit, imtihan, tmp_path):
+    file = write_jsonl(tmp_path / "exam.jsonl", ROWS)
+    theirs = [("largest", "Қазақстанның астанасы қай қала"), ("new", "Көкшетау қайда?")]
+    other = write_jsonl(tmp_path / "other.jsonl", [{"id": id_, "q1": stem, "options": CITIES} for id_, stem in theirs])
+    arguments = (file, "--against", other, "--against-set", 'columns = { question = "q1" }')
+
+    overlaps = audit(*arguments)["findings"]["overlaps"]
+
+    assert overlaps["rows"] == ["capital", "leak"]
+    assert [case["other"] for case in overlaps["cases"]] == ["largest", "largest"]
+    assert "overlaps: 2 rows" in imtihan("audit", *arguments, "--language", "kk").out
+    assert "overlaps" not in audit(file)["findings"]
+    assert "missing.csv" in imtihan("audit", file, "--against", "missing.csv", "--language", "kk", fails=True).err
+
+
 def test_each_finding_names_its_rows_and_nothing_is_written(audit, tmp_path):
     file = write_jsonl(tmp_path / "exam.jsonl", ROWS)
     before = digest_path(tmp_path)
