@@ -12,7 +12,7 @@ from pipeline.cli import Columns, SourceSettings, app
 @app.command()
 def clean(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table with id, question, options and answer.")],
-    language: Annotated[str, typer.Option(help="ur, kk or ru, a shipped profile's name, or a profile's .toml file.")],
+    language: Annotated[str, typer.Option(help="A language code such as vi, or a profile's name or .toml file.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .jsonl, .parquet, .csv or .xlsx file to write.")],
     columns: Columns = None,
     lines: SourceSettings = None,

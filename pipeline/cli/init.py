@@ -13,7 +13,7 @@ from pipeline.cli import app
 def init(
     folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="Where to put the project.")] = Path(),
     profile: Annotated[
-        str, typer.Option("--profile", "--language", help="urdu, kazakh, a language code, or a profile file.")
+        str, typer.Option("--profile", "--language", help="A code such as vi or pt-BR, urdu, kazakh, or a .toml file.")
     ] = "urdu",
 ) -> None:
     """Start a project."""

@@ -53,6 +53,8 @@ def find_negations(questions: Sequence[tuple[str, str]], profile: Profile) -> li
         for language in {language for _, language in questions}
     }
     stems = ((text.rpartition("\n\n")[2], language) for text, language in questions)
+    if not profile.text.spaces:
+        return [any(word in lexicon.fold(stem) for word in words[language]) for stem, language in stems]
     return [not words[language].isdisjoint(map(str.lower, lexicon.cut(stem))) for stem, language in stems]
 
 

@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from normalization.profiles import load_profile
 from pipeline.evaluation.scores import LABELS, find_negations, score_run
 from pipeline.util.intervals import find_interval
 from schemas.evaluation import Board, Setup
@@ -54,3 +55,7 @@ def test_confidence_is_set_against_accuracy_and_length():
     assert table("level") == [("x", 3, 1 / 3), (None, 1, 0)]
     assert table("negation") == [("without negation", 3, 1 / 3), ("with negation", 1, 0)]
     assert (run.calibration_error, run.chance, run.short_of_shots) == pytest.approx((0.35, 0.225, 2))
+
+
+def test_a_negation_is_found_in_a_script_without_spaces():
+    assert find_negations([("ข้อใดไม่ถูกต้อง", "th"), ("ข้อใดถูกต้อง", "th")], load_profile("th")) == [True, False]
