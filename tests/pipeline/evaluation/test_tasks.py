@@ -112,8 +112,8 @@ def test_native_prompt_follows_each_items_language(harness, tmp_path):
 
 
 def test_names_stay_apart_and_english_needs_no_profile_data(tmp_path):
-    profile = 'name = "uz"\nlanguages = { uz = "Uzbek" }\nconfig_by = ["level"]\n[labels]\n'
-    rows = [("x", name, None, "uz") for name in ("STEM", "C++", "C#", "all")]
+    profile = 'name = "fi"\nlanguages = { fi = "Finnish" }\nconfig_by = ["level"]\n[labels]\n'
+    rows = [("x", name, None, "fi") for name in ("STEM", "C++", "C#", "all")]
 
     names = write_release(tmp_path, profile, rows)
 
