@@ -1,7 +1,7 @@
 """Compare two copies, and note the facts that the rules in judge.py decide by."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 from functools import partial
 
 from rapidfuzz.distance import OSA
@@ -20,7 +20,7 @@ SPECIFIC = 3
 GENERIC_USES = 6
 
 
-class Change(Enum):
+class Change(StrEnum):
     """The most serious way in which two stems differ: a row of the table. The value is shown to users."""
 
     OTHER_QUESTION = "the stems differ in a number, a sign, a negation, an opposite, their language or most words"
@@ -33,7 +33,7 @@ class Change(Enum):
     SAME_WORDS = "the stems have the same words, apart from fillers, synonyms and spelling"
 
 
-class Answers(Enum):
+class Answers(StrEnum):
     """How two copies' answers compare: a column of the table. The value is shown to users."""
 
     SAME = "the answers are the same"
@@ -128,7 +128,7 @@ class EvidenceReader:
                 seen.gap = max(seen.gap, Gap.DOUBT)
         if seen.gap < Gap.DOUBT and have_other_vowels(a.question, b.question, lexicon):
             seen.gap, seen.only_lost_letters = Gap.DOUBT, False
-        if stem_uses <= 1 and a.answer is not None and b.answer is not None:
+        if stem_uses <= 1 and a.answer is not None and b.answer is not None and seen.extra <= 1:
             seen.stand_alone = all(lexicon.stands_alone(stem.tokens, stem.senses) for stem in (first, second))
         return seen
 

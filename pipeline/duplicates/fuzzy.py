@@ -103,27 +103,29 @@ class Grouper:
         stem = stem_hash, self._judge.reader.stems[self._copies[row].question].key
         uses = self._stem_uses.get(stem, 0)
         judged: dict[int, tuple[Verdict, Evidence]] = {}
+        least = REVIEW
         for other in others:
             survivor = self._groups.find_survivor(other)
             if survivor in judged or self._groups.are_settled(survivor, row):
                 continue
-            verdict, seen = judged[survivor] = self._compare(survivor, row, uses)
+            verdict, seen = judged[survivor] = self._compare(survivor, row, uses, least)
             if verdict == MERGE and row not in self.rules:
                 self._groups.join(survivor, row, Reason.FUZZY_DUPLICATE)
                 self.rules[row] = seen.describe()
                 del judged[survivor]
+                # From now on only a match counts: it shows that two groups may be one question.
+                least = MERGE
             elif verdict == APART and other != survivor:
                 # A row that matches only a later member of a group cannot join it, but a person should see the pair.
-                verdict, seen = self._compare(other, row, uses)
-                if verdict == MERGE or self._copies[row].answer is not None:
+                needed = MERGE if self._copies[row].answer is None else least
+                verdict, seen = self._compare(other, row, uses, needed)
+                if verdict >= needed:
                     judged[survivor] = verdict, seen
         self._stem_uses[stem] = uses + (row not in self.rules)
-        # A row that matches two groups joins one, and shows that the groups may be one question.
-        least = MERGE if row in self.rules else REVIEW
         offers = sorted((seen.score, survivor) for survivor, (verdict, seen) in judged.items() if verdict >= least)
         self.offers += [(survivor, row, score) for score, survivor in offers[-MOST_OFFERS:]]
 
-    def _compare(self, a: int, b: int, uses: int) -> tuple[Verdict, Evidence]:
+    def _compare(self, a: int, b: int, uses: int, least: Verdict) -> tuple[Verdict, Evidence]:
         # Only a key that comes before row b may count. Otherwise adding a copy with a key could regroup b.
         keyed = self._keyed_copies.get(a, b)
-        return self._judge.compare(self._copies[keyed if keyed < b else a], self._copies[b], uses)
+        return self._judge.compare(self._copies[keyed if keyed < b else a], self._copies[b], uses, least)

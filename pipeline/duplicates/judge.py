@@ -158,14 +158,17 @@ class Judge:
         self.reader = EvidenceReader(profile)
         self._may_change = profile.matching.changed_options
 
-    def compare(self, a: Copy, b: Copy, stem_uses: int = 0) -> tuple[Verdict, Evidence]:
-        """The verdict on a pair, and what it rests on. `stem_uses` is how many earlier questions have b's stem."""
+    def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> tuple[Verdict, Evidence]:
+        """The verdict on a pair, and what it rests on. `stem_uses` is how many earlier questions have b's stem.
+
+        To save time, a pair whose stems show that it cannot reach the verdict `least` is called APART.
+        """
         seen = self.reader.compare_stems(a, b, stem_uses)
         rule = TABLE[seen.change]
         # Pairing the options is slow, so first ask whether the best possible options would be enough.
         seen.common = min(a.kinds.count(PLAIN), b.kinds.count(PLAIN))
         seen.answers = UNKNOWN if a.answer is None or b.answer is None else SAME
-        if rule(seen, self._may_change) == APART:
+        if rule(seen, self._may_change) < least:
             return APART, seen
         self.reader.add_options(seen, a, b)
         verdict = rule(seen, self._may_change)
