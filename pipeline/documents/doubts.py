@@ -7,9 +7,12 @@ from itertools import pairwise
 
 from pipeline.documents.cues import ENDS_STEM, HAS_WORD, Cues
 from pipeline.documents.drafts import Draft
+from pipeline.documents.key_lines import KeyLines
+from pipeline.documents.label_tokens import LabelScanner
 from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import TAG, Piece
 from pipeline.documents.runs import LABELLED, find_usual_size
+from pipeline.documents.starts import NAMED, StartReader, follows
 from pipeline.documents.texts import TextWriter
 from schemas.ledger import Reason
 
@@ -21,6 +24,34 @@ USUAL_SHARE = 0.8
 # A passage whose questions are not named may serve this many.
 PASSAGE_REACH = 5
 PASSAGE_CHARS = 300
+
+
+def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartReader, key_lines: KeyLines) -> None:
+    """Hold each question whose stem may hold the remains of another: its options, its key or its last line."""
+    usual = find_usual_size(len(draft.run) for draft in drafts)
+    are_single = sum(len(_list_paragraphs(draft.stem)) > 1 for draft in drafts) <= len(drafts) / 10
+    for before, draft in zip([None, *drafts], drafts, strict=False):
+        run, later = draft.run, [piece for piece in draft.stem[1:] if piece.link is not Link.WRAPPED]
+        if not later:
+            continue
+        tokens = (scanner.find_opening(piece, 0) for piece in later)
+        labels = [token for token in tokens if token and (token.kind, token.style) == (run.kind, run.style)]
+        others = (start for piece in later for start in starts.read(piece, 0))
+        own = draft.start
+        if len(labels) > (run.kind == "digit") or any(0 < len(key_lines.find(piece) or "") < 4 for piece in later):
+            draft.hold("its stem holds the options or the key of another question")
+        elif own and own.weight >= NAMED - 1 and any(o.form == own.form and follows(own, o) for o in others):
+            draft.hold("its stem holds the number of the next question")
+        elif before and not own and not _is_parted(before, draft) and (len(before.run) < usual or are_single):
+            draft.hold("the first line of its stem may be an option of the question before")
+            before.hold("it is unclear where its last option ends")
+
+
+def _is_parted(before: Draft, draft: Draft) -> bool:
+    """Whether a key line, a heading, a rule or an unusual gap stands between two questions."""
+    last = before.run.choices[-1].parts[-1]
+    is_gap = draft.stem[0].is_apart and not before.run.choices[-1].parts[0].is_apart
+    return bool(before.below or draft.above or is_gap or before.last_line > last.index or last.row)
 
 
 def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:

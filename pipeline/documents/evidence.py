@@ -84,6 +84,14 @@ def join_key_lines(questions: Sequence[FoundQuestion], lines: Sequence[Line], pr
         question.reason, question.doubt = draft.reason, draft.doubt
 
 
+def doubt_first(drafts: Sequence[Draft]) -> None:
+    """Where a document often gives another key than the first option, a question with no key has lost it."""
+    others = sum(any(one.places != (0,) for one in (*draft.evidence, *draft.hints)) for draft in drafts)
+    for draft in drafts if others > max(1, len(drafts) / 4) else ():
+        if not draft.evidence:
+            draft.hold_key('it shows no key, and the other questions show that answer = "first" is wrong here')
+
+
 def weigh_evidence(draft: Draft, *, first_is_key: bool) -> Evidence | None:
     """The key, if all the evidence agrees. Otherwise the question is held. The first option comes last of all."""
     if draft.evidence:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from normalization.numerals import ROMAN
 from pipeline.documents.cues import Cues
@@ -13,6 +13,8 @@ from pipeline.documents.key_lists import KeyList
 # A list and its paper share at least this share of their numbers.
 SHARED = 0.7
 NAME = re.compile(r"([^\W\d_]{2,})[\s:№#.\-–]*(\d{1,4})(?![\d/.]\d)|(?<![\d/.])(\d{1,4})[\s\-–]*([^\W\d_]{2,})")
+# A printed number, level by level. It is empty where there is none.
+Number = tuple[int, ...]
 
 
 @dataclass(slots=True)
@@ -27,20 +29,23 @@ class Paper:
 
 def count_papers(numbers: Sequence[str | None]) -> list[int]:
     """The paper of each question, from 0. A new paper begins where the numbers start again."""
-    papers, paper, last = [], 0, None
-    values = [tuple(map(int, number.split("."))) if number else None for number in numbers]
-    for place, value in enumerate(values):
-        if value and last and value <= last:
-            after = next((later for later in values[place + 1 : place + 3] if later), None)
-            goes_on = after is not None and value < after <= last
-            if (value[-1] == 1 and (after is None or after <= last or last[-1] <= 2)) or (
-                goes_on and last[-1] - value[-1] > 5
-            ):
-                is_typo = place > 1 and (before := values[place - 2]) and before < value and value[-1] > 1
-                paper += not is_typo
+    papers, paper = [], 0
+    values = [tuple(map(int, number.split("."))) if number else () for number in numbers]
+    known = [value for value in values if value]
+    restarts = map(_is_restart, [(), (), *known], [(), *known], known, [*known[1:], ()])
+    for value in values:
+        paper += bool(value) and next(restarts)
         papers.append(paper)
-        last = value or last
     return papers
+
+
+def _is_restart(before: Number, last: Number, own: Number, after: Number) -> bool:
+    """Whether the count starts again. In "1, 1, 3" and in "4, 57, 6" it only has a slip."""
+    if not last or own > last:
+        return False
+    if own[-1] == 1:
+        return not after or after <= last or after[-1] == 2
+    return own < after <= last and last[-1] - own[-1] > 5 and not before < own
 
 
 def join_keys(
@@ -80,8 +85,11 @@ def _is_in_step(numbers: Sequence[str | None], place: int) -> bool:
     around = [
         tuple(map(int, number.split("."))) if number else None for number in numbers[max(place - 1, 0) : place + 2]
     ]
-    if len(around) < 3 or None in around:
+    if len(around) < 3:
         return True
+    if None in around:
+        # Beside a question that lost its number, it takes the other neighbour to show that this one is right.
+        return any(one and two and one[-1] + 1 == two[-1] for one, two in pairwise(around))
     before, own, after = (number or () for number in around)
     return (
         before < own < after

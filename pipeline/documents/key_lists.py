@@ -12,11 +12,11 @@ from pipeline.documents.pieces import Piece
 LETTER = r"[^\W\d_](?![^\W\d_])"
 LETTERS = rf"[(\[]?(?:{LETTER}(?:\s?[,;/&+]\s?{LETTER}){{0,5}}|[A-H]{{2,5}}(?!\w)|[А-Е]{{2,5}}(?!\w))[)\]]?"
 # What stands in the place of a key that was withdrawn.
-VOID = r"[*?×]|[-–—](?=\s*(?:\d|$))"
+VOID = r"[*?×]|[-–—](?=\s+\d|$)"
 SIGN = r"[.):=：、．）\-–—→]"
 PAIR = re.compile(
     rf"(?:[^\W\d_]{{1,12}}\.?\s?)??[№#(]?(?P<number>\d{{1,5}}(?:\.\d{{1,3}}(?=\D{{1,4}}{LETTER}))?)(?!\d)"
-    rf"(?:\s*{SIGN}{{0,2}}\s*(?P<key>{LETTERS}|{VOID})|\s*{SIGN}{{1,2}}\s*\(?(?P<digit>[1-9])\)?(?![\d]))[\s.,;，；、|]*"
+    rf"(?:\s*{SIGN}{{1,2}}\s*\(?(?P<digit>[1-9])\)?(?!\d)|\s*{SIGN}{{0,2}}\s*(?P<key>{LETTERS}|{VOID}))[\s.,;，；、|]*"
 )
 # "1-5: BCADA"
 BLOCK = re.compile(r"(\d{1,4})\s?[-–—~～]{1,2}\s?(\d{1,4})\s*[.:：、]?\s*((?:[A-Ha-h][ ,]?){2,20})[\s.,;，；]*")

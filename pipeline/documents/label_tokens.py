@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -57,6 +57,7 @@ class LabelScanner:
         self._grammar, self._find_shapes = grammar, grammar.alphabets.find_shapes
         rows = (self._find_shapes(row[:MAX_OPTIONS]) for row in (*grammar.alphabets.sequences, *COMMON))
         self._known = [row for row in dict.fromkeys(rows) if row[0] not in ("1", "i")]
+        self._closing_marks: set[str] = set()
 
     def find_opening(self, piece: Piece, at: int) -> Token | None:
         """The label that opens a piece."""
@@ -74,7 +75,11 @@ class LabelScanner:
         if len(text) > MAX_LINE_CHARS or not MAY_HAVE_LABEL.search(text, max(start - 1, 0)):
             return
         glued = (self._grammar.match(text, match.start()) for match in GLUED.finditer(text))
-        for label in sorted({*self._grammar.find_all(text), *filter(None, glued)}, key=lambda label: label.start):
+        for found in sorted({*self._grammar.find_all(text), *filter(None, glued)}, key=lambda label: label.start):
+            label = found
+            after_mark = text[label.start + 1 : label.start + 2]
+            if text[label.start] == label.mark and after_mark.isspace() and label.mark in self._closing_marks:
+                label = label._replace(start=len(text) - len(text[label.start + 1 :].lstrip()), mark="")
             place = label.start
             if place < max(start, 1) or label.closer in "-/":
                 continue
@@ -92,10 +97,17 @@ class LabelScanner:
         style = label.opener + label.closer
         return Token(at, label.start, label.end, label.printed, shape, kind, style, rank, label.mark)
 
-    def learn_alphabets(self, openings: Sequence[Token | None]) -> list[Alphabet]:
+    def learn_marks(self, pieces: Sequence[Piece], openings: Sequence[Token | None]) -> None:
+        """Learn whether the sign in "A) one + B) two" closes an option or opens one, from the ends of lines."""
+        opening = Counter(token.mark[-1:] for token in openings if token)
+        closing = Counter(piece.text[-1] for piece in pieces)
+        self._closing_marks = {sign for sign, count in closing.items() if count > opening[sign]}
+
+    def learn_alphabets(self, tokens: Iterable[Token]) -> list[Alphabet]:
         """The known alphabets, after any sequence of letters that the document repeats, such as A B S D."""
-        letters = [t for t in openings if t and t.rank == Rank.OPENS and t.kind in ("capital", "small")]
-        after_text = Counter(token.shape for token in letters if not token.at or not openings[token.at - 1])
+        letters = [token for token in tokens if token.rank <= Rank.COLUMN and token.kind in ("capital", "small")]
+        labelled = {token.at for token in letters}
+        after_text = Counter(token.shape for token in letters if token.at - 1 not in labelled and not token.start)
         firsts = {row[0] for row in self._known} & after_text.keys()
         firsts |= {label for label, _ in after_text.most_common(1)}
         rows: list[list[str]] = []

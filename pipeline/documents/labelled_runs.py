@@ -28,11 +28,12 @@ class LabelledRuns:
     def __init__(self, pieces: Sequence[Piece], scanner: LabelScanner, stops: Sequence[bool]) -> None:
         self._pieces, self._stops = pieces, stops
         self._openings = [scanner.find_opening(piece, at) for at, piece in enumerate(pieces)]
+        scanner.learn_marks(pieces, self._openings)
         self._tokens = [
             [*([opening] if opening else []), *scanner.find_inner(piece, at, _skip(opening))][:MAX_TOKENS]
             for at, (piece, opening) in enumerate(zip(pieces, self._openings, strict=True))
         ]
-        self.alphabets = scanner.learn_alphabets(self._openings)
+        self.alphabets = scanner.learn_alphabets(token for tokens in self._tokens for token in tokens)
 
     def find_lettered(self) -> list[Run]:
         """The runs that are labelled with letters."""
@@ -142,6 +143,10 @@ class LabelledRuns:
             choices.append(Choice(parts, piece.cut(token.start, token.end), token.label, token.mark))
         lead = pieces[first.at].cut(0, first.start) if first.start else None
         run = Run(first.kind, first.at, tokens[-1].at, choices, first.style, lead)
+        inside = (token for at in range(first.at, run.last + 1) for token in self._tokens[at])
+        others = [t for t in inside if t.rank == Rank.COLUMN and (t.kind, t.style) == (first.kind, first.style)]
+        if any(token > first and token not in tokens for token in others):
+            run.doubt = "it has more labels than fit one sequence"
         _place_labels(run, [token.shape for token in tokens], alphabet, usual)
         return run
 

@@ -14,9 +14,9 @@ from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.documents.choosing import find_runs
 from pipeline.documents.cues import Cues, load_cues
-from pipeline.documents.doubts import doubt_shapes, give_passages
+from pipeline.documents.doubts import doubt_shapes, doubt_stems, give_passages
 from pipeline.documents.drafts import Draft
-from pipeline.documents.evidence import add_key_file, add_listed_keys, find_sign_of_first, weigh_evidence
+from pipeline.documents.evidence import add_key_file, add_listed_keys, doubt_first, find_sign_of_first, weigh_evidence
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
 from pipeline.documents.key_joining import count_papers
@@ -70,12 +70,15 @@ def parse_document(
     for draft in drafts:
         _write(draft, writer)
 
+    doubt_stems(drafts, scanner, starts, key_lines)
     doubt_shapes(drafts, first_is_key=first_is_key)
     key_lines.read(drafts)
     read_marks(drafts, cues)
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=False)
     add_key_file(drafts, keys, grammar, cues)
 
+    if first_is_key:
+        doubt_first(drafts)
     questions = [_finish(draft, first_is_key) for draft in drafts]
     strays = [*(draft.above for draft in drafts), rest]
     stretches = [stretch for stray in strays for stretch in _list_stretches(stray, starts, key_lines, writer)]

@@ -153,6 +153,14 @@ def _list_starts(gap: Sequence[Piece], reader: StartReader) -> list[Start]:
             weights[two] -= 1.2 * in_list
         in_list = in_list and is_next
     for place, start in enumerate(starts):
+        # What stands between question 7 and question 8 is not the stem of 8's options.
+        is_passed = start.parts != (1,) and any(start.form == o.form and follows(start, o) for o in starts[place + 2 :])
+        if (
+            is_passed
+            and weights[place] == start.weight
+            and not any(o.parts == (1,) and o.form == start.form for o in starts[place:])
+        ):
+            weights[place] -= 1.2
         if gap[start.at].link is Link.WRAPPED and start.weight < NAMED:
             weights[place] -= 0.3 if start.weight < 0 else 0.5
     # Among equals the last is best: what stands before it is a title or a list of rules.
