@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from schemas.app_words import AppWords
 from schemas.evaluation import EvaluationRules
 from schemas.labels import Taxonomy
 from schemas.matching import MatchingRules
@@ -50,6 +51,8 @@ class Profile(Settings):
     """What the reading of PDF pages knows about the language."""
     evaluation: EvaluationRules = Field(default_factory=EvaluationRules)
     """How models are asked in the language."""
+    app: dict[str, AppWords] = {}
+    """The words on an annotator's page, by language code. Without them, the page is in English."""
 
     @property
     def language(self) -> str:

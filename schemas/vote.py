@@ -13,18 +13,30 @@ MAX_TEXT = 50_000
 Letter = Literal["A", "B", "C", "D", "E"]
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Count = Annotated[int, Field(ge=0, lt=2**53)]
+UnixTime = Annotated[float, Field(ge=0, lt=2**35)]
+
+VotePart = Literal["choice", "flag", "edits"]
+# The parts of a vote that can be changed one at a time, each with its fields.
+VOTE_PARTS: dict[VotePart, tuple[str, ...]] = {
+    "choice": ("choice",),
+    "flag": ("flagged", "flag", "note"),
+    "edits": ("edits",),
+}
 
 
 class Flag(StrEnum):
+    """What an annotator can say is wrong with a question."""
+
     AMBIGUOUS = "ambiguous"
     NO_RIGHT_OPTION = "no_right_option"
     SEVERAL_RIGHT = "several_right"
     MISSING_CONTEXT = "missing_context"
     DAMAGED_TEXT = "damaged_text"
     DUPLICATE = "duplicate"
+    OFFENSIVE = "offensive"
 
 
-# These fault one copy and say nothing against its answer, so another copy of the item can still be released.
+# These flags are about one copy and say nothing against its answer, so another copy of the item can still be released.
 FLAGS_ON_THE_COPY = (Flag.DAMAGED_TEXT, Flag.DUPLICATE)
 
 
@@ -39,11 +51,15 @@ class KeyBasis(StrEnum):
     CORRECTED = "corrected"
 
 
-class Record(BaseModel):
+class Frozen(BaseModel):
+    """The base of these models: they cannot be changed, and a number is accepted as text."""
+
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
 
 
-class Edits(Record):
+class Edits(Frozen):
+    """New text for the parts of a question that someone changed."""
+
     model_config = ConfigDict(extra="forbid")
 
     question: Text | None = None
@@ -56,7 +72,7 @@ def write_edits(edits: Edits | None) -> str | None:
     return edits.model_dump_json(exclude_defaults=True) if edits and edits != Edits() else None
 
 
-class Answer(Record):
+class Answer(Frozen):
     """What one person says about one question."""
 
     # A letter or "unsure". Anything else is kept, and counts as invalid.
@@ -70,6 +86,7 @@ class Answer(Record):
     @field_validator("choice")
     @classmethod
     def fold_case(cls, choice: str | None) -> str | None:
+        """Accept "b" for "B", and "Unsure" for "unsure"."""
         typed = (choice or "").strip()
         return UNSURE if typed.lower() == UNSURE else typed.upper() or None
 
@@ -103,12 +120,15 @@ class Answer(Record):
         return self.model_copy(update={"choice": moved.get(self.choice, self.choice), "edits": edits})
 
 
-class OnCopy(Record):
+class OnCopy(Frozen):
+    """Something that is about one copy."""
+
     source: Text
     source_id: Text
 
     @property
     def copy_id(self) -> str:
+        """The id of the copy, such as "bank:17"."""
         return f"{self.source}:{self.source_id}"
 
 
@@ -126,7 +146,14 @@ class CastVote(Answer):
     """A vote as the annotator's page sends it."""
 
     ticket: Text
+    # When it was cast, in milliseconds by the server's clock. It is above that of any vote that the page showed.
     revision: Count
+    # The parts that the person set now. The others only repeat what the page showed.
+    changed: frozenset[VotePart] = frozenset(VOTE_PARTS)
+
+
+class SpareVote(Vote):
+    """An exported vote that does not count, because someone else had answered in that seat when it arrived."""
 
 
 class Assignment(OnCopy):
@@ -150,6 +177,7 @@ class Assignment(OnCopy):
 
     @model_validator(mode="after")
     def refuse_contradictions(self) -> Self:
+        """Refuse an assignment that the app could not show."""
         if self.first == self.second:
             raise ValueError("one annotator has both seats")
         if len({self.digest is None, self.question is None, self.options is None}) > 1:
@@ -173,7 +201,7 @@ class Check(OnCopy):
 
 
 class Ruling(OnCopy):
-    """An adjudicator's word on an item, given on one copy with its options in the source's order."""
+    """An adjudicator's decision on an item, given on one copy with its options in the source's order."""
 
     digest: Text
     # None rejects the item.
@@ -181,14 +209,18 @@ class Ruling(OnCopy):
     edits: Edits | None = None
     note: Text | None = None
     decision: str | None = None
-    # The keys that lay before the adjudicator: a copy's digest, a position among its options, and whether it won.
+    made_at: UnixTime | None = None
+    # The other copies of the case, whose earlier rulings this one replaces.
+    covers: tuple[Text, ...] = ()
+    # The keys that the adjudicator saw: a copy's digest, a position among its options, and whether it won.
     weighed: tuple[tuple[Text, Annotated[int, Field(ge=0, le=25)], bool], ...] = ()
 
 
-class PairDecision(Record):
+class PairDecision(Frozen):
     """Whether two copies are one question."""
 
     a: Text
     b: Text
     same: bool
     decision: str | None = None
+    made_at: UnixTime | None = None

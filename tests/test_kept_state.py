@@ -58,7 +58,7 @@ def test_a_link_still_opens_its_owners_work(kept):
     assert issue_links(kept.project) == {}
     assert find_person(kept.project, AMNAS_LINK) == "amna"
     with open_store(kept.project) as store:
-        assert [(batch["done"], batch["size"]) for batch in list_batches(store, "bilal")] == [(1, 1), (3, 4)]
+        assert [(batch.done, batch.size) for batch in list_batches(store, "bilal")] == [(1, 1), (3, 4)]
 
 
 def test_an_evaluation_is_still_on_record_and_not_paid_for_again(kept, imtihan):

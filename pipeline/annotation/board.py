@@ -4,7 +4,6 @@ Reading all the votes is too slow to do for each page, so only the copies voted 
 and what follows from them is worked out when a page asks for it.
 """
 
-import sqlite3
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
@@ -15,73 +14,110 @@ import polars as pl
 from pipeline.annotation.agreement import break_down, measure_agreement
 from pipeline.annotation.ballots import SEATS, read_ballots
 from pipeline.annotation.disputes import find_disputes
-from pipeline.annotation.last_build import LastBuild, load_build, stamp_build
-from pipeline.annotation.store.connection import Row, get_mark, open_store
+from pipeline.annotation.last_build import NO_BUILD, LastBuild, load_build, stamp_build
+from pipeline.annotation.queues import find_lone_flags, find_reopened, rejoin_cases
+from pipeline.annotation.search import TextIndex
+from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
+from pipeline.annotation.store.questions import count_waiting_seats, read_checks
+from pipeline.annotation.store.votes import read_last_turn
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
 from schemas.errors import UserError
 
 
 @dataclass(frozen=True)
-class Standing:
-    """One moment."""
+class Progress:
+    """How many questions one annotator has, has answered and has flagged."""
+
+    assigned: int = 0
+    done: int = 0
+    flagged: int = 0
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """The ballots and the last build at one moment."""
 
     ballots: pl.DataFrame
     last_build: LastBuild | None
+    index: TextIndex
 
     @property
     def build(self) -> LastBuild:
+        """The last build, or an error that says to build."""
         if self.last_build is None:
-            raise UserError("This page needs a finished build: run `imtihan build` on the project, then reload.")
+            raise UserError(NO_BUILD)
         return self.last_build
 
     @cached_property
     def agreement(self) -> dict[str, Any]:
+        """The overall figures of agreement."""
         return measure_agreement(self.ballots)
 
     @cached_property
     def breakdown(self) -> dict[str, list[Row]]:
+        """Agreement by annotator, subdomain and pair."""
         return break_down(self.ballots)
 
     @cached_property
-    def progress(self) -> dict[str, Row]:
-        """By annotator: `assigned`, `done` and `flagged`."""
+    def disputes(self) -> pl.DataFrame:
+        """Each disputed case, decided or not."""
+        copies = self.build.copies
+        disputes = find_disputes(copies, self.ballots).select("case", "id", "reason")
+        return pl.concat([disputes, find_lone_flags(copies, self.ballots)])
+
+    @cached_property
+    def _seat_counts(self) -> list[tuple[str, int, int, int]]:
         seats = pl.concat(self.ballots.lazy().select("shown", name=s, flagged=f"{s}_flagged") for s in SEATS)
         done = pl.col("flagged").is_not_null()
         counts = seats.group_by("name").agg(
             assigned=(pl.col("shown") | done).sum(), done=done.sum(), flagged=pl.col("flagged").sum()
         )
-        return {row["name"]: row for row in counts.sort("name").collect().iter_rows(named=True)}
+        return counts.sort("name").collect().rows()
 
-    @cached_property
-    def disputes(self) -> pl.DataFrame:
-        return find_disputes(self.build.copies, self.ballots)
+    def count_progress(self, store: Store) -> dict[str, Progress]:
+        """Each annotator's progress as their own page counts it, so with check items."""
+        waiting, progress = count_waiting_seats(store), {}
+        for name, assigned, done, flagged in self._seat_counts:
+            checks = read_checks(store, name)
+            votes = [check.vote for check in checks if check.vote]
+            flags = sum(vote.flagged for vote in votes)
+            progress[name] = Progress(assigned - waiting[name] + len(checks), done + len(votes), flagged + flags)
+        return progress
 
 
 class Board:
-    def __init__(self) -> None:
+    """Gives the latest snapshot, and reads only what has changed since the one before."""
+
+    def __init__(self, project: Project) -> None:
         self._lock = Lock()
-        self._standing = Standing(pl.DataFrame(), None)
+        self._snapshot = Snapshot(pl.DataFrame(), None, TextIndex(project.profile))
+        self._built: LastBuild | None = None
+        self._reopened: object = None
         self._marks: object = None
         self._stamp: object = None
         self._turn = 0
 
-    def look(self, project: Project) -> Standing:
+    def look(self, project: Project) -> Snapshot:
+        """The project as it is now."""
         with self._lock:
-            with open_store(project) as store:
-                ballots = self._catch_up(store)
-            build = self._standing.last_build
+            before = self._snapshot
+            build, index = before.last_build, before.index
             # While build/ is deleted or half replaced, what was read before still serves.
             if (stamp := stamp_build(project)) != self._stamp and (newer := load_build(project)):
-                build, self._stamp = newer, stamp
-            if ballots is not self._standing.ballots or build is not self._standing.last_build:
-                self._standing = Standing(ballots, build)
-            return self._standing
+                self._built, self._stamp, self._reopened = newer, stamp, None
+                index = TextIndex(project.profile)
+            with open_store(project) as store:
+                ballots = self._catch_up(store)
+                if self._built and (reopened := find_reopened(store, self._built)).rows() != self._reopened:
+                    build, self._reopened = rejoin_cases(self._built, reopened), reopened.rows()
+            if ballots is not before.ballots or build is not before.last_build:
+                self._snapshot = Snapshot(ballots, build, index)
+            return self._snapshot
 
-    def _catch_up(self, store: sqlite3.Connection) -> pl.DataFrame:
-        ballots = self._standing.ballots
-        marks = get_mark(store, "assignments"), get_mark(store, "votes file")
-        turn = store.execute("SELECT coalesce(max(turn), 0) FROM turns").fetchone()[0]
+    def _catch_up(self, store: Store) -> pl.DataFrame:
+        ballots = self._snapshot.ballots
+        marks, turn = (get_mark(store, "assignments"), get_mark(store, "votes file")), read_last_turn(store)
         if marks != self._marks:
             ballots = _read_slim_ballots(store)
         elif turn != self._turn:
@@ -91,6 +127,6 @@ class Board:
         return ballots
 
 
-def _read_slim_ballots(store: sqlite3.Connection, after_turn: int | None = None) -> pl.DataFrame:
+def _read_slim_ballots(store: Store, after_turn: int | None = None) -> pl.DataFrame:
     ballots = read_ballots(store, after_turn).with_columns(shown=pl.col("digest").is_not_null())
     return ballots.drop("question", "options", "digest", *(f"{seat}_edits" for seat in SEATS))

@@ -1,71 +1,95 @@
 """A case is all that an adjudicator needs to see of one item: its copies, their keys, and the votes on them."""
 
-import json
-import sqlite3
 from dataclasses import dataclass
+from itertools import combinations
 
 import polars as pl
 
-from pipeline.annotation.last_build import LastBuild
-from pipeline.annotation.store.connection import Row, read_rows
-from schemas.errors import UserError
+from pipeline.annotation.last_build import BuiltCopy, LastBuild
+from pipeline.annotation.store.connection import Store
+from pipeline.annotation.store.decisions import read_in_force
+from pipeline.annotation.store.votes import ShownVote, read_votes_on
+from pipeline.duplicates import means_same
+from schemas.profile import Profile
 from schemas.tables import LETTERS
-from schemas.vote import Answer
-
-VOTES = """
-SELECT votes.*, digest, question, options, positions FROM assignments JOIN votes USING (copy)
-WHERE copy = ? AND annotator IN (first, second) ORDER BY annotator
-"""
+from schemas.vote import Answer, Ruling
 
 
 @dataclass(frozen=True)
-class Copy:
-    # Its row in the last build.
-    row: Row
-    # By annotator, with the letters of the source's order.
+class CaseCopy:
+    """One copy of a case, with what people have said about it."""
+
+    row: BuiltCopy
+    # By annotator, with the letters of the source's order. Spare votes came after a reassignment, and do not count.
     votes: dict[str, Answer]
+    spare_votes: dict[str, Answer]
     # The question and options that were voted on, if the source has changed them since.
     earlier: tuple[str, list[str]] | None
+    ruling: Ruling | None
+
+    @property
+    def id(self) -> str:
+        """The name of the copy in the store."""
+        return self.row["id"]
 
     @property
     def key(self) -> int | None:
         """The position of the source's key, or else of the option that both annotators chose."""
         if self.row["answer"] is not None:
-            return int(self.row["answer"])
+            return self.row["answer"]
         for position, letter in enumerate(LETTERS[: len(self.row["options"])]):
             if len(self.list_voters(letter)) > 1:
                 return position
         return None
 
+    @property
+    def answer(self) -> str | None:
+        """The text of the option that its ruling chose, or else of its key."""
+        key = LETTERS.index(self.ruling.choice) if self.ruling and self.ruling.choice else self.key
+        return dict(enumerate(self.row["options"])).get(key) if key is not None else None
+
     def list_voters(self, letter: str) -> list[str]:
+        """The annotators who chose this option of the present text."""
         return [name for name, vote in self.votes.items() if vote.choice == letter and not self.earlier]
 
 
-def read_copy(store: sqlite3.Connection, build: LastBuild, copy: str) -> Copy:
-    return _attach_votes(store, find_row(build, copy))
-
-
-def read_case(store: sqlite3.Connection, build: LastBuild, copy: str) -> list[Copy]:
+def read_case(store: Store, build: LastBuild, copy: str) -> list[CaseCopy]:
     """That copy, and then the others of its case."""
-    rows = build.copies.filter(pl.col("case") == find_row(build, copy)["case"])
-    return [_attach_votes(store, row) for row in sorted(rows.to_dicts(), key=lambda row: row["id"] != copy)]
+    rows = build.list_copies(pl.col("case") == build.find(copy)["case"])
+    decided = (stored.record for stored in read_in_force(store, (row["id"] for row in rows)))
+    rulings = {record.copy_id: record for record in decided if isinstance(record, Ruling)}
+    rows.sort(key=lambda row: row["id"] != copy)
+    return [_make_copy(row, read_votes_on(store, row["id"]), rulings.get(row["id"])) for row in rows]
 
 
-def find_row(build: LastBuild, copy: str) -> Row:
-    position = build.copies["id"].index_of(copy)
-    if position is None:
-        raise UserError(f"The last build has no item {copy}.")
-    return build.copies.row(position, named=True)
+def _make_copy(row: BuiltCopy, votes: list[ShownVote], ruling: Ruling | None) -> CaseCopy:
+    counted, spare = (
+        {vote.annotator: vote.answer.reletter(vote.positions) for vote in votes if vote.counts == counts}
+        for counts in (True, False)
+    )
+    return CaseCopy(row, counted, spare, _find_earlier(row, votes[0]) if votes else None, ruling)
 
 
-def _attach_votes(store: sqlite3.Connection, row: Row) -> Copy:
-    votes, earlier = {}, None
-    for vote in read_rows(store, VOTES, (row["id"],)):
-        if not vote["digest"] or not (answer := Answer.unflatten(vote)):
-            continue
-        shown, positions = json.loads(vote["options"]), json.loads(vote["positions"] or "null")
-        votes[vote["annotator"]] = answer.reletter(positions)
-        then = vote["question"], [text for _, text in sorted(zip(positions or range(len(shown)), shown, strict=True))]
-        if vote["digest"] != row["digest"] and then != (row["question"], row["options"]):
-            earlier = then
-    return Copy(row, votes, earlier)
+def _find_earlier(row: BuiltCopy, vote: ShownVote) -> tuple[str, list[str]] | None:
+    positions = vote.positions or range(len(vote.options))
+    then = vote.question, [text for _, text in sorted(zip(positions, vote.options, strict=True))]
+    return then if vote.digest != row["digest"] and then != (row["question"], row["options"]) else None
+
+
+def list_rivals(case: list[CaseCopy], profile: Profile) -> list[tuple[CaseCopy, CaseCopy]]:
+    """The pairs of copies that name different answers, in the order of the case."""
+    by_answer: dict[str, list[CaseCopy]] = {}
+    for copy in case:
+        if copy.answer is not None:
+            by_answer.setdefault(copy.answer, []).append(copy)
+    differing = (pair for pair in combinations(by_answer, 2) if not means_same(*pair, profile))
+    return [(a, b) for one, other in differing for a in by_answer[one] for b in by_answer[other]]
+
+
+def put_rivals_first(case: list[CaseCopy], profile: Profile) -> list[CaseCopy]:
+    """Order a case for its page: two copies that disagree come first, and then one copy for each other answer."""
+    leading = [copy.id for pair in list_rivals(case, profile)[:1] for copy in pair]
+    if not leading:
+        return case
+    leading += {copy.answer: copy.id for copy in reversed(case) if copy.answer is not None}.values()
+    return sorted(case, key=lambda copy: leading.index(copy.id) if copy.id in leading else len(leading))

@@ -1,46 +1,91 @@
-"""Record and undo the coordinator's decisions. The next build acts on them."""
+"""Record and undo the coordinator's decisions. The next build acts on them.
 
-import sqlite3
+Several people may share the coordinator's link. So a page says which decisions it showed, and its own decision is
+refused if those have changed since.
+"""
+
 from collections.abc import Iterable
-from itertools import combinations
-from time import time
 from uuid import uuid4
 
-from pipeline.annotation.cases import Copy
-from pipeline.annotation.store.connection import Row, put_row, read_rows
-from pipeline.duplicates import means_same
+import polars as pl
+
+from pipeline.annotation.cases import CaseCopy
+from pipeline.annotation.last_build import LastBuild
+from pipeline.annotation.store.connection import Store
+from pipeline.annotation.store.decisions import (
+    StoredDecision,
+    add_pair,
+    add_ruling,
+    mark_undone,
+    read_decisions,
+    read_in_force,
+)
+from pipeline.annotation.typed_edits import check_letter
+from pipeline.duplicates import group_exact
 from schemas.errors import UserError
 from schemas.profile import Profile
 from schemas.tables import LETTERS
-from schemas.vote import Edits, PairDecision, Ruling, write_edits
-
-DECISIONS = """
-SELECT decision, max(made_at) AS made_at, copy, NULL AS other, digest, choice, edits, note, NULL AS same
-FROM rulings GROUP BY decision
-UNION ALL SELECT decision, max(made_at), a, b, NULL, NULL, NULL, NULL, same FROM pairs GROUP BY decision
-"""
+from schemas.vote import PairDecision, Ruling
 
 
-def settle_case(store: sqlite3.Connection, case: list[Copy], ruling: Ruling) -> str:
+def name_decision() -> str:
+    """A new name, which all parts of one decision share."""
+    return uuid4().hex
+
+
+def describe_decision(record: Ruling | PairDecision, build: LastBuild) -> str:
+    """Say in a sentence what was decided."""
+    if isinstance(record, PairDecision):
+        verdict = "one question" if record.same else "different questions"
+        return f"{build.show_id(record.a)} and {build.show_id(record.b)} are {verdict}."
+    copy = build.show_id(record.copy_id)
+    return f"The key of {copy} is {record.choice}." if record.choice else f"Rejected {copy}."
+
+
+def list_decided_pairs(store: Store, copies: Iterable[CaseCopy]) -> list[StoredDecision]:
+    """The decisions on pairs of these copies that are in force."""
+    in_force = read_in_force(store, (copy.id for copy in copies))
+    return [one for one in in_force if isinstance(one.record, PairDecision)]
+
+
+def stamp_decisions(store: Store, copies: Iterable[CaseCopy]) -> str:
+    """A text that changes whenever a decision on these copies does. It is empty if there is none."""
+    return " ".join(sorted({one.record.decision or "" for one in read_in_force(store, (copy.id for copy in copies))}))
+
+
+def refuse_unseen(store: Store, copies: list[CaseCopy], seen: str, build: LastBuild) -> None:
+    """Refuse a decision from a page that does not show the decisions that are now in force."""
+    if stamp_decisions(store, copies) != seen:
+        in_force = read_in_force(store, (copy.id for copy in copies))
+        news = describe_decision(in_force[-1].record, build) if in_force else "Its decision was undone."
+        raise UserError(f"Not saved: this has changed since you opened it. {news} Reload the page to decide again.")
+
+
+def settle_case(store: Store, case: list[CaseCopy], ruling: Ruling, reason: str | None = None) -> str:
     """Rule on the case through its first copy, in place of earlier rulings, and return the decision's name."""
-    row, decision = case[0].row, uuid4().hex
+    row, decision = case[0].row, name_decision()
     if ruling.digest != row["digest"]:
         raise UserError("The source has changed this item since the page was opened; reload the page.")
-    edits = check_ruling(ruling, row) if ruling.choice else None
-    store.executemany("DELETE FROM rulings WHERE copy = ?", ((copy.row["id"],) for copy in case))
-    ruling = ruling.model_copy(update={"edits": edits, "decision": decision, "weighed": _list_weighed(case, ruling)})
-    put_ruling(store, ruling)
-    if ruling.choice is None:
-        # A rejected item leaves before its twins are found, so each of them needs a ruling of its own.
-        twins = {copy.row["item_id"]: copy.row for copy in case if copy.row["item_id"] != row["item_id"]}
-        for twin in twins.values():
-            source, _, source_id = twin["id"].partition(":")
-            own = {"source": source, "source_id": source_id, "digest": twin["digest"], "edits": None}
-            put_ruling(store, ruling.model_copy(update=own))
+    if ruling.choice:
+        check_letter(ruling.choice, row["options"])
+    # A rejected item leaves before its twins are found, so each of them needs a ruling of its own.
+    twins = {copy.row["item_id"]: copy.row for copy in case if copy.row["item_id"] != row["item_id"]}
+    bearers = [row] if ruling.choice else [row, *twins.values()]
+    shared = {
+        "decision": decision,
+        "made_at": None,
+        "edits": ruling.edits if ruling.choice else None,
+        "weighed": _list_weighed(case, ruling),
+        "covers": tuple(copy.id for copy in case if copy.row not in bearers),
+    }
+    for bearer in bearers:
+        source, _, source_id = bearer["id"].partition(":")
+        own = {"source": source, "source_id": source_id, "digest": bearer["digest"]}
+        add_ruling(store, ruling.model_copy(update=shared | own), reason)
     return decision
 
 
-def _list_weighed(case: list[Copy], ruling: Ruling) -> tuple[tuple[str, int, bool], ...]:
+def _list_weighed(case: list[CaseCopy], ruling: Ruling) -> tuple[tuple[str, int, bool], ...]:
     keys = [(copy.row, copy.key) for copy in case if copy.key is not None]
     right = None
     if ruling.choice:
@@ -49,72 +94,46 @@ def _list_weighed(case: list[Copy], ruling: Ruling) -> tuple[tuple[str, int, boo
     return tuple((row["digest"], key, row["options"][key] == right) for row, key in keys)
 
 
-def check_ruling(ruling: Ruling, row: Row) -> Edits:
-    """The edits that change something. They must leave a question that can be asked."""
-    edits, options = ruling.edits or Edits(), dict(zip(LETTERS, row["options"], strict=False))
-    if {ruling.choice, *edits.options} - set(options):
-        raise UserError(f"This copy has options A to {max(options)} only.")
-    texts = [edits.options.get(letter, text).strip() for letter, text in options.items()]  # type: ignore[call-overload]
-    if "" in texts or (edits.question is not None and not edits.question.strip()):
-        raise UserError("The question and its options cannot be empty.")
-    if len(set(texts)) < len(texts):
-        raise UserError("Two options are the same.")
-    return Edits(
-        question=edits.question if edits.question != row["question"] else None,
-        options={letter: text for letter, text in edits.options.items() if text != options[letter]},
-        subdomain=edits.subdomain if edits.subdomain != row["subdomain"] else None,
-    )
+def find_identical(pairs: Iterable[tuple[CaseCopy, CaseCopy]], profile: Profile) -> tuple[CaseCopy, CaseCopy] | None:
+    """The first pair whose copies have the same stem and the same options."""
+    for pair in pairs:
+        both = pl.DataFrame([copy.row for copy in pair]).select("id", "question", "options")
+        if group_exact(both, profile)["item_id"].n_unique() == 1:
+            return pair
+    return None
 
 
-def list_rivals(case: list[Copy], profile: Profile) -> list[tuple[str, str]]:
-    """The pairs of copies that name different answers."""
-    by_answer: dict[str, list[str]] = {}
-    for copy in case:
-        if copy.key is not None:
-            by_answer.setdefault(copy.row["options"][copy.key], []).append(copy.row["id"])
-    differing = (pair for pair in combinations(by_answer, 2) if not means_same(*pair, profile))
-    return [(a, b) for one, other in differing for a in by_answer[one] for b in by_answer[other]]
+def refuse_identical(pairs: Iterable[tuple[CaseCopy, CaseCopy]], profile: Profile) -> None:
+    """Refuse to call identical copies different questions."""
+    if pair := find_identical(pairs, profile):
+        raise UserError(
+            f"{pair[0].row['row_id']} and {pair[1].row['row_id']} have the same question and options, so the release "
+            "would ask one question twice. Choose the right key, or reject the item."
+        )
 
 
-def decide_pairs(store: sqlite3.Connection, pairs: Iterable[tuple[str, str]], same: bool) -> str:
-    decision = uuid4().hex
+def decide_pairs(store: Store, pairs: Iterable[tuple[str, str]], same: bool, reason: str | None = None) -> str:
+    """Say of each pair whether it is one question, and return the decision's name."""
+    decision = name_decision()
     for a, b in pairs:
-        put_pair(store, PairDecision(a=a, b=b, same=same, decision=decision))
+        add_pair(store, PairDecision(a=a, b=b, same=same, decision=decision), reason)
     return decision
 
 
-def put_ruling(store: sqlite3.Connection, ruling: Ruling, number: int | None = None) -> None:
-    """Without a `number`, it outranks all earlier rulings."""
-    stamp = _stamp(ruling.decision)
-    put_row(store, "rulings", flatten_ruling(ruling) | stamp | {"number": number})
-    for digest, key, upheld in ruling.weighed:
-        put_row(store, "weighed", {"decision": stamp["decision"], "digest": digest, "claimed": key, "upheld": upheld})
+def undo(store: Store, decision: str, build: LastBuild) -> str:
+    """Undo a decision that is in force, and say what is in force now."""
+    parts = read_decisions(store, [decision])
+    if all(part.undone for part in parts):
+        raise UserError("Nothing was undone: that decision has been undone already.")
+    if not any(part.in_force for part in parts):
+        raise UserError("Nothing was undone: a later decision has replaced that one. See the Decisions page.")
+    copies = [copy for part in parts for copy in list_named_copies(part.record)]
+    before = read_in_force(store, copies)
+    mark_undone(store, decision)
+    restored = [describe_decision(one.record, build) for one in read_in_force(store, copies) if one not in before]
+    return " ".join(["The decision is undone.", *["The one before it holds again:"] * bool(restored), *restored])
 
 
-def flatten_ruling(ruling: Ruling) -> Row:
-    said = {"digest": ruling.digest, "choice": ruling.choice, "edits": write_edits(ruling.edits), "note": ruling.note}
-    return {"copy": ruling.copy_id} | said
-
-
-def put_pair(store: sqlite3.Connection, pair: PairDecision) -> None:
-    a, b = sorted((pair.a, pair.b))
-    put_row(store, "pairs", {"a": a, "b": b, "same": pair.same} | _stamp(pair.decision))
-
-
-def _stamp(decision: str | None) -> Row:
-    return {"decision": decision or uuid4().hex, "made_at": time()}
-
-
-def undo(store: sqlite3.Connection, decision: str) -> None:
-    for table in ("rulings", "weighed", "pairs", "lapsed_pairs"):
-        store.execute(f"DELETE FROM {table} WHERE decision = ?", (decision,))
-
-
-def count_decisions(store: sqlite3.Connection) -> int:
-    counts = (store.execute(f"SELECT count(DISTINCT decision) FROM {table}") for table in ("rulings", "pairs"))
-    return sum(count.fetchone()[0] for count in counts)
-
-
-def list_decisions(store: sqlite3.Connection, skip: int, most: int) -> list[Row]:
-    """The latest first. A decision on a pair has an `other` copy."""
-    return read_rows(store, f"{DECISIONS} ORDER BY made_at DESC LIMIT ? OFFSET ?", (most, skip))
+def list_named_copies(record: Ruling | PairDecision) -> tuple[str, ...]:
+    """The copies that a decision is about."""
+    return (record.a, record.b) if isinstance(record, PairDecision) else (record.copy_id, *record.covers)

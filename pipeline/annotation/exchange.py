@@ -5,39 +5,39 @@ An import is one transaction, and reports each row that it leaves out.
 
 import json
 import shutil
-import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from secrets import token_hex
 from typing import Annotated, Any
 
-from pydantic import Discriminator, Tag, TypeAdapter
+from pydantic import BaseModel, Discriminator, Tag, TypeAdapter
 
 from pipeline.annotation.imports import read_records, sync_votes
 from pipeline.annotation.last_build import load_build
-from pipeline.annotation.merging import Merger
-from pipeline.annotation.store.connection import Row, iterate_rows, open_store, read_rows, set_mark
+from pipeline.annotation.merging import DecisionMerger, VoteMerger
+from pipeline.annotation.store.connection import open_store, set_mark
+from pipeline.annotation.store.decisions import read_decisions
+from pipeline.annotation.store.transfer import iterate_assignments, iterate_checks, iterate_votes
 from pipeline.project import Project
 from pipeline.util.files import digest_path, replacing
 from schemas.errors import UserError
-from schemas.vote import Assignment, Check, PairDecision, Ruling, Vote
+from schemas.vote import Assignment, Check, PairDecision, Ruling, SpareVote, Vote
 
 # Which copies came first, were picked and were released: ids and the dev split depend on these.
 HISTORY = "history"
-JSON_COLUMNS = ("options", "positions", "disguise", "edits", "weighed")
-ANSWER = "choice, flagged, flag, note, edits, ms"
-VOTES = f"""
-SELECT batch, copy, annotator, {ANSWER}, digest, positions FROM assignments JOIN votes USING (copy)
-WHERE annotator IN (first, second) ORDER BY assignments.rowid, annotator
-"""
-RULINGS = """
-SELECT 'ruling' AS kind, copy, digest, choice, edits, note, decision, (
-    SELECT json_group_array(json_array(digest, claimed, upheld)) FROM weighed WHERE weighed.decision = rulings.decision
-) AS weighed FROM rulings ORDER BY number
-"""
-PAIRS = "SELECT 'pair' AS kind, a, b, same, decision FROM pairs ORDER BY a, b"
+# Each kind of line: its "kind" in a file, and its name in the report of an import.
+KINDS: dict[type, tuple[str, str]] = {
+    Assignment: ("assignment", "assignments"),
+    Check: ("check", "check items"),
+    Vote: ("vote", "votes"),
+    SpareVote: ("spare", "spare votes"),
+    Ruling: ("ruling", "rulings"),
+    PairDecision: ("pair", "pair decisions"),
+}
+# Of several lines that agree in these fields, the last counts.
+SUBJECT = ("source", "source_id", "batch", "annotator", "a", "b", "decision")
 
 
 def _tell_kind(row: Any) -> object:
@@ -48,12 +48,13 @@ Line = Annotated[
     Annotated[Assignment, Tag("assignment")]
     | Annotated[Check, Tag("check")]
     | Annotated[Vote, Tag("vote")]
+    | Annotated[SpareVote, Tag("spare")]
     | Annotated[Ruling, Tag("ruling")]
     | Annotated[PairDecision, Tag("pair")],
     Discriminator(
         _tell_kind,
         custom_error_type="kind",
-        custom_error_message='It must be an object whose "kind" is vote, assignment, check, ruling or pair',
+        custom_error_message='It must be an object whose "kind" is vote, spare, assignment, check, ruling or pair',
     ),
 ]
 
@@ -63,11 +64,12 @@ def export_annotation(project: Project, folder: Path) -> dict[str, int]:
     _refuse_own_files(project, folder)
     sync_votes(project)
     with open_store(project) as store:
-        files: dict[str, Iterable[Row]] = {
-            "assignments.jsonl": iterate_rows(store, "SELECT 'assignment' AS kind, * FROM assignments ORDER BY rowid"),
-            "checks.jsonl": _read_checks(store),
-            "votes.jsonl": iterate_rows(store, VOTES),
-            "decisions.jsonl": read_rows(store, RULINGS) + read_rows(store, PAIRS),
+        files: dict[str, Iterable[BaseModel]] = {
+            "assignments.jsonl": iterate_assignments(store),
+            "checks.jsonl": iterate_checks(store),
+            "votes.jsonl": iterate_votes(store),
+            "spare_votes.jsonl": iterate_votes(store, spare=True),
+            "decisions.jsonl": (one.record for one in read_decisions(store) if not one.undone),
         }
         counts = {name: _write_lines(folder / name, rows) for name, rows in files.items()}
     _copy_files(project.state.glob("*.parquet"), folder / HISTORY)
@@ -82,30 +84,22 @@ def _refuse_own_files(project: Project, folder: Path) -> None:
         raise UserError(f"An export would overwrite {votes}, which project.toml reads; name another folder.")
 
 
-def _read_checks(store: sqlite3.Connection) -> Iterator[Row]:
-    for check in read_rows(store, "SELECT 'check' AS kind, * FROM checks ORDER BY batch, copy"):
-        votes = read_rows(store, f"SELECT annotator, {ANSWER} FROM check_votes WHERE ticket = ?", (check["ticket"],))
-        yield check | {"votes": {vote.pop("annotator"): _unfold(vote) for vote in votes}}
-
-
-def _unfold(row: Row) -> Row:
-    """A row of the store as a line of a file."""
-    line: Row = {}
-    for name, value in row.items():
-        if name == "copy":
-            line["source"], _, line["source_id"] = value.partition(":")
-        elif name == "choice" or (value is not None and name != "ticket"):
-            line[name] = json.loads(value) if name in JSON_COLUMNS else value
-    return line | {name: bool(line[name]) for name in ("flagged", "same", "second_waits") if name in line}
-
-
-def _write_lines(path: Path, rows: Iterable[Row]) -> int:
+def _write_lines(path: Path, records: Iterable[BaseModel]) -> int:
     count = 0
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
-        for row in rows:
-            file.write(json.dumps(_unfold(row), ensure_ascii=False) + "\n")
+        for record in records:
+            kind = {} if type(record) is Vote else {"kind": KINDS[type(record)][0]}
+            file.write(json.dumps(kind | _list_fields(record), ensure_ascii=False) + "\n")
             count += 1
     return count
+
+
+def _list_fields(record: BaseModel) -> dict[str, Any]:
+    """Its fields without the null ones. A null `choice` has a meaning, so it stays."""
+    fields = record.model_dump(mode="json", exclude_none=True)
+    if isinstance(record, Check):
+        fields["votes"] = {name: _list_fields(vote) for name, vote in record.votes.items()}
+    return fields | ({"choice": fields.get("choice")} if hasattr(record, "choice") else {})
 
 
 def _copy_files(files: Iterable[Path], folder: Path) -> None:
@@ -116,6 +110,8 @@ def _copy_files(files: Iterable[Path], folder: Path) -> None:
 
 @dataclass
 class Imported:
+    """What an import did."""
+
     added: Counter[str] = field(default_factory=Counter)
     unchanged: int = 0
     # A sentence on each row that was left out, with its file and line.
@@ -128,37 +124,47 @@ def import_annotation(project: Project, path: Path, *, replace: bool = False) ->
     files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
     if not files or not files[0].is_file():
         raise UserError(f"There is no JSON Lines file at {path}.")
-    parse = TypeAdapter[Any](Line).validate_json
-    # Of several rows about one thing, the last counts.
-    lines: dict[type, dict[object, tuple[str, Any]]] = defaultdict(dict)
-    for file in files:
-        for number, record in read_records(file, parse):
-            key = (getattr(record, name, None) for name in ("source", "source_id", "batch", "annotator", "a", "b"))
-            lines[type(record)][tuple(key)] = f"{file.name}, line {number}", record
+    lines = _read_lines(files)
+    names = {record.decision for _, record in lines[Ruling] if record.decision}
 
     sync_votes(project)
     report, build = Imported(), load_build(project)
     with open_store(project, write=True) as store:
-        merger = Merger(store, build, replace)
-        steps: dict[str, tuple[type, Any]] = {
-            "assignments": (Assignment, merger.add_assignment),
-            "check items": (Check, merger.add_check),
-            "votes": (Vote, merger.add_vote),
-            "rulings": (Ruling, merger.add_ruling),
-            "pair decisions": (PairDecision, merger.add_pair),
+        votes, decisions = VoteMerger(store, replace), DecisionMerger(store, build, project.profile, names, replace)
+        steps: dict[type, Callable[[Any], bool]] = {
+            Assignment: votes.add_assignment,
+            Check: votes.add_check,
+            Vote: votes.add_vote,
+            SpareVote: votes.add_vote,
+            Ruling: decisions.add,
         }
-        for name, (kind, add) in steps.items():
-            for place, record in lines[kind].values():
+        for kind, add in steps.items():
+            for place, record in lines[kind]:
                 try:
                     changed = add(record)
-                    report.added[name] += changed
+                    report.added[KINDS[type(record)][1]] += changed
                     report.unchanged += not changed
                 except UserError as cause:
                     report.left_out.append(f"{place}: {cause}")
         if report.added["assignments"]:
             set_mark(store, "imports", token_hex(8))
+    if decisions.lapsed:
+        report.notes.append(
+            f"Decisions on rows that the last build lacks: {decisions.lapsed:,}. They apply if those rows come back."
+        )
     report.notes += _adopt_history(project, sorted((path / HISTORY).glob("*.parquet")))
     return report
+
+
+def _read_lines(files: list[Path]) -> dict[type, list[tuple[str, Any]]]:
+    """Each record with its file and line, by kind. Decisions on pairs stay among the rulings, to keep their order."""
+    parse = TypeAdapter[Any](Line).validate_json
+    lines: dict[type, dict[object, tuple[str, Any]]] = defaultdict(dict)
+    for file in files:
+        for number, record in read_records(file, parse):
+            kind = Ruling if isinstance(record, PairDecision) else type(record)
+            lines[kind][tuple(getattr(record, name, None) for name in SUBJECT)] = f"{file.name}, line {number}", record
+    return {kind: list(lines[kind].values()) for kind in KINDS}
 
 
 def _adopt_history(project: Project, files: list[Path]) -> list[str]:

@@ -1,6 +1,7 @@
 """What the coordinator needs from the last build, held in memory, since the next build may replace it at any time."""
 
 from dataclasses import dataclass
+from typing import TypedDict, cast
 
 import polars as pl
 
@@ -12,47 +13,106 @@ from schemas.errors import UserError
 from schemas.ledger import DISPUTES, Reason
 
 TEXT = ("digest", "question", "options", "answer", "verify", "subdomain", "language", "url", "document", "page")
+NO_BUILD = "This needs a finished build: run `imtihan build` on the project, then reload."
 
 
-@dataclass(frozen=True)
+class BuiltCopy(TypedDict):
+    """A row of `LastBuild.copies`."""
+
+    # The name of the copy in the store, and the id that people see.
+    id: str
+    row_id: str
+    source: str
+    # The item as votes are counted. `case` is wider where items conflicted once they had keys.
+    item_id: str
+    case: str
+    digest: str
+    question: str
+    options: list[str]
+    answer: int | None
+    verify: bool
+    subdomain: str
+    language: str | None
+    url: str | None
+    document: str | None
+    page: int | None
+    # The ledger's reason and detail. `held` is the reason if an adjudicator can settle it.
+    fate: str | None
+    held: str | None
+    detail: str | None
+
+
+@dataclass(frozen=True, eq=False)
 class LastBuild:
-    # Every copy, with its `item_id` as votes are counted. `case` differs where items conflicted once they had keys.
-    # `held` and `detail` are the ledger's, on copies that are disputed.
+    """The copies and possible duplicates of one build."""
+
+    # A `BuiltCopy` for every copy.
     copies: pl.DataFrame
-    # Possible duplicates, the most pressing first.
+    # Possible duplicates, the most urgent first.
     review: pl.DataFrame
-    # When it read the votes and decisions, in Unix time.
-    counted_at: float
+    # When it began to read the rulings, and the decisions on pairs, in Unix time.
+    read_rulings_at: float
+    read_pairs_at: float
+
+    def find(self, copy: str) -> BuiltCopy:
+        """The copy with this id."""
+        position = self.copies["id"].index_of(copy)
+        if position is None:
+            raise UserError(f"The last build has no item {copy}.")
+        return cast(BuiltCopy, self.copies.row(position, named=True))
+
+    def show_id(self, copy: str) -> str:
+        """The id by which people know a copy today."""
+        position = self.copies["id"].index_of(copy)
+        return copy if position is None else str(self.copies["row_id"][position])
+
+    def list_copies(self, test: pl.Expr) -> list[BuiltCopy]:
+        """The copies that pass a test."""
+        return cast(list[BuiltCopy], self.copies.filter(test).to_dicts())
+
+    def keep_current(self, rulings: pl.DataFrame) -> pl.DataFrame:
+        """The rulings, by `id` and `digest`, that are about a copy as it is now. Each gets its `case`."""
+        copies = self.copies.select("id", "digest", "case").filter(is_among("id", rulings["id"]))
+        return rulings.join(copies, on=["id", "digest"])
 
 
 def stamp_build(project: Project) -> object:
-    """Differs from one build to the next. None while there is no whole build to read."""
+    """A value that differs from one build to the next. None while there is no whole build to read."""
     try:
         return project.ledger.stat().st_mtime_ns
     except FileNotFoundError:
         return None
 
 
+def require_build(project: Project) -> LastBuild:
+    """The last build, or an error that says to build."""
+    if build := load_build(project):
+        return build
+    raise UserError(NO_BUILD)
+
+
 def load_build(project: Project) -> LastBuild | None:
     """None if there is no build, or if a running one took a file away just now."""
     try:
         # Unlike later tables, this one has the copies that are over the cap, which may be offered for review.
-        copies = scan_table(project, "fuzzy dedup").select("id", "item_id", *TEXT).collect()
+        copies = scan_table(project, "fuzzy dedup").select("id", "source", "item_id", *TEXT, row_id="id").collect()
         review = scan_table(project, "consolidate", "review").collect()
         ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(ROW_ID)
-        receipt = read_receipt(project, "consensus")
-        counted_at = receipt.started_at if receipt else 0
     except (UserError, OSError, pl.exceptions.PolarsError):
+        return None
+    consensus, matching = read_receipt(project, "consensus"), read_receipt(project, "fuzzy dedup")
+    if not consensus or not matching:
         return None
 
     disputed = ledger.filter(pl.col("reason").is_in(list(map(str, DISPUTES)))).select(
         "id", "detail", held="reason", case=pl.col("id").first().over("item_id"), stage="stage"
     )
     copies = copies.join(disputed, on="id", how="left", maintain_order="left")
+    copies = copies.join(ledger.select("id", fate="reason"), on="id", how="left", maintain_order="left")
     joined = pl.when(pl.col("stage") == "consolidate").then("case").first(ignore_nulls=True).over("item_id")
     copies = copies.with_columns(case=pl.coalesce(joined, "item_id")).drop("stage")
 
     waiting = ledger.filter(pl.col("reason") == Reason.DEV_TWIN.value)["id"].implode()
     review = review.filter(is_among("a", copies["id"]), is_among("b", copies["id"]))
     review = review.sort(~pl.any_horizontal(pl.col("a", "b").is_in(waiting)), maintain_order=True)
-    return LastBuild(copies, review, counted_at)
+    return LastBuild(copies, review, consensus.started_at, matching.started_at)

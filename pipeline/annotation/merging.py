@@ -1,30 +1,27 @@
 """Merge imported rows into the store. No vote or decision is overwritten unasked, and no letter changes its meaning."""
 
-import json
-import sqlite3
 from functools import cached_property
-from itertools import count, repeat
-from secrets import token_hex
+from itertools import count
 
-from pipeline.annotation.cases import find_row
-from pipeline.annotation.decisions import check_ruling, flatten_ruling, put_pair, put_ruling
+from pipeline.annotation.decisions import list_named_copies, name_decision
 from pipeline.annotation.imports import Seats, find_mismatch, read_seats
 from pipeline.annotation.last_build import LastBuild
-from pipeline.annotation.store.connection import Row, put_row, read_rows
+from pipeline.annotation.store import decisions, transfer
+from pipeline.annotation.store.connection import Store
+from pipeline.annotation.typed_edits import check_edits, check_letter
 from schemas.errors import UserError
-from schemas.vote import Assignment, Check, PairDecision, Ruling, Vote
+from schemas.profile import Profile
+from schemas.vote import Answer, Assignment, Check, PairDecision, Ruling, SpareVote, Vote, write_edits
 
-SEATING = ("batch", "first", "second", "reassigned", "second_waits")
+SEATING = {"batch", "first", "second", "reassigned", "second_waits"}
+DIFFERS = "This project has a different {}, which stays; --replace overwrites it."
 
 
-class Merger:
+class VoteMerger:
     """Each `add_` method returns whether it changed anything, or raises the reason why it leaves the row out."""
 
-    def __init__(self, store: sqlite3.Connection, build: LastBuild | None, replace: bool) -> None:
-        self.store, self.build, self.replace = store, build, replace
-        # Numbers below the project's own, whose ruling on another copy of the same item must still win.
-        lowest = store.execute("SELECT min(number) FROM rulings").fetchone()[0]
-        self.numbers = repeat(None) if replace or lowest is None else count(lowest - 2**32)
+    def __init__(self, store: Store, replace: bool) -> None:
+        self.store, self.replace = store, replace
 
     @cached_property
     def seats(self) -> Seats:
@@ -32,94 +29,127 @@ class Merger:
         return read_seats(self.store)
 
     def add_assignment(self, given: Assignment) -> bool:
-        copy, row = given.copy_id, _flatten(given) | {"ticket": _make_ticket()}
-        if ours := self._find("assignments", copy=copy):
-            row = self._reconcile(ours, row)
-            if row == ours:
-                return False
-            changes = ", ".join(f"{name} = :{name}" for name in row)
-            self.store.execute(f"UPDATE assignments SET {changes} WHERE copy = :copy", row)
-        else:
-            put_row(self.store, "assignments", row)
-        return True
+        """Add an assignment, or change the project's own if that costs no vote."""
+        ours = transfer.find_assignment(self.store, given.copy_id)
+        keeps_text = ours is not None and self._may_keep_text(ours, given)
+        merged = ours.model_copy(update=given.model_dump(include=SEATING)) if ours and keeps_text else given
+        if merged != ours:
+            transfer.put_assignment(self.store, merged, keep_ticket=keeps_text)
+        return merged != ours
 
-    def _reconcile(self, ours: Row, given: Row) -> Row:
-        cast = self.store.execute("SELECT annotator FROM votes WHERE copy = ? AND NOT from_file", (ours["copy"],))
-        voters = {name for (name,) in cast}
-        same_text = ours["digest"] == given["digest"] or None in (ours["digest"], given["digest"])
-        same_letters = same_text and ours["positions"] == given["positions"]
-        if ours["reassigned"] > given["reassigned"]:
+    def _may_keep_text(self, ours: Assignment, given: Assignment) -> bool:
+        voters = transfer.find_votes(self.store, ours.copy_id, from_file=False).keys()
+        same_text = ours.digest == given.digest or None in (ours.digest, given.digest)
+        same_letters = same_text and ours.positions == given.positions
+        if ours.reassigned > given.reassigned:
             raise UserError("This project has reassigned the item since.")
-        if voters - {given["first"], given["second"]} or (voters and not same_letters):
+        unseated = {ours.first, ours.second} - {given.first, given.second}
+        if voters & unseated or (voters and not same_letters):
             raise UserError("This project has votes on the item under another assignment.")
-        keeps_text = same_letters and (ours["digest"] or not given["digest"])
-        return ours | {name: given[name] for name in SEATING} if keeps_text else given
+        return same_letters and bool(ours.digest or not given.digest)
 
     def add_check(self, given: Check) -> bool:
-        row = _flatten(given)
-        del row["votes"]
-        ours = self._find("checks", batch=given.batch, copy=given.copy_id)
-        if ours and (ours["options"], ours["answer"]) != (row["options"], row["answer"]):
+        """Add a check item and its votes."""
+        ours = transfer.find_check(self.store, given.batch, given.copy_id)
+        if ours and (ours.options, ours.answer) != (given.options, given.answer):
             raise UserError("This project shows the check item differently.")
-        ticket = ours["ticket"] if ours else _make_ticket()
+        known = ours.votes if ours else {}
+        new = {name: vote for name, vote in given.votes.items() if self._is_news(known.get(name), vote)}
         if not ours:
-            put_row(self.store, "checks", row | {"ticket": ticket})
-        added = [
-            self._add_answer("check_votes", {"ticket": ticket, "annotator": name}, vote.flatten())
-            for name, vote in given.votes.items()
-        ]
-        return not ours or any(added)
+            transfer.add_check(self.store, given)
+        for name, vote in new.items():
+            transfer.put_check_vote(self.store, given, name, vote)
+        return not ours or bool(new)
 
     def add_vote(self, given: Vote) -> bool:
-        if mismatch := find_mismatch(given, self.seats):
+        """Add a vote. As in the app, it outranks a line of the project's votes file."""
+        seats = self.seats
+        if isinstance(given, SpareVote) and (ours := seats.get(given.copy_id)):
+            # It needs no seat, but it must be about the same text.
+            seats = {given.copy_id: (ours[0], given.annotator, *ours[2:])}
+        if mismatch := find_mismatch(given, seats):
             raise UserError(mismatch)
-        return self._add_answer("votes", {"copy": given.copy_id, "annotator": given.annotator}, given.flatten())
-
-    def _add_answer(self, table: str, key: Row, answer: Row) -> bool:
-        ours = self._find(table, **key)
-        if not self._should_write(ours, answer, "vote"):
+        in_file, cast = (
+            transfer.find_votes(self.store, given.copy_id, from_file=from_file).get(given.annotator)
+            for from_file in (True, False)
+        )
+        if (in_file and in_file.flatten() == given.flatten()) or not self._is_news(cast, given):
             return False
-        put_row(self.store, table, key | answer)
+        transfer.put_imported_vote(self.store, given)
         return True
 
-    def add_ruling(self, given: Ruling) -> bool:
-        if not self._should_write(self._find("rulings", copy=given.copy_id), flatten_ruling(given), "ruling"):
+    def _is_news(self, ours: Answer | None, given: Answer) -> bool:
+        if ours and ours.flatten() == given.flatten():
             return False
-        if self.build and (row := find_row(self.build, given.copy_id))["digest"] == given.digest and given.choice:
-            check_ruling(given, row)
-        put_ruling(self.store, given, next(self.numbers))
+        if ours and not self.replace:
+            raise UserError(DIFFERS.format("vote"))
         return True
 
-    def add_pair(self, given: PairDecision) -> bool:
-        a, b = sorted((given.a, given.b))
-        if not self._should_write(self._find("pairs", a=a, b=b), {"same": given.same}, "decision"):
+
+class DecisionMerger:
+    """Adds decisions in the order of their lines, each with its own time."""
+
+    def __init__(self, store: Store, build: LastBuild | None, profile: Profile, names: set[str], replace: bool) -> None:
+        self.store, self.build, self.profile, self.replace = store, build, profile, replace
+        # Decisions that were made here, and that the import does not know.
+        self.own = {one.record.decision for one in decisions.read_decisions(store) if one.in_force} - names
+        # Numbers below the project's own, whose ruling on another copy of the same item must still win.
+        self.low_numbers = count(decisions.read_number_range(store)[0] - 2**32)
+        self.known = set(build.copies["id"]) if build else set()
+        # How many are about rows that the last build lacks.
+        self.lapsed = 0
+
+    def add(self, given: Ruling | PairDecision) -> bool:
+        """Return whether anything changed, or raise the reason why the decision is left out."""
+        if not self._is_news(given):
             return False
-        if self.build:
-            for copy in (a, b):
-                find_row(self.build, copy)
-        put_pair(self.store, given)
+        self._check(given)
+        given = given.model_copy(update={"decision": given.decision or name_decision()})
+        if isinstance(given, PairDecision):
+            decisions.add_pair(self.store, given)
+        elif self.replace or not self.own:
+            decisions.add_ruling(self.store, given)
+        else:
+            in_force = decisions.read_in_force(self.store, given.covers)
+            ruled_here = {_name_subject(one.record)[0] for one in in_force if one.record.decision in self.own}
+            given = given.model_copy(update={"covers": tuple(copy for copy in given.covers if copy not in ruled_here)})
+            decisions.add_ruling(self.store, given, number=next(self.low_numbers))
         return True
 
-    def _should_write(self, ours: Row | None, given: Row, what: str) -> bool:
-        if ours and ours | given == ours:
-            return False
-        # As in the app, a vote outranks the line of the votes file that it contradicts.
-        if ours and not self.replace and not ours.get("from_file"):
-            raise UserError(f"This project has a different {what}, which stays; --replace overwrites it.")
+    def _is_news(self, given: Ruling | PairDecision) -> bool:
+        subject, what = _name_subject(given), "ruling" if isinstance(given, Ruling) else "decision"
+        same_name = decisions.read_decisions(self.store, filter(None, [given.decision]))
+        related = same_name + decisions.read_in_force(self.store, subject)
+        ours = [one for one in related if _name_subject(one.record) == subject]
+        for one in ours:
+            is_ours = one.record.decision in self.own or given.decision in (None, one.record.decision)
+            if is_ours and not one.undone and _list_content(one.record) == _list_content(given):
+                return False
+        for one in ours:
+            if not self.replace and one.undone:
+                raise UserError(f"This project has undone the {what}; --replace brings it back.")
+            if not self.replace and (one.record.decision in self.own or one.record.decision == given.decision):
+                raise UserError(DIFFERS.format(what))
         return True
 
-    def _find(self, table: str, **key: str) -> Row | None:
-        test = " AND ".join(f"{name} = :{name}" for name in key)
-        rows = read_rows(self.store, f"SELECT * FROM {table} WHERE {test}", key)
-        return rows[0] if rows else None
+    def _check(self, given: Ruling | PairDecision) -> None:
+        if self.build is None:
+            return
+        # An export keeps the decisions on rows that have gone, since those rows may come back.
+        if given.made_at is not None and not self.known.issuperset(_name_subject(given)):
+            self.lapsed += 1
+            return
+        row, *_ = [self.build.find(copy) for copy in _name_subject(given)]
+        if isinstance(given, Ruling) and given.choice and row["digest"] == given.digest:
+            check_letter(given.choice, row["options"])
+            check_edits(given.edits, row["question"], row["options"], self.profile)
 
 
-def _flatten(record: Assignment | Check) -> Row:
-    fields = record.model_dump(exclude={"source", "source_id"})
-    lists = {name: json.dumps(value, ensure_ascii=False) for name, value in fields.items() if isinstance(value, list)}
-    return {"copy": record.copy_id} | fields | lists
+def _name_subject(record: Ruling | PairDecision) -> list[str]:
+    return [record.copy_id] if isinstance(record, Ruling) else sorted(list_named_copies(record))
 
 
-def _make_ticket() -> str:
-    """In the form of the store's own, so that no question stands out."""
-    return token_hex(12).upper()
+def _list_content(record: Ruling | PairDecision) -> tuple[object, ...]:
+    if isinstance(record, PairDecision):
+        return (record.same,)
+    return record.digest, record.choice, write_edits(record.edits), record.note

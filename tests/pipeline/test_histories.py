@@ -118,7 +118,8 @@ class History:
                 choice = "ABCD"[json.loads(options).index(name_answer(number))]
                 doubt = self.random.choice([{}, {}, {}, {"choice": "unsure"}, {"flag": "ambiguous"}])
                 for person, vote in (("amna", {}), ("bilal", doubt)):
-                    cast_vote(store, person, CastVote(ticket=ticket, revision=1, **{"choice": choice} | vote))
+                    cast = CastVote(ticket=ticket, revision=1, **{"choice": choice} | vote)
+                    cast_vote(store, self.trial.project, person, cast)
                 (self.voted.discard if "choice" in doubt else self.voted.add)((copy, number))
 
     def adjudicate(self):

@@ -1,6 +1,8 @@
 """Where a question came from: a link to its web page, or the picture of its PDF page."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from fastapi import HTTPException, Response
 
@@ -9,7 +11,7 @@ from pipeline.pages.images import render_for_display
 from pipeline.project import Project
 
 
-def describe_origin(copy: str | None, row: Row, project: Project) -> Row | None:
+def describe_origin(copy: str | None, row: Mapping[str, Any], project: Project) -> Row | None:
     """What there is to show, without the copy's id."""
     # A source could also give `javascript:` or a file's path, and a table may have a column of page numbers.
     linked = re.match(r"https?://[^\s/]", row.get("url") or "", re.IGNORECASE)
@@ -25,7 +27,8 @@ def name_page(copy: str, page: int) -> tuple[str, str, int]:
     return source, source_id.partition("-")[0], page
 
 
-def send_scan(copy: str | None, row: Row, project: Project) -> Response:
+def send_scan(copy: str | None, row: Mapping[str, Any], project: Project) -> Response:
+    """The picture of the PDF page that a copy is on."""
     if not copy or "page" not in (describe_origin(copy, row, project) or {}):
         raise HTTPException(404)
     source, _, source_id = copy.partition(":")

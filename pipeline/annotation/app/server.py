@@ -13,21 +13,25 @@ from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 
-from pipeline.annotation.app import annotator, common, coordinator
+from pipeline.annotation.app import annotator, case_pages, common, decision_pages, pair_pages, progress
 from pipeline.annotation.app.site import Site
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.links import issue_links, replace_link
 from pipeline.annotation.store.connection import StoreError, get_mark, hold_open, open_store, set_mark
+from pipeline.annotation.store.questions import has_questions
 from pipeline.project import Project
 from pipeline.util.terminal import say
 from schemas.annotation import COORDINATOR
 from schemas.errors import UserError
 
 HOST, PORT = "127.0.0.1", 8765
+COORDINATORS_ROUTERS = (progress.router, case_pages.router, pair_pages.router, decision_pages.router)
 MAX_REQUEST_BYTES = 2_000_000
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; "
-    "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    # MathML sets the alignment of a table's cells by style attributes.
+    "style-src-attr 'unsafe-inline'; "
+    "img-src 'self' data:; connect-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-Robots-Tag": "noindex",
@@ -36,6 +40,7 @@ HEADERS = {
 
 
 def make_app(project: Project) -> FastAPI:
+    """The app with all its routes, and with a plain sentence for each refusal."""
     app = FastAPI(
         openapi_url=None,
         max_body_size=MAX_REQUEST_BYTES,
@@ -43,8 +48,8 @@ def make_app(project: Project) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.site = Site(project)
-    for module in (common, annotator, coordinator):
-        app.include_router(module.router, prefix="/{token}")
+    for router in (common.router, annotator.router, *COORDINATORS_ROUTERS):
+        app.include_router(router, prefix="/{token}")
     app.add_middleware(GZipMiddleware, compresslevel=1, minimum_size=2000)
 
     @app.middleware("http")
@@ -67,7 +72,7 @@ def make_app(project: Project) -> FastAPI:
 
     @app.exception_handler(UserError)
     def refuse(request: Request, error: UserError) -> Response:
-        # A page keeps its vote and tries again after a 503, and gives it up after a 409.
+        # A page sends its vote again after a 503. After a 409 it tells the person.
         if isinstance(error, StoreError):
             say(f"Error: {error}")
             return PlainTextResponse("The server cannot use its database just now.", 503)
@@ -77,8 +82,9 @@ def make_app(project: Project) -> FastAPI:
 
 
 def serve(project: Project, host: str | None, port: int | None, url: str | None) -> None:
+    """Print the links of those who have none, and serve until Ctrl-C."""
     with open_store(project) as store:
-        has_work = store.execute("SELECT 1 FROM assignments WHERE digest IS NOT NULL").fetchone()
+        has_work = has_questions(store)
     if not has_work and not project.ledger.exists():
         raise UserError(f"{project.folder} has not been built; run `imtihan build` on it first.")
     host, port = host or HOST, port or PORT
@@ -105,6 +111,7 @@ def serve(project: Project, host: str | None, port: int | None, url: str | None)
 
 
 def print_new_link(project: Project, person: str, host: str | None, port: int | None, url: str | None) -> None:
+    """Replace a person's link, and print the new one."""
     with open_store(project) as store:
         served = None if host or port or url else get_mark(store, "address")
     base = served or _find_base(host or HOST, port or PORT, url)

@@ -1,6 +1,5 @@
 """What the app's routes share, and who may call them. Whoever may not gets the same answer as for a wrong address."""
 
-import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,38 +8,46 @@ from pathlib import Path
 from threading import Lock
 from typing import Annotated
 
-from fastapi import Depends, HTTPException, Request
+from fastapi import Body, Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse
 
+from pipeline.annotation.app.languages import describe_script
 from pipeline.annotation.app.markup import mark_differences
 from pipeline.annotation.app.origin import describe_origin
 from pipeline.annotation.board import Board
 from pipeline.annotation.links import find_person
-from pipeline.annotation.store.connection import open_store
-from pipeline.html.display import LEFT_TO_RIGHT_RUN, isolate, load_font
+from pipeline.annotation.queues import REASONS
+from pipeline.annotation.store.connection import Store, open_store
+from pipeline.html.display import isolate, load_font, shorten
 from pipeline.html.templates import open_templates
 from pipeline.project import Project, open_project
 from pipeline.util.terminal import say
 from schemas.annotation import COORDINATOR
+from schemas.app_words import AppWords
 from schemas.errors import UserError
 from schemas.tables import LETTERS
 from schemas.vote import MAX_TEXT, Flag
 
-FLAG_NAMES = {flag.value: flag.value.replace("_", " ").capitalize() for flag in Flag}
+FLAG_NAMES = {flag.value: AppWords.model_fields[flag.value].default for flag in Flag}
+# A text in the body of a request.
+Field = Annotated[str, Body(embed=True, max_length=MAX_TEXT)]
 
 
 class Site:
+    """One project as the app serves it."""
+
     def __init__(self, project: Project) -> None:
         self._adopt(project)
         self.font = load_font(project.profile)
-        self.board = Board()
+        self.board = Board(project)
         self._stamp = self._stamp_settings()
         self._writing = Lock()
         self.templates = open_templates(Path(__file__).with_name("templates"))
         self.templates.globals |= {
             "LETTERS": LETTERS,
             "FLAG_NAMES": FLAG_NAMES,
-            "RUN": LEFT_TO_RIGHT_RUN,
+            "REASONS": REASONS,
+            "shorten": shorten,
             "MAX_TEXT": MAX_TEXT,
         }
 
@@ -54,18 +61,20 @@ class Site:
             say(f"Keeping the earlier settings. {error}")
 
     @contextmanager
-    def write(self) -> Iterator[sqlite3.Connection]:
-        # Writers queue here, since SQLite makes those who wait for it sleep.
+    def write(self) -> Iterator[Store]:
+        """Open a transaction that writes. Writers queue here, since SQLite makes those who wait for it sleep."""
         with self._writing, open_store(self.project, write=True) as store:
             yield store
 
     def render(self, template: str, **values: object) -> HTMLResponse:
+        """Fill a template."""
         profile = self.project.profile
         page = self.templates.get_template(template).render(
             values,
             project=self.project,
-            subdomains=sorted(self.labeller.domains),
-            find_subdomain=self.labeller.find_subdomain,
+            subdomains=self.subdomains,
+            find_subdomain=self.project.labeller.find_subdomain,
+            script=self.script,
             find_origin=partial(describe_origin, project=self.project),
             show=partial(isolate, profile=profile),
             compare=partial(mark_differences, profile=profile),
@@ -73,7 +82,9 @@ class Site:
         return HTMLResponse(page)
 
     def _adopt(self, project: Project) -> None:
-        self.labeller = project.labeller
+        # Bad labels in the new settings must fail here, while the earlier settings can still be kept.
+        self.subdomains = sorted(project.labeller.domains)
+        self.script = describe_script(project.profile)
         self.project = project
 
     def _stamp_settings(self) -> object:
@@ -83,11 +94,14 @@ class Site:
 
 @dataclass(frozen=True)
 class Visit:
+    """A request from someone who has a link."""
+
     site: Site
     person: str
 
     @property
     def project(self) -> Project:
+        """The project with its latest settings."""
         return self.site.project
 
 

@@ -43,7 +43,7 @@ CREATE TABLE IF NOT EXISTS votes (
     edits TEXT,  -- JSON
     ms INTEGER,
     from_file INTEGER NOT NULL DEFAULT 0,  -- mirrors a line of the project's votes file
-    revision INTEGER NOT NULL DEFAULT 0,  -- counted by the browser, so that a late retry cannot undo a newer vote
+    revision INTEGER NOT NULL DEFAULT 0,  -- when it was last changed, in milliseconds of Unix time
     PRIMARY KEY (copy, annotator)
 ) WITHOUT ROWID;
 
@@ -137,6 +137,61 @@ TRIGGERS = "".join(
     for event, row in (("insert", "NEW"), ("update", "NEW"), ("delete", "OLD"))
 )
 
+HISTORY_TABLES = """
+-- Every vote as it was sent. `votes` and `check_votes` hold the latest choice, flag and edits among these.
+CREATE TABLE vote_history (
+    question TEXT NOT NULL,  -- a copy, or the ticket of a check item
+    annotator TEXT NOT NULL,
+    revision INTEGER NOT NULL,
+    changed TEXT NOT NULL,  -- the parts that the person set, with spaces between them
+    choice TEXT, flagged INTEGER NOT NULL, flag TEXT, note TEXT, edits TEXT, ms INTEGER
+);
+CREATE INDEX vote_history_by_question ON vote_history (question, annotator);
+
+-- The seats that people had before their work was reassigned. Their votes may still be on their way.
+CREATE TABLE handovers (
+    annotator TEXT NOT NULL, copy TEXT NOT NULL, batch TEXT NOT NULL, seat TEXT NOT NULL, PRIMARY KEY (annotator, copy)
+);
+CREATE INDEX handovers_by_copy ON handovers (copy);
+CREATE INDEX assignments_that_wait ON assignments (second) WHERE second_waits;
+
+-- Every decision, with one row for each copy or pair that it is about.
+-- `rulings` and `pairs` hold the last row of each copy or pair that is not undone.
+CREATE TABLE decision_history (
+    id INTEGER PRIMARY KEY,
+    decision TEXT NOT NULL,
+    copy TEXT NOT NULL,
+    other TEXT NOT NULL DEFAULT '',  -- the second copy of a pair
+    same INTEGER,
+    -- As in `rulings`. They are null on the other copies of a case, whose earlier rulings this one replaces.
+    number INTEGER, digest TEXT, choice TEXT, edits TEXT, note TEXT,
+    reason TEXT,  -- why the case was in the queue
+    made_at REAL NOT NULL,
+    recorded_at REAL NOT NULL,  -- later than `made_at` if it was imported
+    undone_at REAL
+);
+CREATE INDEX decision_history_by_copy ON decision_history (copy, other);
+CREATE INDEX decision_history_by_decision ON decision_history (decision);
+CREATE INDEX decision_history_by_number ON decision_history (number);
+CREATE INDEX decision_history_undone ON decision_history (undone_at) WHERE undone_at IS NOT NULL;
+"""
+
+# Format 1 kept only the latest votes and decisions. They begin the history.
+FILL_HISTORY = """
+INSERT INTO vote_history
+SELECT copy, annotator, revision, 'choice flag edits', choice, flagged, flag, note, edits, ms
+FROM votes WHERE NOT from_file UNION ALL
+SELECT ticket, annotator, revision, 'choice flag edits', choice, flagged, flag, note, edits, ms FROM check_votes;
+
+UPDATE rulings SET decision = lower(hex(randomblob(16))) WHERE decision IS NULL;
+UPDATE pairs SET decision = lower(hex(randomblob(16))) WHERE decision IS NULL;
+INSERT INTO decision_history (decision, copy, other, same, number, digest, choice, edits, note, made_at, recorded_at)
+SELECT *, made_at FROM (
+    SELECT decision, copy, '', NULL, number, digest, choice, edits, note, coalesce(made_at, 0) AS made_at FROM rulings
+    UNION ALL SELECT decision, a, b, same, NULL, NULL, NULL, NULL, NULL, coalesce(made_at, 0) FROM pairs
+) ORDER BY made_at, number;
+"""
+
 # Each step brings a file to the layout of its number. A new file takes all of them.
 STEPS = {
     2: TABLES + TRIGGERS,
@@ -144,6 +199,7 @@ STEPS = {
     -- While this is set, the second annotator is not shown the item: one vote and a model may be enough.
     ALTER TABLE assignments ADD COLUMN second_waits INTEGER NOT NULL DEFAULT 0;
     """,
+    4: HISTORY_TABLES + FILL_HISTORY,
 }
 
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 import httpx
 import polars as pl
 from fastapi.testclient import TestClient
+from selectolax.lexbor import LexborHTMLParser
 
 from pipeline.annotation.app.server import make_app
 from pipeline.annotation.links import issue_links
@@ -85,13 +86,31 @@ class Team:
         choice = LETTERS[one["options"].index(answer)] if answer in one["options"] else answer
         body = {"ticket": one["ticket"], "revision": one["revision"] + 1, "choice": choice} | more
         reply = self.post(person, "vote", **body)
-        assert reply.status_code == 204, reply.text
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    def read_page(self, address, **params):
+        reply = self.get("coordinator", address, **params)
+        assert reply.status_code == 200, reply.text
+        return LexborHTMLParser(reply.text)
+
+    def open_case(self, copy):
+        """What the case's page sends with a ruling on this copy."""
+        page, (source, source_id) = self.read_page("case", copy=copy), copy.split(":")
+        digest = page.css_first(f'[data-copy="{copy}"]').attributes["data-digest"]
+        seen = page.css_first("#ruling").attributes["data-seen"] or ""
+        return {"source": source, "source_id": source_id, "digest": digest, "seen": seen}
 
     def rule(self, copy, choice, **more):
-        copies = self.client.app.state.site.board.look(self.project).build.copies
-        source, source_id = copy.split(":")
-        body = {"source": source, "source_id": source_id, "digest": copies.filter(id=copy)["digest"].item()}
-        return self.post("coordinator", "rule", **body | {"choice": choice} | more)
+        return self.post("coordinator", "rule", **self.open_case(copy) | {"choice": choice} | more)
+
+    def decide_pair(self, a, b, same, **more):
+        seen = self.read_page("pair", a=a, b=b).css_first("#pair").attributes["data-seen"] or ""
+        return self.post("coordinator", "pair", a=a, b=b, same=same, **{"seen": seen} | more)
+
+    def list_ids(self, address, **params):
+        """The ids that one of the coordinator's lists shows."""
+        return [node.text() for node in self.read_page(address, **params).css(".id")]
 
 
 @contextmanager

@@ -117,8 +117,10 @@ def test_reassigning_keeps_votes_and_rules(tmp_path):
     for number in (0, 1):
         team.vote("sara", number, str(100 + number))
 
-    assert [reassign(team.project, "ali", heir).stuck for heir in ("sara", "omar", "ali")] == [{"sara": 2}] * 3
-    assert team.post("coordinator", "reassign", name="ali").json() == {"said": "Questions given: 2 to zara."}
+    assert [reassign(team.project, "ali", heir).stuck for heir in ("sara", "omar")] == [{"sara": 2}] * 2
+    assert "already ali's" in team.post("coordinator", "reassign", name="ali", taker="ali").text
+    assert team.post("coordinator", "reassign", name="ali").json()["ask"].endswith("Questions: 2 to zara.")
+    assert team.post("coordinator", "reassign", name="ali", confirmed=True).json()["said"].endswith("2 to zara.")
     assert team.post("ali", "vote", ticket=late, revision=1, choice="A").status_code == 409
     team.vote("zara", 1, "101")
     (tmp_path / "seats.csv").write_text(seats + "\n")

@@ -10,10 +10,11 @@ from pipeline.util.files import digest_path
 from tests.helpers import read_jsonl, write_jsonl
 from tests.pipeline.annotation.team import Team, edit_settings, make_sum, query, rebuild, write_project
 
+RIVAL = make_sum(15, "B", id="rival", options=["115", "1115", "2115", "9"])
 SOURCES = {
     "exam": [make_sum(number) for number in range(1, 5)],
     "bank": [make_sum(5, "A"), make_sum(6, "A")],
-    "site": [*(make_sum(number, "A") for number in range(10, 16)), make_sum(15, "B", id="rival")],
+    "site": [*(make_sum(number, "A") for number in range(10, 16)), RIVAL],
 }
 
 
@@ -37,7 +38,7 @@ def original(tmp_path_factory):
     team.vote("omar", 6, "106")
     team.rule("exam:2", "B", edits={"options": {"C": "9"}})
     team.rule("exam:4", None)
-    team.post("coordinator", "part", copy_id="site:15")
+    team.post("coordinator", "part", copy_id="site:15", confirmed=True)
     assert len(rebuild(folder)) == 11
     export_annotation(team.project, folder / "out")
     return folder
@@ -94,7 +95,7 @@ def test_an_import_reports_what_it_leaves_out(original, tmp_path, imtihan):
         "This project has votes on the item": assignments[0] | {"second": "zara"},
         "This project has reassigned": assignments[3] | {"second": "sara", "reassigned": 0},
         "This project has a different ruling": decisions[0] | {"choice": "A"},
-        "The last build has no item exam:99": decisions[0] | {"source_id": "99"},
+        "The last build has no item exam:99": decisions[0] | {"source_id": "99", "made_at": None},
     }
     file = write_jsonl(tmp_path / "more.jsonl", rows.values())
 

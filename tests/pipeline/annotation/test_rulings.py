@@ -3,8 +3,9 @@
 import pytest
 
 from pipeline.annotation.ballots import read_ballots
-from pipeline.annotation.disputes import find_disputes, list_open_cases, list_open_pairs
+from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import load_build
+from pipeline.annotation.queues import list_open_cases, list_open_pairs
 from pipeline.annotation.store.connection import open_store
 from tests.projects import VOTES, Trial, make_sum, make_sums, reverse
 

@@ -1,252 +1,195 @@
-// The annotator's page. A whole batch is loaded at once, and the next one too, so work goes on without a connection.
+// The annotator's page: which question is shown, and what each button does.
 
-import { $, LETTERS, bindKeys, readEdits } from "./common.js";
-import { applyEdits, drawBatches, drawDots, drawQuestion, drawSource, drawStatus, drawTotal } from "./draw.js";
-import { Outbox } from "./outbox.js";
+import { $ } from "./common.js";
+import { drawAlert, drawBatches, drawDots, drawQuestion, drawSource, drawStatus } from "./draw.js";
+import { FORMS, chooseReason, closeForms, findOpenForm, openForm, readChanges, readTyped } from "./forms.js";
+import { bindInput, settle } from "./input.js";
+import { drawWords, say } from "./words.js";
+import { Work, get } from "./work.js";
 
-// Long enough to see the choice, and for a double press to do nothing.
+// Long enough to see the choice before the next question comes.
 const PAUSE_MS = 180;
-const flagForm = $("#flag-form");
-const editForm = $("#edit-form");
-const outbox = new Outbox($("#top").dataset.who, drawProgress, refuse);
-// Votes from an earlier visit, which a batch may be loaded just too soon to hold.
-const leftOver = new Map(outbox.waiting);
+const work = new Work(drawProgress, tell);
+// The tickets of the votes that were not simply saved, by what became of them.
+const news = {};
 
-let batches = [];
 let batch = null;
 let at = 0;
 let shownAt = 0;
-let pausing = false;
+let pause;
+let isOutdated = false;
 
 const current = () => batch.questions[at];
-const isOpen = (question) => !question.vote;
-const findNextBatch = () => {
-  const start = batches.indexOf(batch) + 1;
-  return [...batches.slice(start), ...batches.slice(0, start)].find((other) => other.done < other.size);
-};
+const warn = (error) => drawAlert("error", error.message);
 
-async function get(address) {
-  const reply = await fetch(address).catch(() => null);
-  if (!reply?.ok) throw new Error(reply ? await reply.text() : "There is no connection. Try again in a moment.");
-  return reply.json();
+function takeSpentMs() {
+  const since = shownAt;
+  shownAt = performance.now();
+  return shownAt - since;
 }
 
-function warn(sentence) {
-  $("#alert span").textContent = sentence;
-  $("#alert").hidden = false;
+// The batches that have work left, beginning after the present one.
+function listNextBatches() {
+  const start = work.batches.indexOf(batch) + 1;
+  return [...work.batches.slice(start), ...work.batches.slice(0, start)].filter(work.hasWork);
 }
 
-async function load(wanted) {
-  if (wanted.questions) return;
-  const loaded = await get(`batch?${new URLSearchParams({ name: wanted.name })}`);
-  for (const question of loaded.questions) {
-    const vote = outbox.waiting.get(question.ticket) ?? leftOver.get(question.ticket);
-    if (vote?.revision > question.revision) Object.assign(question, { vote, revision: vote.revision });
-    question.draft = { choice: null, ms: 0, ...question.vote };
-  }
-  if (!wanted.questions) recount(Object.assign(wanted, loaded));
-}
-
-function recount(counted) {
-  counted.size = counted.questions.length;
-  counted.done = counted.size - counted.questions.filter(isOpen).length;
-}
-
-async function open(wanted) {
-  try {
-    await load(wanted);
-  } catch (error) {
-    return warn(error.message);
-  }
+// Show the question with this ticket, or else the batch's first open one.
+async function open(wanted, ticket) {
+  await work.load(wanted);
   batch = wanted;
-  go(Math.max(0, batch.questions.findIndex(isOpen)));
-  const next = findNextBatch();
-  if (next) load(next).catch(() => {});
+  const position = batch.questions.findIndex((question) => question.ticket === ticket);
+  go(position < 0 ? batch.questions.findIndex(work.isOpen) : position);
+  const [next] = listNextBatches();
+  if (next) work.load(next).catch(() => {});
+}
+
+// The server's counts lack the votes that wait in the outbox, so only a loaded batch is known to have work left.
+async function openFirstWithWork(candidates) {
+  for (const candidate of candidates) {
+    await work.load(candidate);
+    if (work.hasWork(candidate)) return open(candidate);
+  }
+  showBatches();
+}
+
+function changeView(shown) {
+  clearTimeout(pause);
+  closeForms();
+  for (const view of [$("#work"), $("#batches")]) view.hidden = view !== shown;
+  $("#alert-key")?.remove();
+  settle();
+  scrollTo(0, 0);
 }
 
 function go(position) {
   at = Math.max(0, Math.min(position, batch.questions.length - 1));
-  shownAt = performance.now();
-  $("#batches").hidden = true;
-  $("#work").hidden = false;
+  takeSpentMs();
+  changeView($("#work"));
   $("#reveal").hidden = !batch.ask_for_source;
-  closeForms();
   draw();
-  drawSource(current().origin, current().ticket);
-  scrollTo(0, 0);
+  drawSource(current().origin);
+  const typed = work.drafts.get(current().ticket)?.typed;
+  if (typed) openForm(typed.form, current(), work.readAnswer(current()), typed.values);
 }
 
 function draw() {
-  drawQuestion(current(), `${batch.name} · ${at + 1} of ${batch.size}`, choose);
+  drawQuestion(current(), work.readAnswer(current()), { done: at + 1, size: batch.size }, choose);
   drawProgress();
 }
 
 function drawProgress() {
-  drawStatus(outbox);
-  drawTotal(batches);
-  if (batch) drawDots(batch.questions, at, outbox.waiting, go);
+  drawStatus(work);
+  if (batch) drawDots(batch.questions, at, work, go);
+  if (isOutdated && !work.outbox.votes.length) {
+    isOutdated = false;
+    start().catch(warn);
+  }
 }
 
-function showBatches(headline = "Your batches") {
-  const finished = batches.length ? "You have finished all your batches. Thank you!" : "You have no batches yet";
-  $("#headline").textContent = findNextBatch() ? headline : finished;
-  $("#go-on").hidden = !findNextBatch();
+function showBatches(headline = "your_batches") {
+  const hasWork = listNextBatches().length > 0;
+  $("#headline").textContent = say(hasWork ? headline : work.batches.length ? "all_finished" : "no_batches");
+  $("#go-on").hidden = !hasWork;
   $("#look-again").hidden = !batch;
-  $("#work").hidden = true;
-  $("#batches").hidden = false;
-  closeForms();
-  drawBatches(batches, open);
+  changeView($("#batches"));
+  drawBatches(work, (wanted) => open(wanted).catch(warn));
   drawProgress();
 }
 
 function choose(choice) {
-  if (pausing || !takeForms()) return;
-  current().draft.choice = choice;
-  saveAndGoOn();
+  const changes = readChanges(current());
+  if (changes) answer({ ...changes, ...(choice && { choice }) });
 }
 
-function save() {
-  const question = current();
-  const { draft, ticket } = question;
-  draft.ms = Math.round((draft.ms ?? 0) + performance.now() - shownAt);
-  shownAt = performance.now();
-  question.vote = { ...draft, ticket, revision: ++question.revision };
-  recount(batch);
-  outbox.add(question.vote);
-}
-
-function saveAndGoOn() {
-  save();
+function answer(changes) {
+  work.cast(current(), changes, takeSpentMs());
   closeForms();
   draw();
-  pausing = true;
-  setTimeout(() => {
-    pausing = false;
-    if ($("#work").hidden) return;
-    const later = batch.questions.findIndex((question, position) => position > at && isOpen(question));
-    const next = later < 0 ? batch.questions.findIndex(isOpen) : later;
-    if (next < 0) showBatches(`${batch.name} is finished`);
+  settle(PAUSE_MS);
+  clearTimeout(pause);
+  pause = setTimeout(() => {
+    const later = batch.questions.findIndex((question, position) => position > at && work.isOpen(question));
+    const next = later < 0 ? batch.questions.findIndex(work.isOpen) : later;
+    if (next < 0) showBatches("batch_finished");
     else go(next);
   }, PAUSE_MS);
 }
 
-// A change to a question that has a vote is saved at once. Otherwise it waits for the answer.
 function amend(changes) {
-  const { draft, vote } = current();
-  Object.assign(draft, changes);
-  // A flag that stood in place of an answer leaves an abstention behind.
-  if (vote && !draft.choice && !draft.flagged) draft.choice = "unsure";
-  if (vote) save();
+  if (!changes) return false;
+  work.amend(current(), changes, takeSpentMs());
   closeForms();
+  settle();
   draw();
-}
-
-// Take what has been typed into an open form. False if the form is not complete.
-function takeForms() {
-  const { draft } = current();
-  if (!editForm.hidden) {
-    if (!editForm.reportValidity()) return false;
-    draft.edits = readEdits(editForm.elements, current());
-  }
-  const { flag, note } = flagForm.elements;
-  if (!flagForm.hidden && (flag.value || note.value)) {
-    if (!flagForm.reportValidity()) return false;
-    Object.assign(draft, { flagged: true, flag: flag.value, note: note.value || null });
-  }
   return true;
 }
 
-function closeForms() {
-  document.activeElement?.closest("form") && document.activeElement.blur();
-  flagForm.hidden = editForm.hidden = true;
+// Just after an answer, this stays on the question that is still on the screen.
+function toggleForm(name) {
+  const wasOpen = findOpenForm();
+  if (wasOpen && !amend(readChanges(current()))) return;
+  if (wasOpen === name) return;
+  clearTimeout(pause);
+  openForm(name, current(), work.readAnswer(current()));
+  settle();
+  if (name === "edit") FORMS.edit.elements.question.focus();
 }
 
-function openForm(form, fill) {
-  const wasOpen = !form.hidden;
-  if (pausing || !takeForms()) return;
-  amendIfTyped();
-  if (wasOpen) return;
-  form.hidden = false;
-  fill(form.elements, current());
-  form.scrollIntoView({ block: "nearest" });
-}
-
-function amendIfTyped() {
-  if (!flagForm.hidden || !editForm.hidden) amend({});
-}
-
-function fillFlag(fields, { draft }) {
-  for (const radio of fields.flag) radio.checked = radio.value === draft.flag;
-  fields.note.value = draft.note ?? "";
-  $("#unflag").hidden = !draft.flagged;
-}
-
-function fillEdits(fields, question) {
-  const shown = applyEdits(question);
-  fields.question.value = shown.question;
-  fields.subdomain.value = shown.subdomain;
-  [...LETTERS].forEach((letter, position) => {
-    fields[letter].value = shown.options[position] ?? "";
-    fields[letter].disabled = fields[letter].parentElement.hidden = position >= shown.options.length;
-  });
-  $("#unedit").hidden = !question.draft.edits;
-  fields.question.focus();
+function keepTyped(typed) {
+  work.keepTyped(current(), typed);
+  drawProgress();
 }
 
 async function reveal() {
   const question = current();
   const source = await get(`source/${question.ticket}`).catch((error) => error.message);
-  if (question === current()) drawSource(source ?? "No source is shown for this question.", question.ticket);
+  if (question === current()) drawSource(source ?? say("no_source"));
 }
 
-function refuse(vote, cause) {
-  leftOver.delete(vote.ticket);
-  warn(`A vote was not saved. ${cause}`);
-  start();
+// Say what became of a vote that was not simply saved.
+function tell(vote, { outcome, cause = "" }) {
+  const tickets = (news[outcome] ??= new Set()).add(vote.ticket);
+  const show = () => work.findBatch(vote.batch) && open(work.findBatch(vote.batch), vote.ticket).catch(warn);
+  const sentence = `${say(outcome, { count: tickets.size })} ${cause}`;
+  drawAlert(outcome, sentence, { show: outcome !== "spare" && show, onDismiss: () => tickets.clear() });
+  settle();
+  if (outcome !== "merged") isOutdated = true;
+  else if (batch && current().ticket === vote.ticket) draw();
 }
 
+// Load the list of batches, and stay on the present question if it is still this person's.
 async function start() {
-  try {
-    batches = await get("batches");
-  } catch (error) {
-    return warn(error.message);
-  }
-  const same = batches.find((other) => other.name === batch?.name && other.done < other.size);
+  await work.loadBatches();
+  const [same, ticket] = batch && !$("#work").hidden ? [work.findBatch(batch.name), current().ticket] : [];
+  changeView(null);
   batch = null;
-  $("#work").hidden = true;
-  const first = same ?? batches.find((other) => other.done && other.done < other.size) ?? findNextBatch();
-  if (first) await open(first);
-  if (!batch) showBatches();
+  if (same) await work.load(same);
+  if (same?.questions.some((question) => question.ticket === ticket && work.isOpen(question))) return open(same, ticket);
+  const unfinished = work.batches.filter(work.hasWork);
+  await openFirstWithWork([same, ...unfinished.filter((other) => other.done), ...unfinished].filter(Boolean));
 }
 
-const onSubmit = (form, work) => form.addEventListener("submit", (event) => (event.preventDefault(), work()));
-onSubmit(flagForm, () => takeForms() && saveAndGoOn());
-onSubmit(editForm, () => takeForms() && amend({}));
-flagForm.onreset = editForm.onreset = closeForms;
+const onSubmit = (form, act) => form.addEventListener("submit", (event) => (event.preventDefault(), act()));
+onSubmit(FORMS.flag, () => choose(null));
+onSubmit(FORMS.edit, () => amend(readChanges(current())));
+for (const form of Object.values(FORMS)) {
+  form.addEventListener("input", () => keepTyped(readTyped()));
+  form.querySelector("[data-cancel]").onclick = () => (keepTyped(null), closeForms(), settle());
+}
 $("#unflag").onclick = () => amend({ flagged: false, flag: null, note: null });
 $("#unedit").onclick = () => amend({ edits: null });
-$("#flag").onclick = () => openForm(flagForm, fillFlag);
-$("#edit").onclick = () => openForm(editForm, fillEdits);
+$("#flag").onclick = () => toggleForm("flag");
+$("#edit").onclick = () => toggleForm("edit");
 $("#unsure").onclick = () => choose("unsure");
-$("#back").onclick = () => pausing || go(at - 1);
-$("#skip").onclick = () => pausing || (at + 1 < batch.size ? go(at + 1) : showBatches());
+$("#back").onclick = () => go(at - 1);
+$("#skip").onclick = () => (at + 1 < batch.size ? go(at + 1) : showBatches());
 $("#reveal").onclick = reveal;
 $("#show-batches").onclick = () => showBatches();
-$("#go-on").onclick = () => open(batch?.done < batch?.size ? batch : findNextBatch());
+$("#go-on").onclick = () => openFirstWithWork([batch, ...listNextBatches()].filter(Boolean)).catch(warn);
 $("#look-again").onclick = () => go(at);
-$("#alert button").onclick = () => ($("#alert").hidden = true);
 
-bindKeys((key, event) => {
-  if (key === "Escape") return closeForms(), true;
-  if (flagForm.hidden) return false;
-  // While the flag form is open, digits name its reasons.
-  if (event.target === flagForm.elements.note) return false;
-  const reason = /^\d$/.test(key) && flagForm.elements.flag[key - 1];
-  if (reason) {
-    reason.checked = true;
-    flagForm.elements.note.focus();
-  }
-  return /^\d$/.test(key);
-});
-outbox.send();
-start();
+drawWords(() => (batch && !$("#work").hidden ? draw() : showBatches()));
+bindInput({ inForm: chooseReason, onUnclear: (key) => drawAlert("key", say("unclear_key", { key })) });
+work.outbox.send();
+start().catch((error) => (warn(error), showBatches()));

@@ -1,9 +1,12 @@
 // The coordinator's pages are drawn by the server. This sends decisions, and says on the next page what was decided.
 
-import { $, LETTERS, bindKeys, post, readEdits } from "./common.js";
+import { $, LETTERS, post } from "./common.js";
+import { bindFields, checkFields, fillField, readEdits } from "./edits.js";
+import { bindInput, settle } from "./input.js";
 import { findShortcuts } from "./shortcuts.js";
 
 const NEWS = "imtihan/news";
+const FAULTS = { blank: "The question and its options cannot be empty.", repeated: "Two options are the same." };
 let busy = false;
 
 function announce(sentence, failed) {
@@ -12,19 +15,31 @@ function announce(sentence, failed) {
   $("#said").hidden = false;
   $("#undo").hidden = true;
   scrollTo(0, 0);
+  settle();
+}
+
+function ask(question, onYes) {
+  $("#question p").textContent = question;
+  $("#confirm").onclick = () => ($("#question").close(), onYes());
+  $("#question [data-cancel]").onclick = () => ($("#question").close(), settle());
+  $("#question").showModal();
+  settle();
 }
 
 // `here` is where undoing the decision leads back to.
 async function decide(address, body, next = location.href, here = location.href) {
   if (busy) return;
   busy = true;
-  const reply = await post(address, body).catch(() => null);
-  if (reply?.ok) {
-    sessionStorage.setItem(NEWS, JSON.stringify({ ...(await reply.json()), here }));
+  const response = await post(address, body).catch(() => null);
+  const reply = response?.ok && (await response.json().catch(() => null));
+  if (reply?.said) {
+    sessionStorage.setItem(NEWS, JSON.stringify({ ...reply, here }));
     return location.replace(next);
   }
-  announce(reply ? await reply.text() : "The server did not answer, so this may not be saved. Try again.", true);
+  const refusal = response?.status >= 400 && response.status < 500 && (await response.text());
   busy = false;
+  if (reply?.ask) ask(reply.ask, () => decide(address, { ...body, confirmed: true }, next, here));
+  else announce(refusal || "The server did not answer, so this may not be saved. Try again.", true);
 }
 
 function showNews() {
@@ -34,6 +49,13 @@ function showNews() {
   announce(news.said);
   $("#undo").hidden = !news.decision;
   $("#undo").onclick = () => decide("undo", { decision: news.decision }, news.here);
+}
+
+// This page's address, naming what it shows and not its position in a list.
+function nameThisPage(names) {
+  const address = new URL(location);
+  for (const [name, value] of Object.entries(names)) address.searchParams.set(name, value);
+  return address.href;
 }
 
 function readCopy(card) {
@@ -48,33 +70,54 @@ function readCopy(card) {
 function bindCase(form) {
   const cards = [...form.querySelectorAll("[data-copy]")];
   const copy_id = cards[0].dataset.copy;
-  const here = new URL(location);
-  here.searchParams.set("copy", copy_id);
-  const send = (address, body) => decide(address, body, form.dataset.next, here.href);
+  const here = nameThisPage({ copy: copy_id });
+  // A reload must show this case again, also after someone else has decided it.
+  history.replaceState(null, "", here);
+  const send = (address, body) => decide(address, { ...body, seen: form.dataset.seen }, form.dataset.next, here);
   const rule = (card, choice) => send("rule", { ...readCopy(card), choice, note: form.elements.note.value || null });
+  const isEdited = (card) => readCopy(card).edits;
+  form.noValidate = true;
   form.onsubmit = (event) => {
     event.preventDefault();
     const key = form.querySelector("[name=key]:checked");
+    if (!key) return announce("Choose the key first.", true);
     const card = key.closest("[data-copy]");
-    if (!readCopy(card).edits && cards.some((other) => readCopy(other).edits)) {
+    if (cards.some((other) => other !== card && isEdited(other)) && !isEdited(card)) {
       return announce("You edited one copy and chose the key on another. Choose it on the copy that you edited.", true);
     }
-    rule(card, key.value);
+    card.querySelector(".edits").open ||= Boolean(isEdited(card));
+    if (checkFields(card.elements, card.querySelectorAll(".option").length, FAULTS)) rule(card, key.value);
   };
   $("#reject").onclick = () => rule(cards[0], null);
   $("#part")?.addEventListener("click", () => send("part", { copy_id }));
-  for (const button of form.querySelectorAll("[data-fill]")) {
+  addEventListener("beforeunload", (event) => {
+    if (!busy && (cards.some(isEdited) || form.elements.note.value)) event.preventDefault();
+  });
+  cards.forEach(bindCopy);
+  const choices = [...cards[0].querySelectorAll("[name=key]")];
+  const shortcuts = findShortcuts(choices.map((choice) => cards[0].elements[choice.value].defaultValue));
+  choices.forEach((choice, position) => (choice.dataset.key = shortcuts.options[position]));
+}
+
+function bindCopy(card) {
+  bindFields(card);
+  for (const button of card.querySelectorAll("[data-fill]")) {
     button.onclick = () => {
-      const card = button.closest("[data-copy]");
-      card.elements[button.dataset.fill].value = button.value;
+      fillField(card.elements[button.dataset.fill], button.value);
       card.querySelector(".edits").open = true;
     };
   }
 }
 
+function bindPair({ a, b, seen, next }) {
+  const here = nameThisPage({ a, b });
+  history.replaceState(null, "", here);
+  $("#same").onclick = () => decide("pair", { a, b, seen, same: true }, next, here);
+  $("#different").onclick = () => decide("pair", { a, b, seen, same: false }, next, here);
+}
+
 if ($("#ruling")) bindCase($("#ruling"));
-$("#same")?.addEventListener("click", () => decide("pair", { ...$("#pair").dataset, same: true }));
-$("#different")?.addEventListener("click", () => decide("pair", { ...$("#pair").dataset, same: false }));
+if ($("#pair")) bindPair($("#pair").dataset);
 $("#reassign")?.addEventListener("submit", (event) => {
   event.preventDefault();
   decide("reassign", Object.fromEntries(new FormData(event.target)));
@@ -82,8 +125,6 @@ $("#reassign")?.addEventListener("submit", (event) => {
 for (const button of document.querySelectorAll("[data-undo]")) {
   button.onclick = () => decide("undo", { decision: button.dataset.undo });
 }
-const choices = [...($("[data-copy]")?.querySelectorAll(".option") ?? [])];
-const shortcuts = findShortcuts(choices.map((choice) => choice.querySelector(".text").textContent));
-choices.forEach((choice, position) => (choice.querySelector("input").dataset.key = shortcuts.options[position]));
-bindKeys();
+for (const menu of document.querySelectorAll(".search select")) menu.onchange = () => menu.form.requestSubmit();
+bindInput({ onUnclear: (key) => announce(`“${key}” could mean more than one option. Use a digit or a click.`, true) });
 showNews();

@@ -1,36 +1,38 @@
 // Votes wait here, and in the browser's storage, until the server says that they are on its disk.
 
 import { post } from "./common.js";
+import { Shelf } from "./shelf.js";
 
 const REFUSALS = [409, 413, 422];
 const RETRY_MS = 2000;
 
 export class Outbox {
-  waiting = new Map();
-  // Why the last attempt failed: "offline", "link" or null.
+  // Why the last attempt failed: "offline", "dead_link" or null.
   trouble = null;
+  #shelf;
   #sending = false;
   #retry;
 
-  constructor(who, onChange, onRefusal) {
+  // `onReply` gets each vote with its receipt, or with `{ outcome: "refused", cause }`.
+  constructor(who, onChange, onReply) {
     // Named by the person and not by the link, so that waiting votes outlive a replaced link.
-    this.prefix = `imtihan/${who}/`;
+    this.#shelf = new Shelf(`imtihan/${who}/`);
     this.onChange = onChange;
-    this.onRefusal = onRefusal;
-    this.#useStorage(() => {
-      for (const name of Object.keys(localStorage).filter((name) => name.startsWith(this.prefix))) {
-        const vote = JSON.parse(localStorage.getItem(name));
-        this.waiting.set(vote.ticket, vote);
-      }
-    });
+    this.onReply = onReply;
     addEventListener("online", () => this.send());
-    addEventListener("beforeunload", (event) => this.waiting.size && event.preventDefault());
+  }
+
+  // The oldest first.
+  get votes() {
+    return [...this.#shelf.values()].sort((a, b) => a.revision - b.revision);
+  }
+
+  get tickets() {
+    return new Set(this.votes.map((vote) => vote.ticket));
   }
 
   add(vote) {
-    this.waiting.set(vote.ticket, vote);
-    this.#useStorage(() => localStorage.setItem(this.prefix + vote.ticket, JSON.stringify(vote)));
-    this.onChange();
+    this.#shelf.set(`${vote.ticket}/${vote.revision}`, vote);
     this.send();
   }
 
@@ -38,33 +40,29 @@ export class Outbox {
     if (this.#sending) return;
     this.#sending = true;
     clearTimeout(this.#retry);
-    while (this.waiting.size) {
-      const [vote] = this.waiting.values();
-      const reply = await post("vote", vote).catch(() => null);
-      // Only 204 is the server's word: a hotel's login page answers 200 to anything.
-      if (reply?.status !== 204 && !REFUSALS.includes(reply?.status)) {
-        this.trouble = reply?.status === 404 ? "link" : "offline";
+    while (this.#shelf.size) {
+      const [vote] = this.votes;
+      const reply = await this.#deliver(vote);
+      if (!reply) {
         this.#retry = setTimeout(() => this.send(), RETRY_MS);
         break;
       }
       this.trouble = null;
-      if (this.waiting.get(vote.ticket) === vote) {
-        this.waiting.delete(vote.ticket);
-        this.#useStorage(() => localStorage.removeItem(this.prefix + vote.ticket));
-      }
-      if (!reply.ok) this.onRefusal(vote, await reply.text().catch(() => ""));
+      this.#shelf.delete([...this.#shelf].find(([, waiting]) => waiting === vote)[0]);
+      this.onReply(vote, reply);
       this.onChange();
     }
     this.#sending = false;
     this.onChange();
   }
 
-  // Storage may be full or switched off. Votes then wait in memory, and closing the page asks first.
-  #useStorage(work) {
-    try {
-      work();
-    } catch (error) {
-      console.warn(error);
-    }
+  async #deliver(vote) {
+    const response = await post("vote", vote).catch(() => null);
+    if (REFUSALS.includes(response?.status)) return { outcome: "refused", cause: await response.text().catch(() => "") };
+    const receipt = await response?.json().catch(() => null);
+    // Only a receipt is the server's word: a hotel's login page answers 200 to anything.
+    if (receipt?.ticket === vote.ticket) return receipt;
+    this.trouble = response?.status === 404 ? "dead_link" : "offline";
+    return null;
   }
 }

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.annotation.app import annotator, common, coordinator
+from pipeline.annotation.app import annotator, common
 from pipeline.annotation.app.origin import describe_origin
-from pipeline.annotation.app.server import MAX_REQUEST_BYTES
+from pipeline.annotation.app.server import COORDINATORS_ROUTERS, MAX_REQUEST_BYTES
 from pipeline.project import open_project
 from tests.helpers import find_free_port
 from tests.pipeline.annotation.team import Team, edit_settings, make_sum, query, read_reasons, rebuild, write_project
@@ -40,17 +40,17 @@ def shared(built, tmp_path_factory):
 
 def list_routes(team):
     ticket = team.find("ali", 1)["ticket"]
-    for module in (common, annotator, coordinator):
-        for route in module.router.routes:
-            yield module, *route.methods, route.path.format(name="app.css", ticket=ticket)
+    closed = [([], common.router), (["coordinator"], annotator.router), *((["ali"], r) for r in COORDINATORS_ROUTERS)]
+    for strangers, router in closed:
+        for route in router.routes:
+            yield strangers, *route.methods, route.path.format(name="app.css", ticket=ticket)
 
 
 def test_each_route_is_closed_to_all_but_its_own_people(shared):
-    strangers = {common: [], annotator: ["coordinator"], coordinator: ["ali"]}
     routes = list(list_routes(shared))
-    for module, method, path in routes:
+    for strangers, method, path in routes:
         near_miss = shared.tokens["coordinator"][:-1]
-        for prefix in ("", "/x", f"/{near_miss}", *(f"/{shared.tokens[name]}" for name in strangers[module])):
+        for prefix in ("", "/x", f"/{near_miss}", *(f"/{shared.tokens[name]}" for name in strangers)):
             reply = shared.client.request(method, prefix + path or "/", json={})
             assert (reply.status_code, reply.text[:22]) == (404, "There is nothing here."), (prefix, path)
     assert len(routes) > 15
@@ -124,9 +124,9 @@ def test_sending_twice_is_one_vote_and_a_late_retry_undoes_nothing(team):
     ticket = team.find("ali", 1)["ticket"]
     sent = [(1, "A"), (1, "A"), (2, "B"), (1, "A")]
 
-    codes = [team.post("ali", "vote", ticket=ticket, revision=n, choice=choice).status_code for n, choice in sent]
+    replies = [team.post("ali", "vote", ticket=ticket, revision=n, choice=choice).json() for n, choice in sent]
 
-    assert codes == [204, 204, 204, 409]
+    assert [reply["outcome"] for reply in replies] == ["saved", "saved", "saved", "merged"]
     assert query(team.folder, "SELECT annotator, choice FROM votes") == [{"annotator": "ali", "choice": "B"}]
     assert [batch["done"] for batch in team.get("ali", "batches").json()] == [1]
     assert team.find("sara", 1)["vote"] is None
@@ -137,6 +137,8 @@ REFUSALS = {
     "two_letters": ({"choice": "AB"}, 409),
     "nothing_said": ({"choice": None}, 409),
     "edit_of_no_option": ({"edits": {"options": {"E": "x"}}}, 409),
+    "blank_option": ({"edits": {"options": {"B": " \N{ZERO WIDTH SPACE}"}}}, 409),
+    "equal_options": ({"edits": {"options": {"B": "\N{LEFT-TO-RIGHT ISOLATE}101 "}}}, 409),
     "unknown_flag": ({"flag": "boring"}, 422),
     "long_note": ({"note": "x" * 50_001}, 422),
     "huge_time": ({"ms": 2**70}, 422),
@@ -158,7 +160,7 @@ ODD = st.one_of(st.none(), st.integers(), st.text(), st.just("\ud800"), st.lists
 @given(st.sampled_from(["rule", "part", "pair", "undo", "reassign"]), ODD, ODD)
 def test_odd_requests_get_a_sentence(shared, address, one, other):
     body = dict.fromkeys(("source", "digest", "copy_id", "a", "decision", "name"), one)
-    body |= dict.fromkeys(("source_id", "b", "heir", "note"), other) | {"choice": "A", "same": True}
+    body |= dict.fromkeys(("source_id", "b", "taker", "note"), other) | {"choice": "A", "same": True}
     address = f"/{shared.tokens['coordinator']}/{address}"
 
     reply = shared.client.post(address, content=json.dumps(body), headers={"content-type": "application/json"})

@@ -1,5 +1,4 @@
 import shutil
-from urllib.parse import parse_qs, urlparse
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -12,7 +11,7 @@ from tests.pipeline.annotation.team import Team, make_sum, read_reasons, rebuild
 
 EXAM = [make_sum(number) for number in range(1, 7)]
 # One question, keyed in two ways.
-RIVALS = {"site": [make_sum(20, "A")], "bank": [make_sum(20, "B")]}
+RIVALS = {"site": [make_sum(20, "A")], "bank": [make_sum(20, "B", options=["120", "1120", "2120", "9"])]}
 CONFLICT = {"site:20": "answer_conflict"}
 
 
@@ -28,16 +27,9 @@ def team(built, tmp_path):
     return Team(shutil.copytree(built, tmp_path / "project"))
 
 
-def read_page(team, address, **params):
-    reply = team.get("coordinator", address, **params)
-    assert reply.status_code == 200, reply.text
-    return LexborHTMLParser(reply.text)
-
-
 def read_queue(team):
-    rows = read_page(team, "queue").css(".rows a")
-    copies = [parse_qs(urlparse(row.attributes["href"]).query)["copy"][0] for row in rows]
-    return {copy: row.css_first(".badge").text().replace(" ", "_") for copy, row in zip(copies, rows, strict=True)}
+    rows = team.read_page("queue").css(".rows a")
+    return {row.css_first(".id").text(): row.css_first(".badge").text().replace(" ", "_") for row in rows}
 
 
 def disagree(team, number):
@@ -55,12 +47,13 @@ def test_the_queue_follows_the_votes_as_a_build_would(team):
     team.vote("ali", 5, "105", flag="damaged_text")
     live = read_queue(team)
 
+    assert live.pop("exam:5") == "flagged"
     assert live == CONFLICT | {"exam:1": "disagreed", "exam:2": "disagreed", "exam:3": "unsure", "exam:4": "flagged"}
     rebuild(team.folder)
     held = {copy: reason for copy, reason in read_reasons(team.folder).items() if reason in DISPUTES}
     assert held == live | {"bank:20": "answer_conflict"}
     team.vote("sara", 2, "102")
-    assert set(read_queue(team)) == set(live) - {"exam:2"}
+    assert set(read_queue(team)) == {*live, "exam:5"} - {"exam:2"}
     assert f"<b>{report_agreement(team.project)['cohen_kappa']:.3f}</b>" in team.get("coordinator", "agreement").text
 
 
@@ -73,14 +66,14 @@ def test_rulings_reach_the_release_and_can_be_undone(team):
     team.rule("site:20", "C")
     team.rule("bank:20", "A")
     assert read_queue(team) == {}
-    assert len(read_page(team, "decisions").css("[data-undo]")) == 4
+    assert len(team.read_page("decisions").css("[data-undo]")) == 4
 
     team.post("coordinator", "undo", decision=mistake)
 
     assert rebuild(team.folder) == {"exam:1": ("11", "adjudicated"), "site:20": ("120", "adjudicated")}
     assert read_reasons(team.folder)["exam:2"] == "rejected"
     assert read_queue(team) == {"exam:3": "disagreed"}
-    assert "rejected" in read_page(team, "case", copy="exam:2").text()
+    assert "rejected" in team.read_page("case", copy="exam:2").text()
 
 
 BAD_RULINGS = {
@@ -97,13 +90,13 @@ def test_a_bad_ruling_is_refused(team):
         reply = team.rule("exam:1", choice, **more)
 
         assert (reply.status_code, sentence in reply.text) == (409, True), reply.text
-    assert "No decisions yet" in read_page(team, "decisions").text()
+    assert "No decisions yet" in team.read_page("decisions").text()
 
 
 def test_conflicting_keys_can_be_different_questions(team):
-    assert read_page(team, "case").css_first("#part")
+    assert team.read_page("case").css_first("#part")
 
-    team.post("coordinator", "part", copy_id="site:20")
+    team.post("coordinator", "part", copy_id="site:20", confirmed=True)
 
     assert read_queue(team) == {}
     assert rebuild(team.folder) == {"site:20": ("120", "source"), "bank:20": ("1120", "source")}
@@ -118,14 +111,16 @@ def test_rejecting_twins_that_an_edit_revealed_rejects_both(team):
     assert rebuild(team.folder) == {}
     # Both have rulings, and the build held them all the same.
     assert read_queue(team) == CONFLICT | {"exam:1": "answer_conflict"}
-    assert len(read_page(team, "case", copy="exam:1").css("[data-copy]")) == 2
+    assert len(team.read_page("case", copy="exam:1").css("[data-copy]")) == 2
 
     decision = team.rule("exam:1", None).json()["decision"]
 
     assert rebuild(team.folder) == {}
     assert [read_reasons(team.folder)[copy] for copy in ("exam:1", "exam:2")] == ["rejected"] * 2
     team.post("coordinator", "undo", decision=decision)
-    assert "No decisions yet" in read_page(team, "decisions").text()
+    assert team.list_ids("decisions") == ["exam:1", "exam:2"]
+    assert read_queue(team) == CONFLICT | {"exam:1": "answer_conflict"}
+    assert len(team.read_page("case", copy="exam:1").css("[data-copy]")) == 2
 
 
 def test_a_case_shows_edits_notes_and_the_text_that_was_voted_on(team):
@@ -137,9 +132,9 @@ def test_a_case_shows_edits_notes_and_the_text_that_was_voted_on(team):
     rebuild(team.folder)
 
     assert read_queue(team) == CONFLICT | {"exam:1": "edit_conflict", "exam:2": "source_changed"}
-    fills = [button.attributes["value"] for button in read_page(team, "case", copy="exam:1").css("[data-fill]")]
+    fills = [button.attributes["value"] for button in team.read_page("case", copy="exam:1").css("[data-fill]")]
     assert fills == ["1 اور 100 کو جمع کریں", "1 میں 100 ملائیں", "physics"]
-    page = read_page(team, "case", copy="exam:2")
+    page = team.read_page("case", copy="exam:2")
     assert "1102" in page.css_first(".panel").text()
     assert page.css(".option .badge") == []
 

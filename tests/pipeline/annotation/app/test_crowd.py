@@ -32,7 +32,7 @@ def test_no_confirmed_vote_is_lost_or_doubled(tmp_path):
             while time.monotonic() < deadline:
                 with suppress(httpx.TransportError):
                     reply = client.post(links[person] + "vote", json={"ticket": cast[1], "revision": 1, "choice": "A"})
-                    assert reply.status_code == 204, reply.text
+                    assert reply.status_code == 200, reply.text
                     confirmed.append(cast)
                     break
                 time.sleep(0.3)

@@ -1,0 +1,99 @@
+"""What the coordinator's pages share: the open work, the search, paging, and the reply to a decision."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Annotated
+
+import polars as pl
+from fastapi import Body, Depends, Query, Response
+
+from pipeline.annotation.app.site import Visit
+from pipeline.annotation.board import Snapshot
+from pipeline.annotation.last_build import BuiltCopy, LastBuild
+from pipeline.annotation.queues import list_open_cases, list_open_pairs
+from pipeline.annotation.search import Search
+from pipeline.annotation.store.connection import open_store
+from pipeline.tables.groups import is_among
+
+PAGE_SIZE = 50
+LONGEST_SEARCH = 500
+Position = Annotated[int, Query(ge=0, lt=2**31)]
+Confirmed = Annotated[bool, Body(embed=True)]
+SearchText = Annotated[str, Query(max_length=LONGEST_SEARCH)]
+
+
+def _read_search(q: SearchText = "", subject: SearchText = "", source: SearchText = "") -> Search:
+    return Search(q.strip(), subject, source)
+
+
+Searched = Annotated[Search, Depends(_read_search)]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The answer to a decision: what was done, or a question that must be confirmed first."""
+
+    said: str | None = None
+    # The names of the decisions that Undo takes back, with spaces between them.
+    decision: str | None = None
+    ask: str | None = None
+
+
+@dataclass(frozen=True)
+class Paging:
+    """One page of a list. `at` is the position of its first row."""
+
+    at: int
+    total: int
+    size: int = PAGE_SIZE
+
+    def cut(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows of this page."""
+        return rows.slice(self.at, self.size)
+
+
+def turn_to(at: int, rows: pl.DataFrame, size: int = PAGE_SIZE) -> Paging:
+    """The page at this position, or the last one if the list has become shorter."""
+    return Paging(at if at < rows.height else max(0, rows.height - 1) // size * size, rows.height, size)
+
+
+@dataclass(frozen=True)
+class Desk:
+    """The coordinator's open work, for one request."""
+
+    visit: Visit
+    snapshot: Snapshot
+    build: LastBuild
+
+    @cached_property
+    def cases(self) -> pl.DataFrame:
+        """The open cases, in the order of the queue."""
+        with open_store(self.visit.project) as store:
+            return list_open_cases(store, self.snapshot.disputes, self.build)
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """The undecided pairs, the most urgent first."""
+        with open_store(self.visit.project) as store:
+            return list_open_pairs(store, self.build)
+
+    def find(self, search: Search, among: pl.Expr) -> pl.DataFrame:
+        """The copies that pass the test `among` and match the search."""
+        return self.snapshot.index.find(self.build.copies.filter(among), search)
+
+    def look_up(self, ids: pl.Series) -> dict[str, BuiltCopy]:
+        """These copies by id, if the build has them."""
+        return {row["id"]: row for row in self.build.list_copies(is_among("id", ids))}
+
+    def render(
+        self, template: str, search: Search, filters: dict[str, str] | None = None, **values: object
+    ) -> Response:
+        """A page that has the search form. Its links keep the search and the page's own `filters`."""
+        given = {name: value for name, value in (asdict(search) | (filters or {})).items() if value}
+        return self.visit.site.render(template, search=search, given=given, **values)
+
+
+def open_desk(visit: Visit) -> Desk:
+    """The desk as it is now. It needs a build."""
+    snapshot = visit.site.board.look(visit.project)
+    return Desk(visit, snapshot, snapshot.build)
