@@ -18,6 +18,7 @@ from pipeline.models import messages
 from pipeline.models.errors import explain_status
 from pipeline.models.messages import Ending, Failure, FailureKind, Reply, Request, Tokens
 from pipeline.models.model import Model
+from schemas.errors import UserError
 
 # With these, the service broke off the reply for reasons of its own, although the status is 200.
 OUTAGES = ("error", "abort", "aborted", "insufficient_system_resource", "network_error")
@@ -34,13 +35,12 @@ _takes_no_temperature: set[tuple[str | None, str]] = set()
 
 def ask(model: Model, request: Request) -> Reply | Failure:
     """Send one request and wait for its reply."""
-    url, key = httpx.URL(str(model.base_url)), model.read_key()
-    body = write_body(model, request)
+    key, body = model.read_key(), write_body(model, request)
     with _connecting:
         client = _make_client()
     try:
         response = client.post(
-            url.copy_with(path=url.path.rstrip("/") + "/chat/completions"),
+            _locate_endpoint(str(model.base_url)),
             json=body,
             headers={"Authorization": f"Bearer {key}"} if key else {},
             timeout=httpx.Timeout(messages.TIMEOUT_SECONDS, connect=messages.CONNECT_SECONDS),
@@ -60,6 +60,15 @@ def ask(model: Model, request: Request) -> Reply | Failure:
         return _read_completion(model, answer)
     except (LookupError, TypeError, AttributeError, ValueError):
         return Failure(FailureKind.DOWN, "its answer was not a chat completion")
+
+
+@cache
+def _locate_endpoint(base_url: str) -> httpx.URL:
+    try:
+        url = httpx.URL(base_url)
+    except httpx.InvalidURL:
+        raise UserError("The base URL is not a web address; give one such as https://api.openai.com/v1.") from None
+    return url.copy_with(path=url.path.rstrip("/") + "/chat/completions")
 
 
 @cache

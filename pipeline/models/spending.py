@@ -7,6 +7,7 @@ in flight and the pending batches can cost.
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from math import inf
+from time import monotonic
 from uuid import uuid4
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
@@ -21,6 +22,7 @@ from schemas.errors import UserError
 
 # After so many calls of one kind, their real length gives a better estimate than our guess.
 CALLS_TO_LEARN_FROM = 5
+SECONDS_BETWEEN_SAVES = 1
 
 
 class SpendingRecord(BaseModel):
@@ -55,7 +57,7 @@ class Spending:
         self._model, self._settings = model, project.settings.models
         self._earlier = read_spending(project)
         self._spent_before = sum(record.dollars or 0 for record in self._earlier)
-        self._spent, self._max_cost = 0.0, max_cost
+        self._spent, self._max_cost, self._saved_at = 0.0, max_cost, -inf
         self.record = SpendingRecord(task=task, model=model.name, effort=model.effort, started=datetime.now(UTC))
         self._path = project.state / "spending" / f"{self.record.started:%Y%m%d-%H%M%S}-{uuid4().hex[:8]}.json"
 
@@ -121,7 +123,9 @@ class Spending:
         record.output_tokens += tokens.output
         self._spent += dollars or 0
         record.dollars = None if dollars is None and not self._spent else self._spent
-        self.save(durable=False)
+        if monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES:
+            self._saved_at = monotonic()
+            self.save(durable=False)
 
     def save(self, *, durable: bool = True) -> None:
         """Write the record, if there was any call."""

@@ -64,12 +64,12 @@ class Tally:
         if isinstance(result, Reply):
             self.work.keep(batch_model or self.model.name, key, result)
             self.spending.add(result.tokens, batch_model)
-            self._faults = [*self._faults, "it takes too long"] if result.ending is Ending.TIMED_OUT else []
+            self._faults = [*self._faults, "does not reply in time"] if result.ending is Ending.TIMED_OUT else []
         elif result.kind is FailureKind.FATAL:
             raise UserError(result.cause)
         elif result.kind is FailureKind.REJECTED:
             self.delayed[key] = Delay.REJECTED, f"the request was rejected ({result.cause})"
-            self._faults.append(result.cause)
+            self._faults.append(f"rejects the requests ({result.cause})")
 
     def delay_at_ceiling(self, key: str) -> None:
         """Note that a key was not asked about, because its call might have passed the ceiling."""
@@ -79,6 +79,5 @@ class Tally:
         """Raise UserError if the last `most` requests were all rejected or timed out."""
         if len(self._faults) >= most:
             raise UserError(
-                f"{self.model.service} rejects the requests ({self._faults[-1]}); "
-                "check the account and the model's settings, then try again."
+                f"{self.model.service} {self._faults[-1]}; check the account and the model's settings, then try again."
             )
