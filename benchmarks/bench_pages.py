@@ -11,7 +11,9 @@ import psutil
 import pymupdf
 
 from benchmarks.harness import ROOT, Bench, Timing, time_call, time_command
-from pipeline.pages.workers import CORES, call_isolated, open_executor
+from pipeline.documents.formats.pdf.child_process import CORES, call_isolated
+from pipeline.pages.images import DRAW_PAGE
+from pipeline.pages.workers import open_executor
 from tests.papers import Papers, Reader, make_pdf
 from tests.standins.claude import Claude
 
@@ -56,7 +58,7 @@ def compare_drawing(bench: Bench, kind: str, files: list[Path]) -> None:
 
     def draw() -> None:
         with open_executor(CORES) as executor:
-            list(executor.map(lambda page: call_isolated("draw_page", *page), pages))
+            list(executor.map(lambda page: call_isolated(DRAW_PAGE, *page), pages))
 
     what, baseline = f"draw {PAGES} {kind} pages", "a loop of 300 dpi colour JPEGs"
     start = sum(os.times()[:4])
@@ -95,7 +97,7 @@ def compare_calls(bench: Bench) -> None:
 
 
 def compare_memory(bench: Bench, bank: Path) -> None:
-    """A hidden line makes a page's layer unsound, so that the same file is drawn instead of parsed."""
+    """Much hidden text makes a page's layer unsound, so that the same file is drawn instead of parsed."""
     for how, use_layers in (("parse", True), ("draw", False)):
         timings = []
         for count in (50, 849):
@@ -104,7 +106,7 @@ def compare_memory(bench: Bench, bank: Path) -> None:
             with pymupdf.open(bank) as document:
                 document.select(range(count))
                 for page in [] if use_layers else document:
-                    page.insert_text((20, 20), "a hidden line", render_mode=3)
+                    page.insert_text((20, 20), "Hidden text. " * 400, fontsize=0.1, render_mode=3)
                 document.save(papers.folder / "papers/a.pdf", garbage=1)
             timings.append(measure_processes(papers.folder))
         bench.record(f"{how} 50 pages; the memory is of all processes", timings[0])

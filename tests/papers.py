@@ -66,7 +66,8 @@ def read_call(request):
     """The task, and the number of the scan."""
     image = open_image(request).convert("L")
     bars = (image.getpixel((int((bit + 0.5) * image.width / BITS), image.height // 4)) < 128 for bit in range(BITS))
-    task = "extract" if "sections" in request["output_config"]["format"]["schema"]["properties"] else "classify"
+    fields = request["output_config"]["format"]["schema"]["properties"]
+    task = "extract" if "sections" in fields else "keys" if "groups" in fields else "classify"
     return task, sum(bar << bit for bit, bar in enumerate(bars))
 
 
@@ -87,9 +88,10 @@ def section(*questions, **changes):
     return plain | {"starts_paper": False, "earlier_passage": False, "questions": list(questions)} | changes
 
 
-def transcript(*parts, **changes):
+def transcript(*parts, shown="none", **changes):
     """From sections, or from the questions of a single section."""
-    return {"sections": list(parts) if parts and "questions" in parts[0] else [section(*parts, **changes)]}
+    sections = list(parts) if parts and "questions" in parts[0] else [section(*parts, **changes)]
+    return {"sections": sections, "answers_shown": shown}
 
 
 def kind(name="questions", **changes):
@@ -111,6 +113,8 @@ class Reader:
             reply = reply() if callable(reply) else reply
             if reply is not None:
                 return reply if isinstance(reply, Response) else say(reply)
+        if task == "keys":
+            return say({"groups": []})
         return say(kind() if task == "classify" else transcript(question(scan), subject="Biology", level="9th Class"))
 
     def count(self, task):

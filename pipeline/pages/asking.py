@@ -9,15 +9,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from math import inf
 
+from pipeline.documents.reading_model import list_models, pin_model
 from pipeline.models.asker import Asker
 from pipeline.models.messages import Job
 from pipeline.models.model import Model
 from pipeline.models.spending import Spending
 from pipeline.models.work import Delay, Limits
 from pipeline.pages.page import Page
-from pipeline.pages.page_models import list_page_models
-from pipeline.pages.page_work import PageWork
-from pipeline.pages.stored_replies import Store, Task, is_open
+from pipeline.pages.page_work import TASKS, PageWork
+from pipeline.pages.stored_replies import ReplyStore, Task, is_open
 from pipeline.pages.workers import open_executor
 from pipeline.project import Project
 from pipeline.util.terminal import phrase_count
@@ -44,16 +44,21 @@ class Asked:
     final: bool = True
     # Pages with a text layer that a model would have read again.
     in_doubt: int = 0
+    # For each file with text layers, the layout and the keys that the parser found.
+    summaries: list[str] = field(default_factory=list)
 
 
 def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool) -> Asked:
     """`pages` are all that go on at this stage, since those that await extraction count against the cap."""
     pages, asked = list(pages), Asked()
-    failed = {page.read_as: page for page in pages if page.read_as and (task == "extract" or not page.layer)}
+    failed = {page.read_as: page for page in pages if page.read_as and (task != "classify" or not page.parsed)}
     faults: dict[str, str] = {}
-    for index, model in enumerate(list_page_models(project)):
-        store = Store(project, model.name) if index else Store(project)
+    for index, model in enumerate(list_models(project)):
+        store = ReplyStore(project, model.name) if index else ReplyStore(project)
         missing = {key: page for key, page in failed.items() if is_open(store.read(task, key))}
+        for key, page in failed.items() if pay else ():
+            if model.can_be_asked or store.is_known(key):
+                store.note_image(page)
         if missing and pay and model.can_be_asked:
             _pay_for(task, missing, [] if index else pages, model, store, project, asked)
         elif missing:
@@ -77,11 +82,13 @@ def _explain_failure(attempts: list[Attempt]) -> str:
 
 
 def _hold_unpaid(
-    task: Task, missing: Mapping[str, Page], model: Model, store: Store, project: Project, asked: Asked
+    task: Task, missing: Mapping[str, Page], model: Model, store: ReplyStore, project: Project, asked: Asked
 ) -> None:
     asked.unanswered |= dict.fromkeys(missing, (Reason.NEEDS_OCR, "only a model can read it"))
-    asked.in_doubt += sum(bool(page.layer) for page in missing.values())
-    requests = [PageWork("extract", missing, project, store).write_request(next(iter(missing)))] * len(missing)
+    asked.in_doubt += sum(bool(page.parsed) for page in missing.values())
+    requests = [
+        PageWork("extract" if task == "classify" else task, missing, project, store).write_request(next(iter(missing)))
+    ] * len(missing)
     if task == "classify":
         requests += [PageWork(task, missing, project, store).write_request(next(iter(missing)))] * len(missing)
     estimate = Spending(project, model, "classify and extract" if task == "classify" else task)
@@ -96,7 +103,7 @@ def _pay_for(
     missing: Mapping[str, Page],
     pages: list[Page],
     model: Model,
-    store: Store,
+    store: ReplyStore,
     project: Project,
     asked: Asked,
 ) -> None:
@@ -119,19 +126,19 @@ def _pay_for(
                 chosen, unaffordable = chosen[:affordable], chosen[affordable:]
             estimate = reading.describe_estimate([request] * len(chosen), batch=limits.batch)
             then = f"Reading them all would then cost {estimate}."
-        if chosen:
-            store.pin_model()
-        asker.announce(chosen, f"{task} {phrase_count(len(chosen), 'page')}", then)
+        if chosen and model.name == ReplyStore(project).model:
+            pin_model(project)
+        asker.announce(chosen, f"{TASKS[task].verb} {phrase_count(len(chosen), 'page')}", then)
         asker.run(chosen, open_executor)
         asker.delay_at_ceiling(unaffordable)
         if not any(store.folder.glob(f"*/{store.locate(task, '*').name}")):
             # No request of this kind has ever been accepted.
             asker.fail_if_all_rejected()
-    _note_delays(task, asker.delayed, capped, ocr.max_pages, asked)
+    _note_delays(TASKS[task].verb, asker.delayed, capped, ocr.max_pages, asked)
 
 
 def _note_delays(
-    task: Task, delayed: Mapping[str, tuple[Delay, str]], capped: list[Job], max_pages: int, asked: Asked
+    verb: str, delayed: Mapping[str, tuple[Delay, str]], capped: list[Job], max_pages: int, asked: Asked
 ) -> None:
     asked.unanswered |= {key: (DELAYS[delay][0], cause) for key, (delay, cause) in delayed.items()}
     asked.unanswered |= {
@@ -139,18 +146,18 @@ def _note_delays(
     }
     if capped:
         left = phrase_count(len(capped), "page")
-        asked.notes.append(f"The cap of {max_pages:,} left {left} to {task}; build again, or raise max_pages in [ocr].")
+        asked.notes.append(f"The cap of {max_pages:,} left {left} to {verb}; build again, or raise max_pages in [ocr].")
     for delay, count in Counter(delay for delay, _ in delayed.values()).items():
-        asked.notes.append(DELAYS[delay][1].format(phrase_count(count, "page"), task))
+        asked.notes.append(DELAYS[delay][1].format(phrase_count(count, "page"), verb))
     asked.final = asked.final and not (delayed or capped)
 
 
-def _count_backlog(pages: list[Page], store: Store) -> int:
+def _count_backlog(pages: list[Page], store: ReplyStore) -> int:
     """The pages that are known to hold questions, and that the model has still to read."""
 
     def awaits_extraction(page: Page) -> bool:
         classification = store.find(Classification, page.read_as)
-        return bool(page.layer) or (classification is not None and classification.kind == "questions")
+        return bool(page.parsed) or (classification is not None and classification.kind == "questions")
 
     keys = {page.read_as for page in pages if page.read_as and awaits_extraction(page)}
     return sum(is_open(store.read("extract", key)) for key in keys)

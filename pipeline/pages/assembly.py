@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from pipeline.pages.options import Labels
+from normalization.grammar.alphabets import Alphabets, fold_label
+from pipeline.documents.evidence import FIRST
 from pipeline.pages.page import Page
-from pipeline.pages.printed import PrintedQuestion
+from pipeline.pages.text_pages import ParsedQuestion
 from schemas.ledger import Reason
 from schemas.replies import Classification, Option, Question, Section, Transcript
 
@@ -20,8 +21,8 @@ ROMAN_DIGITS = {"i": 1, "v": 5, "x": 10, "l": 50}
 
 
 @dataclass
-class Draft:
-    """A question, or the ledger's word on one."""
+class PageQuestion:
+    """A question that is being put together from its pages, or the reason why one is missing."""
 
     page: Page
     # Numbers are compared only within a stretch: one paper's pages, with no unread page between them.
@@ -34,7 +35,12 @@ class Draft:
     passage: str | None = None
     subject: str | None = None
     level: str | None = None
-    keys: list[str] = field(default_factory=list)
+    # The title above it, which may name its paper's variant.
+    heading: str | None = None
+    # Whether its words are from a model, and not from a text layer.
+    is_transcribed: bool = False
+    marked: list[int] = field(default_factory=list)
+    key_evidence: str | None = None
     needs_figure: bool = False
     runs_on: bool = False
     last_page: int = 0
@@ -43,9 +49,22 @@ class Draft:
 
     @property
     def value(self) -> int | None:
+        """Its number as an integer."""
         return read_number(self.number)
 
+    @property
+    def labels(self) -> list[str]:
+        """The printed labels of its options, or nothing unless each has one."""
+        labels = [option.label for option in self.options]
+        return labels if all(labels) else []
+
+    @property
+    def has_own_key(self) -> bool:
+        """Whether the paper gives its key, and not just the source's setting."""
+        return bool(self.marked) and self.key_evidence != FIRST
+
     def stop(self, reason: Reason, cause: str) -> None:
+        """Hold it. The first cause is the one that people see."""
         if self.reason is None:
             self.reason, self.cause = reason, cause
 
@@ -62,11 +81,13 @@ def read_number(printed: str | None) -> int | None:
 
 
 class Assembler:
-    def __init__(self, labels: Labels, names_subject: Names, names_level: Names) -> None:
-        self._labels, self._names_subject, self._names_level = labels, names_subject, names_level
-        self._drafts: list[Draft] = []
+    """Puts the pages of one file together. Use a new one for each file."""
+
+    def __init__(self, alphabets: Alphabets, names_subject: Names, names_level: Names) -> None:
+        self._alphabets, self._names_subject, self._names_level = alphabets, names_subject, names_level
+        self._drafts: list[PageQuestion] = []
         # The last question, while the next page may still add to it.
-        self._open: Draft | None = None
+        self._open: PageQuestion | None = None
         self._subject: str | None = None
         self._level: str | None = None
         self._passage: str | None = None
@@ -75,7 +96,8 @@ class Assembler:
 
     def assemble(
         self, pages: list[Page], transcripts: Mapping[int, Transcript], kinds: Mapping[int, Classification]
-    ) -> list[Draft]:
+    ) -> list[PageQuestion]:
+        """The questions of `pages`, from what was read on them and what kind each is, by page number."""
         last: Page | None = None
         for page in pages:
             if page.page > (last.page if last else 0) + 1:
@@ -101,11 +123,19 @@ class Assembler:
             self._pass_unread(last.page + 1)
         self._close()
         for draft in self._drafts:
-            if (ordered := self._labels.put_in_order(draft.options)) is None:
-                labels = ", ".join(option.label[:5] for option in draft.options[:8])
-                draft.stop(Reason.UNREADABLE_QUESTION, f"its options are labelled {labels}")
-            draft.options = ordered or draft.options
+            if draft.is_transcribed:
+                self._order_options(draft)
         return self._drafts
+
+    def _order_options(self, draft: PageQuestion) -> None:
+        """Follow the labels, and hold the question if one is repeated or skipped. Unknown labels keep their order."""
+        labels = [fold_label(option.label) for option in draft.options]
+        places = self._alphabets.find_places(labels)
+        if places and sorted(places) == list(range(len(places))):
+            draft.options = [draft.options[places.index(place)] for place in range(len(places))]
+        elif labels and all(map(self._alphabets.list_places, labels)):
+            printed = ", ".join(option.label[:5] for option in draft.options[:8])
+            draft.stop(Reason.UNREADABLE_QUESTION, f"its options are labelled {printed}")
 
     def _read_page(self, page: Page, transcript: Transcript) -> None:
         questions = [question for section in transcript.sections for question in section.questions]
@@ -131,7 +161,7 @@ class Assembler:
                 value = read_number(question.number)
                 covered = value is not None and 1 < value <= self._passage_until
                 self._open = draft = self._begin(page, shared or (carried if covered else None))
-                draft.number = question.number
+                draft.number, draft.heading = question.number, section.subject
                 _extend(draft, question, page.page)
                 if question.continued:
                     draft.stop(Reason.UNREADABLE_QUESTION, "it begins on an earlier page, where it was not found")
@@ -140,8 +170,10 @@ class Assembler:
                 if not draft.passage and not section.earlier_passage:
                     self._passage, self._passage_until = None, 0
 
-    def _begin(self, page: Page, passage: str | None) -> Draft:
-        draft = Draft(page, self._stretch, self._from_top, passage=passage, subject=self._subject, level=self._level)
+    def _begin(self, page: Page, passage: str | None) -> PageQuestion:
+        draft = PageQuestion(
+            page, self._stretch, self._from_top, passage=passage, subject=self._subject, level=self._level
+        )
         self._drafts.append(draft)
         return draft
 
@@ -184,13 +216,13 @@ class Assembler:
         draft, self._open = self._open, None
         if draft is None:
             return
-        short = len(draft.options) < self._labels.fewest
+        short = len(draft.options) < min(self._alphabets.profile.option_counts)
         shorter = len(self._drafts) > 1 and len(draft.options) < len(self._drafts[-2].options)
         if (obstacle and (draft.runs_on or short or shorter)) or (draft.runs_on and short):
             draft.stop(Reason.UNREADABLE_QUESTION, f"its end is missing{f', and {obstacle}' if obstacle else ''}")
 
 
-def _extend(draft: Draft, part: Question, page: int) -> None:
+def _extend(draft: PageQuestion, part: Question, page: int) -> None:
     if draft.options and part.text:
         last = draft.options[-1]
         draft.options[-1] = Option(label=last.label, text=f"{last.text} {part.text}")
@@ -206,8 +238,10 @@ def _extend(draft: Draft, part: Question, page: int) -> None:
     draft.runs_on, draft.last_page = part.runs_on, page
     if not part.legible:
         draft.stop(Reason.UNREADABLE_QUESTION, "the model could not read it")
-    if isinstance(part, PrintedQuestion):
-        draft.keys += part.keys
-        draft.last_page = part.last_page
-        if part.doubt:
-            draft.stop(Reason.NEEDS_OCR, part.doubt)
+    if not isinstance(part, ParsedQuestion):
+        draft.is_transcribed = True
+        return
+    draft.marked, draft.key_evidence = part.marked, part.key_evidence
+    draft.heading, draft.last_page = part.heading, part.last_page
+    if part.reason:
+        draft.stop(part.reason, part.doubt or "")

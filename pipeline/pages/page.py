@@ -1,13 +1,11 @@
 """A page of a source's PDF, and how it travels between stages."""
 
-import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 import polars as pl
 
-from pipeline.pages.layer import Layer
 from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
 from schemas.tables import DOCUMENTS, lay_out
@@ -21,7 +19,8 @@ PAGES = lay_out(
         "source_id": pl.String,
         "page": pl.Int32,
         "length": pl.Int32,
-        "layer": pl.String,
+        "parsed": pl.String,
+        "image": pl.String,
         "read_as": pl.String,
         "reason": pl.String,
         "detail": pl.String,
@@ -31,6 +30,8 @@ PAGES = lay_out(
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """One page, with its file's row of DOCUMENTS."""
+
     source: str
     sha256: str
     path: str
@@ -43,9 +44,11 @@ class Page:
     page: int = 0
     # How many pages the file has.
     length: int = 0
-    # As JSON, if questions can be read from it.
-    layer: str | None = None
-    # If a model is to read it: "sha256/page" of the page, among those with the same pixels, that is paid for.
+    # If it has a sound text layer: its `ParsedPage`, as JSON.
+    parsed: str | None = None
+    # If it has been drawn: the digest of its image.
+    image: str | None = None
+    # If a model is to read it: "sha256/page" of the page, among those with the same image, that is paid for.
     read_as: str | None = None
     # Why it goes no further.
     reason: str | None = None
@@ -53,21 +56,26 @@ class Page:
 
     @property
     def key(self) -> str:
+        """Names the page by its file's bytes and its number."""
         return f"{self.sha256}/{self.page}"
 
     @property
     def location(self) -> str:
+        """For people, such as "paper.pdf, page 3"."""
         return f"{self.document}, page {self.page}" if self.page else self.document
 
     def stop(self, reason: Reason, cause: str) -> "Page":
-        return replace(self, reason=reason.value, detail=f"{self.location}: {cause}.", layer=None)
+        """The same page, with the reason why it goes no further."""
+        return replace(self, reason=reason.value, detail=f"{self.location}: {cause}.", parsed=None)
 
 
 def tabulate_pages(pages: Iterable[Page]) -> pl.DataFrame:
+    """The pages as a table of PAGES."""
     return pl.DataFrame([[getattr(page, name) for name in PAGES] for page in pages], PAGES, orient="row")
 
 
 def list_pages(*tables: pl.DataFrame) -> list[Page]:
+    """The pages in tables of PAGES."""
     return [Page(**row) for table in tables for row in table.iter_rows(named=True)]
 
 
@@ -75,10 +83,6 @@ def group_documents(pages: Iterable[Page]) -> Iterator[list[Page]]:
     """Each file's pages, in an order that no file's name or place can change."""
     ordered = sorted(pages, key=lambda page: (page.source, page.sha256, page.page, page.source_id))
     return (list(group) for _, group in groupby(ordered, key=lambda page: (page.source, page.sha256)))
-
-
-def load_layers(pages: Iterable[Page]) -> dict[int, Layer]:
-    return {page.page: Layer.load(json.loads(page.layer)) for page in pages if page.layer}
 
 
 def judge_pages(pages: Iterable[Page], earlier: pl.DataFrame | None = None) -> Result:

@@ -11,16 +11,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from pipeline.documents.formats.pdf.child_process import PdfError
 from pipeline.models.messages import Ending, Image, ImageError, Job, Reply, Request
 from pipeline.models.structured import DOES_NOT_FIT, parse_reply
 from pipeline.pages.images import find_top_edge, load_image, locate_cache, locate_image
 from pipeline.pages.page import Page
 from pipeline.pages.sizes import MAX_TOKENS, SMALL_SIDE, count_tokens
-from pipeline.pages.stored_replies import Store, Task, is_open
-from pipeline.pages.workers import PdfError
+from pipeline.pages.stored_replies import ReplyStore, Task, is_open
 from pipeline.project import Project
 from schemas.profile import Profile
-from schemas.replies import Attempt, Classification, Edge, Transcript
+from schemas.replies import Attempt, Classification, Edge, KeyReading, PageReply, Transcript
 
 # Two papers on one page may share a question. Three copies are a loop.
 LOOP_COPIES = 3
@@ -30,7 +30,9 @@ LOOP_COPIES = 3
 class PageTask:
     """One kind of question about a page."""
 
-    schema: type[Classification | Transcript]
+    schema: type[PageReply]
+    # For messages, as in "3 pages to classify".
+    verb: str
     text: str
     # Thinking counts against this limit too. A further attempt gets twice as much.
     max_tokens: int
@@ -41,27 +43,40 @@ class PageTask:
 
 
 TASKS: dict[Task, PageTask] = {
-    "classify": PageTask(Classification, "Classify this page.", 2_000, 100, 200, SMALL_SIDE),
+    "classify": PageTask(Classification, "classify", "Classify this page.", 2_000, 100, 200, SMALL_SIDE),
     # The usual reply has a dozen questions.
-    "extract": PageTask(Transcript, "Transcribe this page's questions.", 16_000, 2_500, 1_500),
+    "extract": PageTask(Transcript, "extract", "Transcribe this page's questions.", 16_000, 2_500, 1_500),
+    # The second reading goes the other way, so that a slip of one row or column is not made twice.
+    "keys": PageTask(
+        KeyReading, "search for keys", "Copy this page's keys, from the first to the last.", 16_000, 800, 800
+    ),
+    "keys_again": PageTask(
+        KeyReading,
+        "search again for keys",
+        "Copy this page's keys. In each group, begin with the highest number and work backwards.",
+        16_000,
+        800,
+        800,
+    ),
 }
 
 
 def write_prompt(profile: Profile, task: Task) -> str:
     """The instructions for a task, from the profile."""
     rules = profile.pages
-    prompt = rules.classify_prompt if task == "classify" else f"{rules.extract_prompt}\n\n{rules.advice}"
+    prompts = {"classify": rules.classify_prompt, "extract": f"{rules.extract_prompt}\n\n{rules.advice}"}
+    prompt = prompts.get(task, rules.keys_prompt)
     return prompt.replace("{languages}", " or ".join(profile.languages.values())).strip()
 
 
 class PageWork:
     """One task on some pages, for the model whose replies are in `store`. See `pipeline.models.work.Work`."""
 
-    def __init__(self, task: Task, pages: Mapping[str, Page], project: Project, store: Store) -> None:
+    def __init__(self, task: Task, pages: Mapping[str, Page], project: Project, store: ReplyStore) -> None:
         """`pages` are by the key that their replies are stored under."""
         self.task, self._pages, self._project, self._store = task, pages, project, store
         self._prompt, self._cache = write_prompt(project.profile, task), locate_cache(project)
-        self._every_reply = Store(project)
+        self._every_reply = ReplyStore(project)
 
     def write_job(self, key: str) -> Job | None:
         """The next request about a page, or None if it needs none."""
@@ -82,11 +97,12 @@ class PageWork:
             schema=task.schema,
             usual_reply_tokens=task.usual_reply_tokens,
             usual_thinking_tokens=task.usual_thinking_tokens,
+            is_retry=is_retry,
         )
 
     def keep(self, model: str, key: str, reply: Reply) -> None:
-        """Store the attempt, and the reply if it is good."""
-        store = self._store if model == self._store.model else Store(self._project, model)
+        """ReplyStore the attempt, and the reply if it is good."""
+        store = self._store if model == self._store.model else ReplyStore(self._project, model)
         # A run that was killed while it collected a batch has stored some of the replies.
         if store.read(self.task, key).reply:
             return

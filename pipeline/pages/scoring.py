@@ -15,7 +15,7 @@ from rapidfuzz.distance import Levenshtein
 from normalization import clean
 from pipeline.models.model import Model
 from pipeline.pages.read_pages import read_documents
-from pipeline.pages.stored_replies import Store
+from pipeline.pages.stored_replies import ReplyStore
 from pipeline.project import Project, lock_project
 from pipeline.util.files import digest_path
 from pipeline.util.terminal import say
@@ -69,7 +69,7 @@ def score_models(project: Project, transcription: Path, models: list[str]) -> li
     documents, scores, key_sent_to = pl.DataFrame(files, DOCUMENTS), [], None
     with lock_project(project):
         for trial in _make_trials(project, models):
-            model = Model(Store(trial).model, trial.settings.ocr.base_url)
+            model = Model(ReplyStore(trial).model, trial.settings.ocr.base_url)
             # One key must not go to two services. A model whose replies are all stored needs no call.
             is_second_service = bool(model.base_url and model.read_key()) and key_sent_to not in (None, model.address)
             rows, notes = read_documents(documents, trial, pay=False, only=only)
@@ -95,7 +95,7 @@ def _make_trials(project: Project, models: list[str]) -> list[Project]:
             raise UserError(f"--model takes NAME or NAME@URL, but {error}.") from None
         if any(change["model"] == name for change in changes):
             raise UserError(f'Two models are named "{name}", and replies are stored by name; give each its own.')
-        own: dict[str, object] = {} if name == Store(project).model else {"effort": None, "model_args": {}}
+        own: dict[str, object] = {} if name == ReplyStore(project).model else {"effort": None, "model_args": {}}
         changes.append({"model": name, "base_url": base_url, **own})
     trials = [ocr.model_copy(update={"batch": False, "fallback_model": None, **change}) for change in changes or [{}]]
     return [

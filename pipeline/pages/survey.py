@@ -5,31 +5,58 @@ This is a unit of work for any worker. What it finds is kept in build/pages/, so
 
 import json
 import re
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from pipeline.pages.images import locate_image, save_image
-from pipeline.pages.layer import Layer
-from pipeline.pages.workers import OverLimitError, PdfError, call_isolated
+from pipeline.documents.formats.pdf.child_process import OverLimitError, PdfError, call_isolated
+from pipeline.documents.formats.pdf.layer import Layer
+from pipeline.documents.formats.pdf.whole_file import COUNT_PAGES, IS_EMPTY, READ_LAYER
+from pipeline.pages.images import DRAW_PAGE, locate_image, save_image
 from pipeline.util.files import digest_value, write_json
 from schemas.ledger import Reason
+from schemas.profile import Profile
 
-# The share of a page's words that common English words make up, at the least, if it is English.
+# Old fonts for other scripts put their letters in the places of Latin ones. These scripts have no such fonts.
+PLAIN_SCRIPTS = ("", "Latn", "Cyrl", "Hans", "Hant", "Jpan", "Kore")
+COMMON_ENGLISH = "and are by called following for from how in is not of that the this to was what which who with"
+# Shares of a page's words. English has at least so many common words, and at most so many like "vkSj" or "D;k".
 MIN_ENGLISH = 0.06
+MAX_ODD_WORDS = 0.1
+ODD_WORD = re.compile(r"[a-z][A-Z]|[A-Za-z][;\[\]{}|~^@][A-Za-z]")
+OTHER_LETTERS = re.compile(r"[^\W\d_A-Za-zÀ-ɏ]{3}")
+
+
+class LatinRule(NamedTuple):
+    """What to do with a layer that has only Latin letters."""
+
+    # If there are any, such a layer is trusted only where these words show it to be English.
+    english_words: tuple[str, ...]
+    drops_english: bool
+
+
+def choose_latin_rule(profile: Profile) -> LatinRule:
+    """A profile that lists `english_words` has no use for pages that are all English."""
+    if listed := profile.pages.english_words:
+        return LatinRule(listed, drops_english=True)
+    return LatinRule(() if profile.script in PLAIN_SCRIPTS else tuple(COMMON_ENGLISH.split()), drops_english=False)
 
 
 class Chunk(NamedTuple):
+    """Some pages of one file. With no `latin_rule`, they are drawn whatever their layers are like."""
+
     pdf: Path
     sha256: str
     pages: tuple[int, ...]
     cache: Path
-    english_words: tuple[str, ...]
-    use_layers: bool
+    latin_rule: LatinRule | None
 
 
-class Sighting(NamedTuple):
+class SurveyedPage(NamedTuple):
+    """A page's layer as JSON, or the digest of its image, or the reason why it goes no further."""
+
     layer: str | None = None
-    pixels: str | None = None
+    image: str | None = None
     reason: str | None = None
     cause: str = ""
 
@@ -37,41 +64,60 @@ class Sighting(NamedTuple):
 def count_pages(pdf: Path) -> int | str:
     """The number of pages, or what is wrong with the file."""
     try:
-        return int(call_isolated("count_pages", pdf))
+        return int(call_isolated(COUNT_PAGES, pdf))
     except PdfError as error:
         return f"it {error}"
 
 
-def survey_chunk(chunk: Chunk) -> list[Sighting]:
-    kept = chunk.cache / chunk.sha256 / f"{digest_value([chunk.pages, chunk.english_words, chunk.use_layers])}.json"
+def survey_chunk(chunk: Chunk) -> list[SurveyedPage]:
+    """Look at each page of a chunk, unless an earlier build has."""
+    kept = chunk.cache / chunk.sha256 / f"{digest_value([chunk.pages, chunk.latin_rule])}.json"
     try:
-        return [Sighting(*fields) for fields in json.loads(kept.read_bytes())]
+        return [SurveyedPage(*fields) for fields in json.loads(kept.read_bytes())]
     except (FileNotFoundError, ValueError):
-        sightings = []
+        surveyed = []
     for page in chunk.pages:
         try:
-            sightings.append(_survey_page(chunk, page))
+            surveyed.append(_survey_page(chunk, page))
         except PdfError as error:
             reason = Reason.TOO_LARGE if isinstance(error, OverLimitError) else Reason.UNREADABLE_FILE
-            sightings.append(Sighting(reason=reason.value, cause=f"it {error}"))
+            surveyed.append(SurveyedPage(reason=reason.value, cause=f"it {error}"))
     # A failure may have been the machine's.
-    if not any(sighting.reason in (Reason.TOO_LARGE, Reason.UNREADABLE_FILE) for sighting in sightings):
-        write_json(kept, sightings, durable=False)
-    return sightings
+    if not any(page.reason in (Reason.TOO_LARGE, Reason.UNREADABLE_FILE) for page in surveyed):
+        write_json(kept, surveyed, durable=False)
+    return surveyed
 
 
-def _survey_page(chunk: Chunk, page: int) -> Sighting:
-    layer: Layer | None = call_isolated("read_layer", chunk.pdf, page) if chunk.use_layers else None
-    if layer:
-        text = " ".join(line.text for line in layer.lines).lower()
-        if not chunk.english_words or re.search("[\N{CYRILLIC SMALL LETTER A}-\N{CYRILLIC SMALL LETTER YA}]{3}", text):
-            return Sighting(layer=json.dumps(vars(layer), ensure_ascii=False))
-        # Latin letters alone prove nothing: old Urdu fonts put their glyphs there, and the Urdu may be a picture.
-        words = text.split()
-        if not layer.figures and sum(word in chunk.english_words for word in words) >= MIN_ENGLISH * len(words):
-            return Sighting(reason=Reason.ENGLISH_ONLY.value, cause="its text layer is all English")
-    jpeg, pixels = call_isolated("draw_page", chunk.pdf, page)
-    if pixels is None:
-        return Sighting(reason=Reason.BLANK_PAGE.value, cause="it is blank")
+def _survey_page(chunk: Chunk, page: int) -> SurveyedPage:
+    blank = SurveyedPage(reason=Reason.BLANK_PAGE.value, cause="it is blank")
+    if chunk.latin_rule:
+        layer: str | None = call_isolated(READ_LAYER, chunk.pdf, page)
+        if layer and (judged := _judge_layer(layer, chunk.latin_rule)):
+            return judged
+        if not layer and call_isolated(IS_EMPTY, chunk.pdf, page):
+            return blank
+    jpeg, is_blank = call_isolated(DRAW_PAGE, chunk.pdf, page)
+    if is_blank:
+        return blank
     save_image(locate_image(chunk.cache, f"{chunk.sha256}/{page}"), jpeg)
-    return Sighting(pixels=pixels)
+    return SurveyedPage(image=sha256(jpeg).hexdigest())
+
+
+def _judge_layer(stored: str, rule: LatinRule) -> SurveyedPage | None:
+    """None if only a model can tell what the page says."""
+    if not rule.english_words or OTHER_LETTERS.search(stored):
+        return SurveyedPage(layer=stored)
+    layer = Layer.load(stored)
+    words = " ".join(line.text for line in layer.lines).split()
+    common, odd = sum(word.lower() in rule.english_words for word in words), sum(map(bool, map(ODD_WORD.search, words)))
+    # A list of keys has no words to judge by.
+    if sum(len(word) > 2 and word.isalpha() for word in words) < len(words) / 10 and not odd and len(words) > 20:
+        return SurveyedPage(layer=stored)
+    if common < MIN_ENGLISH * len(words) or odd > MAX_ODD_WORDS * len(words):
+        return None
+    if not rule.drops_english:
+        return SurveyedPage(layer=stored)
+    # The benchmark's own language may be on the page as a picture.
+    return (
+        None if layer.figures else SurveyedPage(reason=Reason.ENGLISH_ONLY.value, cause="its text layer is all English")
+    )

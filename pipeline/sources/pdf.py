@@ -16,12 +16,14 @@ from pydantic import Field
 from normalization.labels import Labeller
 from pipeline.sources.rows import Rejected
 from pipeline.util.files import digest_path
+from pipeline.util.text_files import Encoding
 from pipeline.web.downloader import holds_pdf
 from pipeline.web.errors import FetchError
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.links import Link, LinkedSource, LinkRules, Selector, find_links, matches, walk
 from pipeline.web.saved_files import HTML
 from pipeline.web.scope import name_host, parse_url
+from schemas.errors import UserError
 from schemas.ledger import Reason
 
 Document = dict[str, str | None]
@@ -33,28 +35,56 @@ FILE = re.compile(r"\.(?:docx?|xlsx?|pptx?|zip|rar|7z|jpe?g|png|gif|webp|svg|mp[
 
 
 class PaperLinks(LinkRules):
-    # By default, any link to a page under the address that the project names.
+    """A PDF source's [sources.links]."""
+
     follow: Selector = "a[href]"
-    # By default, any link whose address ends in .pdf.
+    """The links to follow. By default, any link to a page under the address that the project names."""
     documents: Selector | None = None
-    # Only the papers whose address or link text matches.
+    """The links that lead to papers. By default, any link whose address ends in .pdf."""
     include: re.Pattern[str] | None = None
+    """Take only the papers whose address or link text matches this pattern."""
 
 
 class Settings(LinkedSource):
+    """A source with `adapter = "pdf"`."""
+
     links: PaperLinks = Field(default_factory=PaperLinks)
+    """Which links to follow, and which of them lead to papers."""
     max_megabytes: float = Field(default=200, gt=0, le=2000)
+    """The largest PDF that is downloaded, in megabytes."""
+    keys: str | None = None
+    """A separate file of keys for the source's one paper, in any format that we read, or a scan."""
+    encoding: Encoding = "utf-8"
+    """The code page of a file of keys in plain text, such as "cp1251"."""
 
 
 def find_documents(source: Settings, fetch: Fetcher) -> Iterator[Document | Rejected]:
-    labeller = fetch.project.labeller
+    """A row of DOCUMENTS for each PDF of the source, and for its file of keys if that is a PDF."""
+    labeller, papers = fetch.project.labeller, set[str | None]()
+    keys = fetch.project.folder / source.keys if source.keys else None
+    if keys and not keys.is_file():
+        raise UserError(f"there is no file {keys}; check the `keys` setting.")
     for found in (_crawl if source.url else _list_saved)(source, fetch):
         if isinstance(found, Rejected):
             yield found
-            continue
-        document, context, own = found
-        subject, level = choose_labels(context, own, labeller)
-        yield document | {"source": source.name, "subject": source.subject or subject, "level": source.level or level}
+        elif not (keys and found[0]["sha256"] == digest_path(keys)):
+            document, context, own = found
+            subject, level = choose_labels(context, own, labeller)
+            papers.add(document["sha256"])
+            yield document | {
+                "source": source.name,
+                "subject": source.subject or subject,
+                "level": source.level or level,
+            }
+    if keys and len(papers) > 1:
+        raise UserError(f"`keys` belongs to one paper, but there are {len(papers)}; give each paper its own source.")
+    if keys and papers and keys.suffix.lower() == ".pdf":
+        yield {
+            "source": source.name,
+            "sha256": digest_path(keys),
+            "path": fetch.files.name(keys),
+            "document": keys.name,
+        }
 
 
 def choose_labels(context: Sequence[str], own: Sequence[str], labeller: Labeller) -> tuple[str, str | None]:

@@ -1,4 +1,4 @@
-"""Ask Claude, on a small image, whether a page holds questions, only English, an answer key or something else.
+"""Ask a model, on a small image, whether a page holds questions, only English, an answer key or something else.
 
 Pages with a sound text layer pass without a call. With no key, the others are held.
 """
@@ -15,6 +15,7 @@ from pipeline.tables.result import Result
 
 
 def classify(pages: pl.DataFrame, skipped: pl.DataFrame, project: Project) -> Result:
+    """Let the pages that hold questions or keys go on."""
     if pages.is_empty():
         return judge_pages([], skipped)
     from pipeline.pages.read_pages import classify_pages

@@ -1,4 +1,4 @@
-"""Read the questions on each page, from its text layer or with Claude, and add them to the collected ones.
+"""Read the questions on each page, from its text layer or with a model, and add them to the collected ones.
 
 Every file and every page ends as questions or as a ledger row; this stage checks that for all three page stages.
 """
@@ -22,6 +22,7 @@ FILE = ("source", "path")
 def extract(
     items: pl.DataFrame, pages: pl.DataFrame, skipped: pl.DataFrame, documents: pl.DataFrame, project: Project
 ) -> Result:
+    """Add the questions of `pages` to `items`."""
     if documents.is_empty():
         return Result(items)
     from pipeline.pages.read_pages import extract_pages

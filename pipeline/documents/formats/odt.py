@@ -140,7 +140,8 @@ class _OdtReader:
         boxes: list[Element] = []
         spans = list(self._read_spans(element, properties, place, boxes))
         indent = sum(_measure(properties.get(name, "")) for name in ("margin-left", "text-indent"))
-        yield Paragraph(spans, "", max(place.lists - 1, 0), indent, place.cell, element.tag == "h")
+        if properties.get("line-height") != "0%":
+            yield Paragraph(spans, "", max(place.lists - 1, 0), indent, place.cell, element.tag == "h")
         for box in boxes:
             yield from self.read_blocks(box, _Place(place.depth, place.cell))
 
@@ -179,7 +180,8 @@ def _is_picture(shape: Element) -> bool:
 
 def _read_style(properties: Properties, ground: str | None) -> Span:
     weight, position = properties.get("font-weight", ""), properties.get("text-position", "0").partition(" ")[0]
-    is_level = not position.strip("0.%-")
+    # Text that is raised or lowered by only a few percent of its height still stands on the line.
+    is_level = bool(re.fullmatch(r"-?1?\d(\.\d+)?%?", position))
     return Span(
         "",
         weight in ("bold", "600", "700", "800", "900"),

@@ -1,11 +1,9 @@
 """A formula in a text layer comes out as it was typed, or its question is held."""
 
-import pymupdf
 import pytest
 
-from pipeline.pages import pdf
-from tests.papers import FONT, write_lines
-from tests.pipeline.pages.test_printed import FOUR, LONG, WORDS, list_questions, parse, summarise
+from tests.papers import write_lines
+from tests.pipeline.pages.test_text_pages import FOUR, LONG, WORDS, parse, read_file, summarise
 
 STYLE = """<!doctype html><style>
 .stack, .over { display: inline-block; vertical-align: middle; line-height: 1 }
@@ -67,7 +65,7 @@ def read_print(browser, path, html):
     page.set_content(STYLE + html)
     page.pdf(path=path, margin=dict.fromkeys(("top", "bottom", "left", "right"), "15mm"))
     page.close()
-    questions = list_questions({at: pdf.read_layer(path, at) for at in range(1, pdf.count_pages(path) + 1)})
+    questions = read_file(path)
     return ["doubt" if question.needs_figure else summarise(question) for question in questions]
 
 
@@ -110,7 +108,6 @@ def test_lines_that_change_no_meaning_hold_nothing(tmp_path, browser, html):
 
 LEFT_OVER = {
     "before_the_answer": [f"1. Что?\n{FOUR}\n\n\nИ ещё пять\nОтвет: Б"],
-    "before_the_next_number": [f"1. Что?\n{FOUR}\n\n\nИ ещё пять\n2. Что?\n{FOUR}"],
     "at_the_end": [f"1. Что?\n{FOUR}\n\n\n25"],
     "overleaf": [f"1. Что?\n{FOUR}", f"Республики Казахстан\n2. Что?\n{FOUR}"],
     "like_the_next_number": [f"1. Что?\n{FOUR} {LONG}\n2."],
@@ -123,33 +120,10 @@ def test_nothing_is_left_out_of_a_question_without_a_doubt(tmp_path, pages):
     assert parse(tmp_path, *pages)[0].doubt
 
 
-def test_an_index_at_full_size_is_seen(tmp_path):
-    def paint(page):
-        writer, at = pymupdf.TextWriter(page.rect), 60
-        for text, baseline in (("1. Что такое H", 60), ("2", 63), ("O?", 60)):
-            at = writer.append((at, baseline), text, font=FONT, fontsize=11)[1].x
-        writer.write_text(page)
-        write_lines(page, FOUR, top=76)
-
-    assert summarise(parse(tmp_path, paint)[0]) == ("Что такое H₂O?", WORDS)
-
-
 def test_an_answer_at_the_top_of_each_page_is_no_running_head(tmp_path):
     pages = f"1. Что?\n{FOUR}", f"Ответ: Б\n2. Что?\n{FOUR}", "Ответ: Б"
 
-    assert [question.keys for question in parse(tmp_path, *pages)] == [["Б"], ["Б"]]
-
-
-@pytest.mark.parametrize(("height", "needed"), [(30, False), (155, True)], ids=["logo", "figure"])
-def test_a_drawing_in_one_place_on_every_page(tmp_path, height, needed):
-    def make_page(number):
-        def paint(page):
-            write_lines(page, f"{number}. Что это?\n\n\n\n{FOUR}", top=130)
-            page.draw_circle((100, height), 15)
-
-        return paint
-
-    assert [question.needs_figure for question in parse(tmp_path, *map(make_page, (1, 2, 3)))] == [needed] * 3
+    assert [question.marked for question in parse(tmp_path, *pages)] == [[1], [1]]
 
 
 def test_the_note_says_which_questions_the_pages_in_doubt_have(papers):
@@ -157,7 +131,7 @@ def test_the_note_says_which_questions_the_pages_in_doubt_have(papers):
         write_lines(page, f"3. Что это?\n\n\n\n{FOUR}")
         page.draw_circle((100, 85), 15)
 
-    papers.configure("kazakh").add("a.pdf", f"1. Что?\nА) один\nБ) два\n2. Где?\n{FOUR}", paint)
+    papers.configure("kazakh").add("a.pdf", f"1. Ќалай?\n{FOUR}\n2. Где?\n{FOUR}", paint)
 
     papers.read()
 

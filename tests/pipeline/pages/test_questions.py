@@ -193,7 +193,9 @@ def test_a_page_on_its_side_is_turned_and_the_classifier_sees_less(read, reader)
 
 
 def test_the_model_settles_only_what_the_layer_leaves_in_doubt(papers, claude):
-    papers.configure("kazakh").add("a.pdf", f"1. Сколько?\n{FOUR}\n2. Неше?\nА) бір\nБ) екі\nОтвет: Б\n3. Кто?\n{FOUR}")
+    papers.configure("kazakh").add(
+        "a.pdf", f"1. Сколько?\n{FOUR}\n2. Неше?\nА) бір\nБ) екі\nВ) ќш\nГ) төрт\nОтвет: Б\n3. Кто?\n{FOUR}"
+    )
     numbers = ["бір", "екі", "үш", "төрт"]
     tasks = []
 
@@ -210,9 +212,16 @@ def test_the_model_settles_only_what_the_layer_leaves_in_doubt(papers, claude):
 
 
 def test_a_question_runs_between_a_layer_and_a_scan(papers, reader, claude):
-    papers.configure("kazakh").add("a.pdf", "1. Сколько?\nА) один\nБ) два", 5, f"В) три\nГ) четыре\n3. Кто?\n{FOUR}")
+    papers.configure("kazakh", concurrency=1).add(
+        "a.pdf", "1. Сколько?\nА) один\nБ) два", 5, f"В) три\nГ) четыре\n3. Кто?\n{FOUR}"
+    )
     first, second = tail("", ["три", "четыре"], "ВГ"), question(2, "Неше?", ["один", "два"], "АБ", runs_on=True)
     reader.script["extract", 5] = [transcript(first, second)]
+    # The two pages with a layer have no bars, and so count as scan 0.
+    reader.script["extract", 0] = [
+        transcript(question(1, "Сколько?", ["один", "два"], "АБ", runs_on=True)),
+        transcript(first, question(3, "Иначе?")),
+    ]
 
     papers.read()
 

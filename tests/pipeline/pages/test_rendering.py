@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from pipeline.pages import pdf, workers
+from pipeline.documents.formats.pdf import child_process, opening
+from pipeline.pages.drawing import draw_page
 from pipeline.pages.images import render_for_display
 from pipeline.pages.sizes import MAX_SIDE, MAX_TOKENS, count_tokens, fit_page
 from schemas.errors import UserError
@@ -22,8 +23,8 @@ ENGLISH = "1. Which of the following is a gas?\nA) Neon\nB) Iron\nC) Salt\nD) Sa
 
 
 def draw(tmp_path, content):
-    jpeg, pixels = pdf.draw_page(make_pdf(tmp_path / "a.pdf", content), 1)
-    return Image.open(io.BytesIO(jpeg)), pixels
+    jpeg, is_blank = draw_page(make_pdf(tmp_path / "a.pdf", content), 1)
+    return Image.open(io.BytesIO(jpeg)), is_blank
 
 
 def scanned(paper, ink=None, noise=0):
@@ -79,7 +80,7 @@ BLANKS = {
 
 @pytest.mark.parametrize(("content", "blank"), BLANKS.values(), ids=BLANKS)
 def test_ink_is_judged_against_the_paper(tmp_path, content, blank):
-    assert (draw(tmp_path, content)[1] is None) == blank
+    assert draw(tmp_path, content)[1] == blank
 
 
 def test_bad_files_are_reported_and_the_others_go_on(papers):
@@ -104,10 +105,10 @@ def test_bad_files_are_reported_and_the_others_go_on(papers):
 
 
 def test_a_file_with_too_many_pages_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(pdf, "MAX_PAGES", 2)
+    monkeypatch.setattr(opening, "MAX_PAGES", 2)
 
-    with pytest.raises(workers.PdfError, match="over 2 pages; split it"):
-        pdf.count_pages(make_pdf(tmp_path / "a.pdf", 1, 2, 3))
+    with pytest.raises(child_process.PdfError, match="over 2 pages; split it"):
+        opening.count_pages(make_pdf(tmp_path / "a.pdf", 1, 2, 3))
 
 
 def test_a_page_that_never_ends_is_stopped_and_the_next_is_read(papers, monkeypatch):
@@ -122,7 +123,7 @@ def test_a_page_that_never_ends_is_stopped_and_the_next_is_read(papers, monkeypa
     document.xref_set_key(document[0].xref, "Resources", f"<</XObject<</F {inner} 0 R>>>>")
     document.update_stream(document[0].get_contents()[0], b"/F Do")
     document.saveIncr()
-    monkeypatch.setattr(workers, "MAX_SECONDS", 1)
+    monkeypatch.setattr(child_process, "MAX_SECONDS", 1)
 
     papers.read()
 
@@ -185,7 +186,10 @@ LAYERS = {
     "text_over_a_scan": ("kazakh", with_picture(RUSSIAN, (0, 0, 595, 842)), "needs_ocr"),
     "hidden_text": ("kazakh", invisible, "needs_ocr"),
     "english_beside_a_picture": ("urdu", with_picture(ENGLISH, (300, 50, 500, 90)), "needs_ocr"),
-    "unknown_layout": ("kazakh", "<question>Столица?\n<variant>Астана\n<variant>Тараз", "needs_ocr"),
+    "old_hindi_font": ("hi", "1. Hkkjr jkt/kkuh\nA) fnYyh\nB) eqacbZ\nC) iVuk\nD) t;iqj", "needs_ocr"),
+    "english_in_its_own_profile": ("en", ENGLISH, None),
+    "english_in_a_hindi_profile": ("hi", ENGLISH, None),
+    "turkish": ("tr", "1. Başkent neresi?\nA) Ankara\nB) İzmir\nC) Muş\nD) Van", None),
     "english": ("urdu", ENGLISH, "english_only"),
     "title_page": ("kazakh", "Тестовые задания\nАлматы 2020", "no_questions"),
     "russian": ("kazakh", RUSSIAN, None),

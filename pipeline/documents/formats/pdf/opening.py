@@ -60,5 +60,9 @@ def is_empty(path: Path, number: int) -> bool:
     pymupdf.TOOLS.reset_mupdf_warnings()
     page = document[number - 1]
     kinds = {kind for kind, *_ in page.get_bboxlog()}
-    is_bare = not kinds or (kinds == {"fill-text"} and not page.get_text().strip())
+    is_bare = (
+        kinds <= {"fill-text", "fill-path"}
+        and not ("fill-text" in kinds and page.get_text().strip())
+        and not ("fill-path" in kinds and any(path.get("fill") != (1, 1, 1) for path in page.get_cdrawings()))
+    )
     return is_bare and not document.is_repaired and not pymupdf.TOOLS.mupdf_warnings()

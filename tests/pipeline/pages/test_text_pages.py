@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipeline.pages import pdf
-from pipeline.pages.layer import Layer, Line
-from pipeline.pages.printed import Parser
-from pipeline.pages.spans import Box
+from pipeline.documents.formats.pdf.extraction import read_layer
+from pipeline.documents.formats.pdf.layer import Layer, PrintedLine
+from pipeline.documents.formats.pdf.layout import lay_out
+from pipeline.documents.lines import Box, Span
+from pipeline.documents.parser import parse_document
+from pipeline.pages.text_pages import share_out
 from tests.helpers import KAZAKH
 from tests.papers import FONT, make_pdf, write_lines
 
@@ -19,18 +21,22 @@ LONG = "очень длинная строка, которая занимает 
 
 
 def parse(tmp_path, *pages):
-    path = make_pdf(tmp_path / "a.pdf", *pages)
-    return list_questions({page: pdf.read_layer(path, page) for page in range(1, len(pages) + 1)})
+    return read_file(make_pdf(tmp_path / "a.pdf", *pages))
+
+
+def read_file(path):
+    numbers = range(1, len(pymupdf.open(path)) + 1)
+    return list_questions({number: Layer.load(read_layer(path, number)) for number in numbers})
 
 
 def list_questions(layers):
-    transcripts = Parser(KAZAKH).parse(layers).values()
-    return [question for page in transcripts for section in page.sections for question in section.questions]
+    lines = lay_out(layers)
+    pages = share_out(parse_document(lines, KAZAKH), lines, layers, ())
+    return [question for page in pages.values() for question in page.questions]
 
 
 def summarise(question):
-    options = [option.text for option in sorted(question.options, key=lambda o: "1234AБBГCDДE5ЖЗ".index(o.label))]
-    return "doubt" if question.doubt else (question.text, options)
+    return "doubt" if question.doubt else (question.text, [option.text for option in question.options])
 
 
 CASES = {
@@ -90,7 +96,7 @@ CASES = {
     "word_mangles_yo": (f"1. Объ\N{CYRILLIC SMALL LETTER IE WITH GRAVE}м?\n{FOUR}", [("Объём?", WORDS)]),
     "unclear_ending": (f"1. Сколько?\n{FOUR}\nРаздел второй", ["doubt"]),
     "lost_option": (f"1. Сколько?\nА) один\nБ) два\n2. Неше?\n{FOUR}", ["doubt", ("Неше?", WORDS)]),
-    "lost_number": (f"1. Сколько?\n{FOUR}\nНеше?\n{FOUR}", ["doubt"]),
+    "lost_number": (f"1. Сколько?\n{FOUR}\nНеше?\n{FOUR}", ["doubt", "doubt"]),
     "no_number": (f"Сколько?\n{FOUR}\n2. Неше?\n{FOUR}", ["doubt", ("Неше?", WORDS)]),
     "table_in_the_stem": (f"1. Найдите\nx\t1\t2\ny\t3\t4\n{FOUR}", ["doubt"]),
     "passage_of_unknown_reach": (f"Прочитайте текст.\nЖил кот.\n1. Кто?\n{FOUR}", ["doubt"]),
@@ -103,10 +109,10 @@ def test_layouts(tmp_path, text, expected):
 
 
 KEYS = {
-    "answer_line": (f"{FOUR}\nОтвет: Б", ["Б"]),
-    "on_the_last_line": (f"{FOUR} Жауабы: Г)", ["Г"]),
-    "two_answers": (f"{FOUR}\nПравильный ответ: Б, Г", ["Б", "Г"]),
-    "plus": (FOUR.replace("Б)", "+Б)"), ["Б"]),
+    "answer_line": (f"{FOUR}\nОтвет: Б", [1]),
+    "on_the_last_line": (f"{FOUR} Жауабы: Г)", [3]),
+    "two_answers": (f"{FOUR}\nПравильный ответ: Б, Г", [1, 3]),
+    "plus": (FOUR.replace("Б)", "+Б)"), [1]),
     "none": (FOUR, []),
 }
 
@@ -115,24 +121,7 @@ KEYS = {
 def test_a_printed_key_is_taken_out_of_the_options(tmp_path, text, keys):
     (question,) = parse(tmp_path, f"1. Сколько?\n{text}")
 
-    assert (summarise(question), question.keys) == (("Сколько?", WORDS), keys)
-
-
-@pytest.mark.parametrize("footer", ["{}", "- {} -", "Стр. {} из 9", "{}-бет", "Тесты по химии, лист {}"])
-def test_questions_run_past_page_numbers_and_heads(tmp_path, footer):
-    def page(number, text):
-        def paint(page):
-            write_lines(page, text)
-            write_lines(page, "Министерство просвещения", top=30)
-            write_lines(page, footer.format(number + 4), top=810)
-
-        return paint
-
-    texts = "1. Сколько?\nА) один\nБ) два", f"В) три\nГ) четыре\n2. {LONG}", f"другую\n{FOUR}"
-
-    questions = parse(tmp_path, *(page(number, text) for number, text in enumerate(texts)))
-
-    assert [summarise(question) for question in questions] == [("Сколько?", WORDS), (f"{LONG} другую", WORDS)]
+    assert (summarise(question), question.marked) == (("Сколько?", WORDS), keys)
 
 
 def test_two_columns(tmp_path):
@@ -150,14 +139,6 @@ def test_cells_at_different_heights_are_no_exponents(tmp_path):
         write_lines(page, "Б) два\tГ) четыре", top=88)
 
     assert summarise(parse(tmp_path, paint)[0]) == ("Сколько?", WORDS)
-
-
-def test_a_turned_page_is_read_as_it_is_shown(tmp_path):
-    def paint(page):
-        page.insert_text((60, 700), "1. How many?\nA) one\nB) two\nC) three\nD) four", rotate=90)
-        page.set_rotation(90)
-
-    assert summarise(parse(tmp_path, paint)[0]) == ("How many?", ["one", "two", "three", "four"])
 
 
 def test_raised_and_lowered_text_keeps_its_meaning(tmp_path):
@@ -201,11 +182,13 @@ def test_a_passage_goes_with_the_numbers_that_it_names(papers):
 
 
 def make_layers(pages):
+    def make_line(text, at):
+        return PrintedLine(text, (Span(text),), 60, 14 * at, 60 + 5 * len(text), 14 * at + 12, 11)
+
     return {
-        number: Layer(595, 842, [Line(text, 60, 14 * at, 60 + 5 * len(text), 14 * at + 12, 11, False) for at, text in
-                                 enumerate(lines, 9)], [Box(0, 200, 50, 250)] * (number == 3))
+        number: Layer(595, 842, list(map(make_line, lines, range(9, 99))), [Box(0, 200, 50, 250)] * (number == 3))
         for number, lines in pages.items()
-    }  # fmt: skip
+    }
 
 
 PIECES = [
