@@ -54,6 +54,7 @@ class Reason(StrEnum):
     REPEATED_OPTION = "repeated_option", DROPPED, "Two options are the same."
     KEY_NOT_AN_OPTION = "key_not_an_option", DROPPED, "The source's answer is not among the options."
     SEVERAL_KEYS = "several_keys", DROPPED, "The source marks several options as right."
+    HIDDEN_ROW = "hidden_row", HELD, "Its row or worksheet is hidden; show it, or delete it."
     UNCLEAR_KEY = "unclear_key", HELD, "Its key cannot be read, or can be read in two ways; fix the source."
     UNCLEAR_REFERENCE = "unclear_reference", HELD, "It names options by letters, and we cannot tell which it means."
     NEEDS_FIGURE = "needs_figure", DROPPED, "It needs a picture that is not there."

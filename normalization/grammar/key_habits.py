@@ -85,14 +85,13 @@ class KeyHabits:
         is_odd = key.islower() and not self._has_small_letters
         return is_odd or labels < NEARLY_ALL * (texts + labels) or labels < self._kinds["letter", True]
 
-    def check_numbers_are_places(self) -> None:
+    def check_numbers_are_places(self, text_setting: str) -> None:
         """Raise MissingSetting if half of the number keys are also an amount in one of their options."""
         is_told = self._first_number is not None or self._are_labels
         if not is_told and self._amounts and 2 * self._amounts.total() >= self._count("number"):
             raise MissingSetting(
                 f'the key "{next(iter(self._amounts))}" could be the text or the number of an option; '
-                + ("" if self._is_printed else "name its column or selector as answer_text, or ")
-                + "set first_number = 0 or 1."
+                f"set {text_setting}{' or ' * bool(text_setting)}first_number = 0 or first_number = 1."
             )
 
     def find_first_number(self, is_own_label: bool) -> int | None:

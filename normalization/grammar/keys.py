@@ -19,6 +19,8 @@ from normalization.grammar.option_texts import find_option
 KeyKind = Enum("KeyKind", "NONE ONE SEVERAL UNREADABLE")
 # What data sets write for a key that they do not give.
 _WITHHELD = re.compile(r"-1(?:\.0+)?")
+# A longer key that is an option's text is read as that, with no further look.
+_LONGEST_LABELS = 4
 # What may part an option's text from an explanation after it.
 _EXPLAINED = re.compile(r"\.\s|\s[(\N{EN DASH}\N{EM DASH}]")
 
@@ -58,6 +60,7 @@ class KeyReader:
     `written_as` says what the keys are known to be. "printed" is for documents, where a letter is a label unless
     other keys are texts, and numbers count from 1. `first_number` is the source's setting of that name.
     Without `sees_all`, keys are read before the later ones are noted, as on a site, so fewer conclusions are drawn.
+    `role_setting` is the setting that says what the keys are, for messages. ROLE in it stands for "answer_text".
     """
 
     def __init__(
@@ -67,9 +70,10 @@ class KeyReader:
         first_number: int | None = None,
         *,
         sees_all: bool = True,
+        role_setting: str = "",
     ) -> None:
         self.grammar, self._written_as = KeyGrammar(labels), written_as
-        self._sees_all = sees_all
+        self._sees_all, self._role_setting = sees_all, role_setting
         self._alphabets, self._letters = labels.alphabets, KeyLetters(labels.alphabets)
         self._habits = KeyHabits(
             first_number, is_printed=written_as == "printed", are_labels=written_as == "label", sees_all=sees_all
@@ -121,26 +125,26 @@ class KeyReader:
                 raise self._doubt_label_or_text(bare)
             return self._read_text(key, bare)
         if parts[0].isdecimal():
-            self._habits.check_numbers_are_places()
+            self._habits.check_numbers_are_places(self._role_setting.replace("ROLE", "answer_text"))
         places = {self._place(part, key, bare) for part in parts}
         if spelt is not None and places != {spelt} and self._habits.may_be_text(bare, is_own_label):
             raise self._doubt_label_or_text(bare)
         return places
 
     def _doubt_label_or_text(self, bare: str) -> DoubtfulKey:
-        advice = (
-            f'write both, as in "B) {bare}"'
-            if self._written_as == "printed"
-            else "name its column or selector as answer_letter, answer_number or answer_text"
-        )
+        settings = " or ".join(self._role_setting.replace("ROLE", role) for role in ("answer_letter", "answer_text"))
+        advice = f"set {settings}" if self._role_setting else f'write both, as in "B) {bare}"'
         kind = DoubtfulKey if self._sees_all else MissingSetting
         return kind(f'the key "{bare}" could be a label or the text of another option; {advice}.')
 
     def _read_text(self, key: WrittenKey, bare: str) -> set[int]:
         """Read a key as an option's text, alone or after its label. The two must agree."""
-        for text in dict.fromkeys((key.text.strip(), self.grammar.strip_lead(key.text), bare)):
+        for text in dict.fromkeys((key.text.strip(), self.grammar.strip_lead(key.text))):
             if (place := find_option(text, key.options)) != NO_OPTION:
                 return {place}
+        if (place := find_option(bare, key.options)) != NO_OPTION:
+            # A later line that spells an option is another key.
+            return {place, *(find_option(line, key.options) for line in key.text.splitlines()[1:])} - {NO_OPTION}
         if not bare or (_WITHHELD.fullmatch(bare) and not self._habits.has_texts()):
             return set()
         profile = self._alphabets.profile
@@ -188,6 +192,8 @@ class KeyReader:
         return labels, self._alphabets.find_places(labels) or list(range(max(size, len(labels))))
 
     def _list_parts(self, key: WrittenKey) -> tuple[str, list[str]]:
+        if len(key.text) > _LONGEST_LABELS and key.text in key.options:
+            return key.text, []
         bare, parts = self._take_apart(key.text, tuple(key.labels), len(key.options))
         # "1, 2" and "AB" may well be an option's text, and so may "Option 1".
         is_spelt = (len(parts) > 1 and find_option(bare, key.options) != NO_OPTION) or (

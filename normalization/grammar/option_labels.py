@@ -9,6 +9,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import polars as pl
+
 from normalization.grammar.alphabets import Alphabets, fold_label
 from normalization.rules import any_of, any_pattern
 from schemas.profile import Profile
@@ -73,8 +75,13 @@ class LabelGrammar:
         self._later = re.compile(rf"(?<![^\s;])(?=({label}))")
         names = {name for row in self.alphabets.sequences for name in row if len(name) > 1 and name.isalpha()}
         name = any_pattern((r"\d{1,2}", r"\p{L}", *sorted(map(re.escape, names))))
-        # A quick test in Polars' syntax. `split` finds labels only where the first or second option passes it.
+        # A pattern in Polars' syntax, which every text with a label matches.
         self.sign = rf"^\s*(?:[{_CIRCLED}]|[(\[（]? ?(?i:{name})(?: |{closers}))"
+
+    def suspect(self, options: pl.Expr) -> pl.Expr:
+        """A quick test on a column of lists, which every list that `split` parts passes. One label may be lost."""
+        first, second, last = (options.list.get(at, null_on_oob=True).str.contains(self.sign) for at in (0, 1, -1))
+        return (first & (second | last)) | (second & last)
 
     def match(self, text: str, start: int = 0, *, slips: bool = False) -> Label | None:
         """The label at `start` in `text`. With `slips`, "D, text" and "D text" count too."""

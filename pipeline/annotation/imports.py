@@ -15,8 +15,8 @@ from pydantic import ValidationError
 
 from pipeline.annotation.store.connection import get_mark, open_store, set_mark
 from pipeline.project import Project
+from pipeline.sources.table.column_names import fold
 from pipeline.sources.table.grid import DELIMITERS
-from pipeline.sources.table.layout import fold
 from pipeline.util.files import digest_path, digest_value
 from pipeline.util.limits import MAX_TITLE_ROWS
 from pipeline.util.text_files import read_text

@@ -36,11 +36,7 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
     """The items without their numbers, labels and script tags, and the CHANGES that made them so."""
     numbering = Numbering(profile)
     numbered = QUESTION.str.contains(numbering.number_sign)
-    # One option may have lost its label.
-    first, second, last = (
-        OPTIONS.list.get(at, null_on_oob=True).str.contains(numbering.labels.sign) for at in (0, 1, -1)
-    )
-    labelled = (first & (second | last)) | (second & last)
+    labelled = numbering.labels.suspect(OPTIONS)
     tagged = QUESTION.str.contains(TAG_SIGN) | OPTIONS.list.eval(pl.element().str.contains(TAG_SIGN)).list.any()
     rows = items.select("id", QUESTION, OPTIONS, numbered=numbered, labelled=labelled, tagged=tagged).with_row_index()
     changes: list[tuple[str, ...]] = []

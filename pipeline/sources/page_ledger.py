@@ -8,8 +8,9 @@ from types import ModuleType
 
 import orjson
 
+from normalization.grammar.alphabets import NO_OPTION
 from pipeline.sources.registry import bind_parse, describe_crash
-from pipeline.sources.rows import NO_OPTION, Rejected
+from pipeline.sources.rows import Rejected
 from pipeline.web.errors import CrawlEnded, FetchError
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.scope import is_web_address

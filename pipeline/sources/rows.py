@@ -5,16 +5,17 @@ A key is what the source marks or names, and never a default. A row that cannot 
 with a `reason` and a `detail` for the ledger.
 """
 
-import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 import orjson
 import polars as pl
 
-from normalization import clean
+from normalization.grammar.alphabets import NO_OPTION
+from normalization.grammar.option_texts import find_option
 from normalization.language import find_language, index_languages
+from pipeline.sources.signs import SINGLED, doubt_first, read_signs
 from pipeline.tables.result import Result, make_verdicts
 from pipeline.util import limits
 from schemas.candidate import Candidate
@@ -31,7 +32,6 @@ FOUND = pl.Schema([*ROWS.items(), ("answer_text", pl.String), ("passage", pl.Str
 REMARK = "remark"
 # A column in which it may say how it read a file, for `source try`.
 SUMMARY = "summary"
-NO_OPTION = -1
 LABELS = ("source_id", "subject", "level", "language", "url", "document", "number")
 EXCERPT_CHARS = 200
 
@@ -47,6 +47,7 @@ class Rejected:
 
 
 def tabulate(found: Iterable[Candidate | Rejected], source: Source, profile: Profile) -> pl.DataFrame:
+    """What an adapter found, as finished ROWS."""
     return finish_rows(gather(found), source, profile)
 
 
@@ -63,12 +64,13 @@ def tabulate_fields(found: Iterable[Mapping[str, object]]) -> pl.DataFrame:
 
 
 def make_column(name: str, values: Sequence[object]) -> pl.Series:
+    """One of the FOUND columns."""
     dtype = FOUND[name]
     return make_lists(values, dtype).alias(name) if isinstance(dtype, pl.List) else pl.Series(name, values, dtype)
 
 
 def make_lists(values: Sequence[object], dtype: pl.List) -> pl.Series:
-    """Polars builds a list column one small Series at a time, but decodes JSON all at once."""
+    """A column of lists. It goes through JSON, which Polars decodes far faster than it builds each list."""
     return pl.Series(list(map(orjson.dumps, values)), dtype=pl.Binary).cast(pl.String).str.json_decode(dtype)
 
 
@@ -77,7 +79,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
 
     Without `digests`, only the rows that need one for their id get one.
     """
-    others = [name for name in frame.columns if name not in FOUND]
+    others = [name for name in frame.columns if name not in (*FOUND, SINGLED)]
     frame = frame.with_columns(
         (pl.col(name) if name in frame.columns else pl.repeat(None, frame.height)).cast(dtype).alias(name)
         for name, dtype in FOUND.items()
@@ -88,10 +90,14 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         options=_drop_absent_options(frame["options"]),
         marked=marked.fill_null([]),
     ).with_columns(question=pl.coalesce(pl.col("passage") + "\n\n" + question, question))
-    frame = _refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests))
+    frame = read_signs(_refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests)))
     if source.answer == "first":
+        frame = hold_rows(frame, Reason.UNCLEAR_KEY, doubt_first(frame))
         frame = frame.with_columns(
-            marked=pl.when(marked.list.len() == 0).then([0]).otherwise(marked).cast(FOUND["marked"])
+            marked=pl.when((marked.list.len() == 0) & pl.col("reason").is_null())
+            .then([0])
+            .otherwise(marked)
+            .cast(FOUND["marked"])
         )
     frame = _bound_marks(frame)
     first, location, detail = marked.list.first(), pl.col("location"), pl.col("detail")
@@ -108,6 +114,14 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
     ).select(*ROWS, *others)
 
 
+def hold_rows(frame: pl.DataFrame, reason: Reason, cause: pl.Expr) -> pl.DataFrame:
+    """Give `reason` to each row that has a `cause`, unless it has a reason already."""
+    return frame.with_columns(
+        reason=pl.coalesce("reason", pl.when(cause.is_not_null()).then(pl.lit(reason.value))),
+        detail=pl.coalesce("detail", cause),
+    )
+
+
 def judge_rows(rows: pl.DataFrame) -> Result:
     """ROWS as the items that go on, and a verdict on each row that has a reason."""
     rejected = pl.col("reason").is_not_null()
@@ -116,35 +130,8 @@ def judge_rows(rows: pl.DataFrame) -> Result:
 
 
 def list_remarks(rows: pl.DataFrame, column: str = REMARK) -> tuple[str, ...]:
+    """The sentences in the REMARK or SUMMARY column, each once."""
     return tuple(rows[column].drop_nulls().unique(maintain_order=True)) if column in rows else ()
-
-
-def find_option(text: str, options: Sequence[str], profile: Profile | None = None) -> int:
-    """The position of the one option that reads as `text`. Case counts where it can: "Co" is not "CO".
-
-    With a profile, what its cleaning would mend does not count, such as an Arabic kaf in an Urdu word.
-    """
-    if text in options:
-        return options.index(text)
-    folds: list[Callable[[str], str]] = [_simplify, lambda text: _simplify(text).casefold()]
-    if profile and all(len(text) <= limits.MAX_OPTION_CHARS for text in (text, *options)):
-        folds.append(lambda text: _simplify(clean(text, profile)).casefold())
-    for fold in folds:
-        if wanted := fold(text):
-            matches = [position for position, option in enumerate(options) if fold(option) == wanted]
-            if matches:
-                return matches[0] if len(matches) == 1 else NO_OPTION
-    return NO_OPTION
-
-
-def _simplify(text: str) -> str:
-    # Not NFKC, by which the answer "22" would name the option "2²".
-    return " ".join(unicodedata.normalize("NFC", drop_invisible(text)).split())
-
-
-def drop_invisible(text: str) -> str:
-    """Without bidi marks, joiners and the like, which a key and its option need not share."""
-    return text if text.isprintable() else "".join(char for char in text if unicodedata.category(char) != "Cf")
 
 
 def _trim(name: str) -> pl.Expr:

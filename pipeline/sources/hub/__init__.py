@@ -9,53 +9,62 @@ from typing import Self
 import polars as pl
 from pydantic import Field, model_validator
 
+from normalization.grammar.option_labels import LabelGrammar
 from pipeline.project import Project
 from pipeline.sources.disk import find_files, read_files, stack
 from pipeline.sources.hub.card import CARD, Part, choose_parts, list_parts, read_labels
-from pipeline.sources.hub.downloads import Store, is_inside
-from pipeline.sources.letters import Alphabets
+from pipeline.sources.hub.downloads import HubDownloads, is_inside
 from pipeline.sources.rows import finish_rows
 from pipeline.sources.table import SUFFIXES, read_table
-from pipeline.sources.table.keys import read_keys
+from pipeline.sources.table.key_columns import read_keys
 from pipeline.sources.table.settings import TableSource
 from schemas.errors import FileError, UserError
 
 
 class Settings(TableSource):
+    """The settings of the `hub` adapter."""
+
     repo: str | None = Field(default=None, pattern=r"^(\w[\w.-]*/)?\w[\w.-]*$")
+    """The dataset on the Hub, as "owner/name"."""
     path: str | None = None
+    """A local copy of a dataset, such as "build/release", in place of `repo`."""
     revision: str = "main"
+    """The branch, tag or commit to read."""
     configs: tuple[str, ...] = ()
+    """The configs to read. By default each is read, except "all" where there are others."""
     splits: tuple[str, ...] = ()
+    """The splits to read. By default each is read, except training splits where there are others."""
 
     @model_validator(mode="after")
     def need_one_place(self) -> Self:
+        """Refuse both `repo` and `path`, and neither."""
         if (self.repo is None) == (self.path is None):
             raise ValueError('give either repo = "owner/name" or the path of a local copy')
         return self
 
 
 def read(source: Settings, project: Project) -> pl.DataFrame:
+    """The ROWS of one source."""
     folder, parts = _download(source, project) if source.repo else _open_copy(source, project)
-    alphabets = Alphabets(project.profile, source.letters)
+    grammar = LabelGrammar(project.profile, source.letters)
     first_numbers: set[int] = set()
 
     def read_one(path: Path, name: str) -> pl.DataFrame:
-        frames, firsts = zip(*read_table(path, name, source, alphabets), strict=True)
+        frames, firsts = zip(*read_table(path, name, source, grammar), strict=True)
         first_numbers.update(first for first in firsts if first is not None)
         return _label(stack(frames), parts[name], source.repo)
 
     rows = read_files({name: folder / name for name in parts}, read_one)
     try:
         # All files together: five dev rows alone may not show whether keys count from 0.
-        rows = read_keys(rows, alphabets, min(first_numbers, default=None))
+        rows = read_keys(rows, grammar, source, min(first_numbers, default=None))
     except FileError as error:
         raise UserError(f'Source "{source.name}": {error}') from None
     return finish_rows(rows, source, project.profile)
 
 
 def _download(source: Settings, project: Project) -> tuple[Path, dict[str, Part]]:
-    store = Store(project.state / "hub", str(source.repo), source.revision, refresh=project.request.refresh)
+    store = HubDownloads(project.state / "hub", str(source.repo), source.revision, refresh=project.request.refresh)
     store.fetch([CARD])
     parts = _choose(source, store.folder, list(store.files))
     store.fetch(list(parts))

@@ -21,7 +21,7 @@ from schemas.errors import UserError
 TIMEOUT_SECONDS = 30
 
 
-class Store:
+class HubDownloads:
     def __init__(self, root: Path, repo: str, revision: str, *, refresh: bool) -> None:
         self.repo = repo
         self.listing = root / quote(f"{repo}@{revision}", safe="@") / "listing.json"

@@ -47,6 +47,7 @@ class QuestionReader:
             "label" if selectors.answer_letter else "text" if selectors.answer_text else "any",
             source.first_number,
             sees_all=False,
+            role_setting="selectors.ROLE",
         )
         self._answer = next((name for name in ANSWERS if getattr(selectors, name)), None)
         self._warn, self._takes_first = warn, source.answer == "first"

@@ -1,4 +1,4 @@
-"""Questions from a table: CSV, TSV, XLSX, JSON, JSON Lines, Parquet, or a folder of them.
+"""Questions from a table: CSV, TSV, XLSX, JSON, JSON Lines, Parquet, JavaScript, or a folder of them.
 
 Cells stay text. Usual column names need no mapping. What is ambiguous gets a message that names the setting.
 """
@@ -10,15 +10,18 @@ from typing import Any
 
 import polars as pl
 
+from normalization.grammar.option_labels import LabelGrammar
+from normalization.labels import Labeller
 from pipeline.project import Project
 from pipeline.sources.disk import find_files, read_files, stack
-from pipeline.sources.letters import Alphabets
-from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, list_remarks
+from pipeline.sources.path_labels import label_by_path
+from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, hold_rows, list_remarks
 from pipeline.sources.table.column_names import describe_saved_date
 from pipeline.sources.table.columns import read_sheet
 from pipeline.sources.table.grid import read_delimited
-from pipeline.sources.table.keys import read_keys
-from pipeline.sources.table.records import read_json, read_json_lines, read_parquet
+from pipeline.sources.table.javascript import list_literals
+from pipeline.sources.table.key_columns import read_keys
+from pipeline.sources.table.records import read_json, read_json_lines, read_parquet, read_values
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet
 from pipeline.util.terminal import say
@@ -29,15 +32,20 @@ from schemas.profile import Profile
 from schemas.settings import parse
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
+SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx")
 SPLIT = re.compile(r"(?:^|[\W_\d])(test|dev|validation|valid|val|train)(?=[\W_\d])", re.IGNORECASE)
 
 
 class Settings(TableSource):
+    """The settings of the `table` adapter."""
+
     path: str
+    """A file or a folder, relative to the project or absolute."""
 
 
 def read(source: Settings, project: Project) -> pl.DataFrame:
-    rows = _read_path(project.folder / source.path, source, project.profile, project.folder)
+    """The ROWS of one source."""
+    rows = _read_path(project.folder / source.path, source, project.profile, project.folder, project.labeller)
     return finish_rows(rows, source, project.profile)
 
 
@@ -62,24 +70,32 @@ def find_split(name: str) -> str | None:
 
 
 def read_table(
-    path: Path, name: str, source: TableSource, alphabets: Alphabets
+    path: Path, name: str, source: TableSource, grammar: LabelGrammar
 ) -> Iterator[tuple[pl.DataFrame, int | None]]:
     """Each sheet of one file, with its keys as written, and the number of the first option if that is known."""
-    for title, sheet in _open(path, source, alphabets).items():
+    for title, sheet in _open(path, source, grammar).items():
         if isinstance(sheet, FileError):
             yield gather([Rejected(f"{name}, sheet {title}", str(sheet), Reason.NO_QUESTIONS)]), None
             continue
-        frame = read_sheet(sheet, name, source, alphabets)
         first = sheet.first_number if source.first_number is None else source.first_number
-        yield _hold_saved_dates(frame) if path.suffix.lower() in (".csv", ".tsv", ".txt") else frame, first
+        for frame in read_sheet(sheet, name, source, grammar):
+            yield _hold_saved_dates(frame) if path.suffix.lower() in (".csv", ".tsv", ".txt") else frame, first
 
 
-def _read_path(path: Path, source: TableSource, profile: Profile, project_folder: Path) -> pl.DataFrame:
-    alphabets = Alphabets(profile, source.letters)
+def read_with_keys(path: Path, name: str, source: TableSource, grammar: LabelGrammar) -> pl.DataFrame:
+    """The unfinished rows of one file."""
+    return stack([read_keys(frame, grammar, source, first) for frame, first in read_table(path, name, source, grammar)])
+
+
+def _read_path(
+    path: Path, source: TableSource, profile: Profile, project_folder: Path, labeller: Labeller | None = None
+) -> pl.DataFrame:
+    grammar = LabelGrammar(profile, source.letters)
 
     def read_one(file: Path, name: str) -> pl.DataFrame:
-        sheets = read_table(file, name, source, alphabets)
-        frame = stack([read_keys(frame, alphabets, first) for frame, first in sheets])
+        frame = read_with_keys(file, name, source, grammar)
+        if labeller and not source.subject:
+            frame = label_by_path(frame, file, path, labeller)
         if file != path:
             # Every file of a folder may number its rows from 1.
             frame = frame.with_columns(source_id=f"{name}#" + pl.col("source_id").str.strip_chars().replace("", None))
@@ -87,15 +103,15 @@ def _read_path(path: Path, source: TableSource, profile: Profile, project_folder
             frame = frame.with_columns(split=pl.coalesce(pl.col("^split$"), pl.lit(split)))
         return frame
 
-    return read_files(find_files(path, SUFFIXES, project_folder), read_one)
+    return read_files(find_files(path, (*SUFFIXES, *SCRIPTS), project_folder), read_one)
 
 
-def _open(path: Path, source: TableSource, alphabets: Alphabets) -> dict[str, Sheet | FileError]:
+def _open(path: Path, source: TableSource, grammar: LabelGrammar) -> dict[str, Sheet | FileError]:
     match path.suffix.lower():
         case ".xlsx" | ".xlsm":
             from pipeline.sources.table.xlsx import read_workbook
 
-            sheets = read_workbook(path, source, alphabets)
+            sheets = read_workbook(path, source, grammar)
             faults = [sheet for sheet in sheets.values() if isinstance(sheet, FileError)]
             if len(faults) == len(sheets):
                 raise faults[0] if faults else FileError("it is empty.", Reason.NO_QUESTIONS)
@@ -104,12 +120,18 @@ def _open(path: Path, source: TableSource, alphabets: Alphabets) -> dict[str, Sh
             return {"": read_parquet(path)}
         case ".json":
             return {"": read_json(read_text(path, source.encoding), source.columns.question)}
+        case suffix if suffix in SCRIPTS:
+            literals = [each for each in list_literals(read_text(path, source.encoding)) if each]
+            # Each literal is wrapped, so that the code's other objects do not count as questions beside the real ones.
+            return {
+                "": read_values({f"#{place}": each for place, each in enumerate(literals)}, source.columns.question)
+            }
         case ".jsonl" | ".ndjson":
             return {"": read_json_lines(path, source.encoding, source.columns.question)}
         # Excel saves "Unicode Text" as .txt.
         case ".csv" | ".tsv" | ".tab" | ".txt":
-            return {"": read_delimited(read_text(path, source.encoding), source, alphabets)}
-    raise FileError(f"a table's name must end in one of {', '.join(SUFFIXES)}.")
+            return {"": read_delimited(read_text(path, source.encoding), source, grammar)}
+    raise FileError(f"a table's name must end in one of {', '.join((*SUFFIXES, *SCRIPTS))}.")
 
 
 def _hold_saved_dates(frame: pl.DataFrame) -> pl.DataFrame:
@@ -118,9 +140,5 @@ def _hold_saved_dates(frame: pl.DataFrame) -> pl.DataFrame:
         pl.col("options").list.eval(pl.element().filter(pl.element().str.contains(pattern))).list.first()
         for pattern in (describe_saved_date(), r"^\d+([-/.,]\d+)?$")
     )
-    held = dates.is_not_null() & ranges.is_not_null()
-    cause = 'a spreadsheet seems to have turned an option into the date "{}"; retype it as text.'
-    return frame.with_columns(
-        reason=pl.coalesce("reason", pl.when(held).then(pl.lit(Reason.DATE_CELL.value))),
-        detail=pl.coalesce("detail", pl.when(held).then(pl.format(cause, dates))),
-    )
+    cause = pl.format('a spreadsheet seems to have turned an option into the date "{}"; retype it as text.', dates)
+    return hold_rows(frame, Reason.DATE_CELL, pl.when(ranges.is_not_null()).then(cause))

@@ -1,7 +1,9 @@
 """The usual names of a table's columns. They are known in every shipped language, whatever the project's own."""
 
 import re
-from functools import cache
+import unicodedata
+from collections.abc import Iterable
+from functools import cache, lru_cache
 
 from normalization.profiles.word_lists import join_words, load_all_words
 from schemas.words import WordList
@@ -34,11 +36,45 @@ def list_noes() -> tuple[str, ...]:
     return ("", "0", "0.0", "-", *load_all_words().no)
 
 
-@cache
-def compile_option_word() -> re.Pattern[str]:
-    """Matches "Option " at the start of a key such as "Option B"."""
-    words = "|".join(map(re.escape, sorted(list_names("option"), key=len, reverse=True)))
-    return re.compile(rf"^(?:{words})[\s_:.-]*(?=\S)", re.IGNORECASE)
+@lru_cache(maxsize=4096)
+def fold(name: str) -> str:
+    """A name without case, spaces, punctuation or Latin accents: "Option_A" and "option a" are one."""
+    plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", name.casefold())).replace("đ", "d")
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", plain)) or name.strip()
+
+
+@lru_cache(maxsize=256)
+def list_folded(names: tuple[str, ...]) -> dict[str, int]:
+    """Each folded name -> its rank."""
+    return {word: rank for rank, word in enumerate(dict.fromkeys(map(fold, names)))}
+
+
+def pick(names: Iterable[str], wanted: Iterable[str]) -> list[str]:
+    """Those of `names` that are wanted, in the order of `wanted`."""
+    ranks = list_folded(tuple(wanted))
+    return sorted((name for name in names if fold(name) in ranks), key=lambda name: ranks[fold(name)])
+
+
+@lru_cache(maxsize=4096)
+def split_name(name: str) -> tuple[str, ...]:
+    """The words of a name, in small letters: "correctAnswer_2" gives "correct", "answer" and "2"."""
+    return tuple(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def is_made_of_key_words(name: str) -> bool:
+    """Whether each word of a name is one for a key, as in "Choice" or "rightAnswerId". "User answer" has another."""
+    words = load_all_words()
+    main = list_folded((*list_names("answer"), *words.option, *words.correct, *list_names("like_a_key")))
+    small = {
+        word for role in ("answer_number", "answer_letter") for each in list_names(role) for word in split_name(each)
+    }
+    parts = list(map(fold, split_name(name)))
+    return any(part in main for part in parts) and all(part in main or part in (*small, "id", "no") for part in parts)
+
+
+def names_wrong_option(name: str) -> bool:
+    """Whether a name is like "Wrong answer 2", "incorrect_answers" or "distractor1"."""
+    return bool(pick(split_name(name), (*load_all_words().wrong, *list_names("wrong_option"))))
 
 
 def is_like_a_key(name: str) -> bool:

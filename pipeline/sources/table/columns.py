@@ -1,19 +1,24 @@
-"""Take each part of a question from its column. Keys are left as written, for `keys` to read."""
+"""Take each part of a question from its column. Keys are left as written, for `key_columns` to read."""
 
+import json
 from collections.abc import Sequence
 
 import polars as pl
 
+from normalization.grammar.option_labels import LabelGrammar
 from pipeline.sources.disk import stack
-from pipeline.sources.letters import Alphabets
-from pipeline.sources.rows import FOUND, REMARK, make_column
-from pipeline.sources.table.column_names import list_noes
-from pipeline.sources.table.keys import KEY_ROLES
+from pipeline.sources.rows import FOUND, REMARK, hold_rows, make_column
+from pipeline.sources.signs import SINGLED
+from pipeline.sources.table.column_names import list_names, list_noes, pick
+from pipeline.sources.table.key_columns import KEY_ROLES
 from pipeline.sources.table.layout import ANSWER_ROLES, Layout, find_layout
-from pipeline.sources.table.option_cells import PART, BadCell, OptionReader, Options
+from pipeline.sources.table.option_cells import PART, BadCell, CellOptions, OptionReader
 from pipeline.sources.table.settings import TableSource
-from pipeline.sources.table.sheet import Block, Sheet, Unreadable, spell
+from pipeline.sources.table.sheet import Block, Sheet, Unreadable, sample_cells, spell
+from pipeline.sources.table.translations import Translations
 from pipeline.sources.table.unused import suggest_key_columns
+from schemas.errors import FileError
+from schemas.ledger import Reason
 
 # A fault in one of these costs the row. Elsewhere it costs the value.
 VITAL = ("id", "question", "passage", "options", *ANSWER_ROLES)
@@ -23,25 +28,58 @@ COLUMNS = {"row": pl.UInt32, "labels": pl.String} | {
 }
 
 
-def read_sheet(sheet: Sheet, name: str, source: TableSource, alphabets: Alphabets) -> pl.DataFrame:
-    frames = [pl.DataFrame(schema=COLUMNS)]
-    faults = dict(sheet.faults)
-    if names := list(dict.fromkeys(column for block in sheet.blocks for column in block.columns)):
-        layout = find_layout(names, source.columns, alphabets)
-        options = OptionReader(alphabets, source.option_separator)
+def read_sheet(sheet: Sheet, name: str, source: TableSource, grammar: LabelGrammar) -> list[pl.DataFrame]:
+    """The rows of one sheet: one frame, or one for each language if its columns are by language."""
+    translations, samples = Translations(grammar.profile), sample_cells(sheet.blocks)
+    stems = [source.columns.question] if source.columns.question else list_names("question", grammar.profile.words)
+    plain = pick(samples, stems)
+    named = [] if plain else [each for each in samples if pick(translations.part_name(each)[:1], stems)]
+    codes = translations.list_languages(named, (cell for each in plain or samples for cell in samples[each][:1]))
+    if not codes or (not plain and not named and not any(isinstance(cells[0], dict) for cells in samples.values())):
+        return [_read_version(sheet, name, source, grammar)]
+    if source.language and source.language not in codes:
+        raise FileError(f"its questions are in {' and '.join(codes)}, and not in the source's language.")
+    frames = []
+    for code in [source.language] if source.language else codes:
+        frame = _read_version(translations.pick_sheet(sheet, code), name, source, grammar)
+        own_id = pl.col("source_id") + f"#{code}"
+        frames.append(
+            frame.with_columns(source_id=own_id, language=pl.lit(code), location=pl.col("location") + f" ({code})")
+        )
+    return frames
+
+
+def _read_version(sheet: Sheet, name: str, source: TableSource, grammar: LabelGrammar) -> pl.DataFrame:
+    frames, faults, remarks = [pl.DataFrame(schema=COLUMNS)], dict(sheet.faults), [sheet.remark]
+    if samples := sample_cells(sheet.blocks):
+        layout = find_layout(list(samples), source.columns, grammar, samples)
+        options = OptionReader(grammar, source.option_separator)
         frames += [BlockReader(block, layout, options).read() for block in sheet.blocks]
-        if remark := suggest_key_columns(sheet.blocks, frames[1:], layout, alphabets):
-            frames[1] = frames[1].with_columns(pl.lit(f"{name} {remark}").alias(REMARK))
+        remarks += [_describe_guesses(layout), suggest_key_columns(sheet.blocks, frames[1:], layout, grammar, source)]
     else:
         faults |= {row: Unreadable("it is empty.") for block in sheet.blocks for row in block.numbers}
-    frame = stack([*frames, _tabulate_faults(faults)])
+    frame, row = stack([*frames, _tabulate_faults(faults)]), pl.col("row")
     if not frame["row"].is_sorted():
         frame = frame.sort("row")
+    if hidden := frame["row"].is_in(sheet.hidden).sum():
+        frame = hold_rows(frame, Reason.HIDDEN_ROW, pl.when(row.is_in(sheet.hidden)).then(pl.lit("it is hidden.")))
+        remarks.append(f"has hidden rows, which are held ({hidden:,}); show them or delete them.")
+    if sheet.singled:
+        frame = frame.with_columns(
+            row.replace_strict(sheet.singled, default=None, return_dtype=pl.Int32).alias(SINGLED)
+        )
+    if said := " ".join(f"{name} {remark}" for remark in remarks if remark):
+        frame = frame.with_columns(pl.lit(said).alias(REMARK))
     return frame.with_columns(
-        location=f"{name}, {sheet.unit} " + pl.col("row").cast(pl.String),
+        location=f"{name}, {sheet.unit} " + row.cast(pl.String),
         document=pl.col("document").fill_null(name.rpartition("/")[2]),
-        needs_figure=pl.col("needs_figure") | pl.col("row").is_in(sheet.pictured),
+        needs_figure=pl.col("needs_figure") | row.is_in(sheet.pictured),
     ).drop("row")
+
+
+def _describe_guesses(layout: Layout) -> str | None:
+    pairs = ", ".join(f"{role} = {json.dumps(layout.roles[role][0], ensure_ascii=False)}" for role in layout.guessed)
+    return f"has unusual names, and was read as with columns = {{ {pairs} }}; check that." if pairs else None
 
 
 def _tabulate_faults(faults: dict[int, Unreadable]) -> pl.DataFrame:
@@ -50,17 +88,20 @@ def _tabulate_faults(faults: dict[int, Unreadable]) -> pl.DataFrame:
 
 
 class BlockReader:
+    """Reads the rows of one block by a layout."""
+
     def __init__(self, block: Block, layout: Layout, options: OptionReader) -> None:
         self.block, self.layout, self.options = block, layout, options
         self.height = len(block.numbers)
         self.faults: dict[int, Unreadable] = {}
 
     def read(self) -> pl.DataFrame:
+        """A row for each of the block's, with a `reason` where a cell that it needs cannot be read."""
         roles = self.layout.roles
         texts = {role: self._read_role(role, roles[role]) for role in roles if role not in ("options", *KEY_ROLES)}
         for role in roles.keys() & KEY_ROLES:
             for place, name in enumerate(roles[role]):
-                texts[f"{role} {place}"] = _blank_to_null(pl.lit(self._read_texts(name, role))).str.strip_chars()
+                texts[f"{role} {place} {name}"] = _blank_to_null(pl.lit(self._read_texts(name, role))).str.strip_chars()
         tidy = {
             # pandas saves the id 12 as 12.0 once any id is missing.
             "id": lambda text: (
@@ -73,7 +114,7 @@ class BlockReader:
             "needs_figure": lambda text: ~text.str.strip_chars().str.to_lowercase().is_in(list_noes()),
         }
         columns = {("source_id" if role == "id" else role): tidy.get(role, _keep)(text) for role, text in texts.items()}
-        frame = self.block.numbers.to_frame("row").with_columns(**columns, **self._read_options())
+        frame = self.block.numbers.to_frame("row").with_columns(**columns | self._read_options())
         faults = _tabulate_faults({self.block.numbers[place]: fault for place, fault in self.faults.items()})
         frame = frame.join(faults, on="row", how="left", maintain_order="left")
         lacking = pl.col("reason").is_null() & pl.col("question").is_null() & pl.col("options").is_null()
@@ -105,7 +146,36 @@ class BlockReader:
                     self._blame(place, name, text)
         return pl.Series(texts, dtype=pl.String)
 
+    def _read_inline(self) -> dict[str, pl.Expr]:
+        """Part each question's cell into its stem and its options."""
+        cells = self._read_texts(self.layout.roles["question"][0], "question").to_list()
+        found = [self.options.inline.split(cell) if cell else None for cell in cells]
+        for place in (place for place, each in enumerate(found) if cells[place] and not each):
+            self._blame(place, self.layout.roles["question"][0], Unreadable("has no options with labels in sequence."))
+        texts = {
+            "question": [each.stem if each else cell for each, cell in zip(found, cells, strict=True)],
+            "labels": [each and PART.join(each.labels) for each in found],
+            f"answer 99 {self.layout.roles['question'][0]}": [each and (each.key or None) for each in found],
+        }
+        columns = {name: pl.lit(pl.Series(values, dtype=pl.String)) for name, values in texts.items() if any(values)}
+        return columns | {"options": pl.lit(make_column("options", [each and each.options for each in found]))}
+
+    def _read_right_and_wrong(self) -> dict[str, pl.Expr]:
+        """The right option first, and then the wrong ones, of which a column may hold one or a list."""
+        parts = []
+        for name in self.layout.right_and_wrong:
+            is_list = any(isinstance(cell, list | pl.Series) for cell in self.block.columns.get(name, [])[:1])
+            if is_list and parts:
+                parts.append(self._read_lists(name)["options"].fill_null([]))
+            else:
+                parts.append(pl.lit(self._read_texts(name, "options")))
+        return {"options": pl.concat_list(parts), "marked": pl.lit([0], COLUMNS["marked"])}
+
     def _read_options(self) -> dict[str, pl.Expr]:
+        if self.layout.is_inline:
+            return self._read_inline()
+        if self.layout.right_and_wrong:
+            return self._read_right_and_wrong()
         found = [self._read_lists(name) for name in self.layout.roles.get("options", ()) if name in self.block.columns]
         if columns := self.layout.option_columns:
             # A header that skips a letter leaves a gap, so that the later keys keep their options.
@@ -131,7 +201,7 @@ class BlockReader:
                 rows.append(self.options.read(cell))
             except BadCell as error:
                 self._blame(place, name, error.fault)
-                rows.append(Options(None))
+                rows.append(CellOptions(None))
         return {
             "options": pl.lit(make_column("options", [row.texts for row in rows])),
             "labels": pl.lit(pl.Series([row.labels for row in rows], dtype=pl.String)),

@@ -6,9 +6,10 @@ import warnings
 from functools import cache
 from typing import Any, NamedTuple
 
-from pipeline.sources.letters import Alphabets
-from pipeline.sources.table.column_names import list_names, read_flag
-from pipeline.sources.table.layout import pick
+from normalization.grammar.option_labels import LabelGrammar
+from normalization.profiles.word_lists import load_all_words
+from pipeline.sources.table.column_names import list_names, pick, read_flag, split_name
+from pipeline.sources.table.inline_options import InlineReader
 from pipeline.sources.table.records import has_half_character, parse_json
 from pipeline.sources.table.sheet import Unreadable, spell
 
@@ -17,40 +18,47 @@ PART = "\x1f"
 QUOTED = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
 
 
-class Options(NamedTuple):
+class CellOptions(NamedTuple):
+    """The options of one row, their labels joined by PART, and those that the cell marks as right."""
+
     texts: list[str | None] | None
     labels: str | None = None
     marked: list[int] | None = None
 
 
 class BadCell(Exception):
+    """A cell holds no options that we can read."""
+
     def __init__(self, fault: Unreadable) -> None:
         self.fault = fault
 
 
 class OptionReader:
-    def __init__(self, alphabets: Alphabets, separator: str) -> None:
-        self.separator = separator
-        self.place_labels = cache(alphabets.place_labels)
+    """Reads such cells. `separator` is the source's `option_separator`."""
 
-    def read(self, cell: object) -> Options:
-        if isinstance(cell, str):
-            cell = self._parse(cell)
+    def __init__(self, grammar: LabelGrammar, separator: str) -> None:
+        self.separator, self.inline = separator, InlineReader(grammar)
+        self.place_labels = cache(grammar.alphabets.place_labels)
+
+    def read(self, cell: object) -> CellOptions:
+        """Raises BadCell."""
+        if isinstance(cell, str | bytes):
+            cell = self._parse(_read_text(cell) or "")
         if isinstance(cell, dict):
             texts, labels, _ = _find_fields(tuple(cell))
             if texts and isinstance(cell[texts], list):  # {"text": [...], "label": [...]}
                 given = cell[labels] if labels else None
                 return self._arrange(cell[texts], given if isinstance(given, list) else None)
             if cell and all(isinstance(value, bool) for value in cell.values()) and max(map(len, cell)) > 1:
-                return Options(list(cell), None, [place for place, right in enumerate(cell.values()) if right])
+                return CellOptions(list(cell), None, [place for place, right in enumerate(cell.values()) if right])
             return self._arrange(list(cell.values()), list(cell))
         if isinstance(cell, list):
             return self._arrange(cell, None)
         if cell is None:
-            return Options(None)
+            return CellOptions(None)
         raise BadCell(cell if isinstance(cell, Unreadable) else Unreadable("holds no list of options."))
 
-    def _arrange(self, entries: list[Any], labels: list[Any] | None) -> Options:
+    def _arrange(self, entries: list[Any], labels: list[Any] | None) -> CellOptions:
         marked = []
         if not all(type(entry) is str for entry in entries):
             opened = [_open_option(entry) for entry in entries]
@@ -59,15 +67,15 @@ class OptionReader:
             if labels is None and all(label for _, label, _ in opened):
                 labels = [label for _, label, _ in opened]
         if not labels or len(labels) != len(entries):
-            return Options(entries, None, marked)
+            return CellOptions(entries, None, marked)
         names = tuple(map(str, labels))
         places = self.place_labels(names)
         if list(places) == list(range(len(entries))):
-            return Options(entries, PART.join(names), marked)
+            return CellOptions(entries, PART.join(names), marked)
         texts, placed = [None] * (max(places) + 1), [""] * (max(places) + 1)
         for place, entry, name in zip(places, entries, names, strict=True):
             texts[place], placed[place] = entry, name
-        return Options(list(texts), PART.join(placed), [places[mark] for mark in marked])
+        return CellOptions(list(texts), PART.join(placed), [places[mark] for mark in marked])
 
     def _parse(self, cell: str) -> object:
         text = cell.strip()
@@ -77,7 +85,10 @@ class OptionReader:
             return parsed
         if self.separator in text:
             return [option.strip() for option in text.split(self.separator)]
-        return Unreadable("holds no list of options; if a sign parts them, name it in `option_separator`.")
+        if (inline := self.inline.split(text)) and not inline.stem:
+            return dict(zip(inline.labels, inline.options, strict=True))
+        sign = max("|;,/", key=text.count)
+        return Unreadable(f'holds no list of options; if a sign parts them, set it, as in option_separator = "{sign}".')
 
 
 def _parse_literal(text: str) -> object:
@@ -106,6 +117,11 @@ def _find_fields(names: tuple[str, ...]) -> tuple[str | None, ...]:
         next(iter(pick(map(str, names), list_names(kind))), None)
         for kind in ("option_text", "option_label", "option_mark")
     )
+    others = [name for name in names if name not in (text, label, mark)]
+    mark = mark or next((name for name in others if pick(split_name(str(name))[-1:], load_all_words().correct)), None)
+    others = [name for name in others if name != mark]
+    # Beside a mark, the only other field is the text, whatever its name.
+    text = text or (others[0] if mark and len(others) == 1 and label != "label" else None)
     return (text, label, mark) if text else (label, None, mark) if label == "label" else (None, None, None)
 
 

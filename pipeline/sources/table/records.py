@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -10,15 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.sources.table.column_names import list_names
-from pipeline.sources.table.layout import fold, pick
-from pipeline.sources.table.sheet import Block, Cells, Sheet, Unreadable
+from pipeline.sources.table.column_names import fold, list_names, pick, split_name
+from pipeline.sources.table.guessing import guess_options
+from pipeline.sources.table.sheet import TOO_DEEP, Block, Cells, Sheet, Unreadable
 from pipeline.util import limits
 from pipeline.util.text_files import read_text
 from schemas.errors import FileError
 from schemas.ledger import Reason
 
-TOO_DEEP = Unreadable(f"it nests more than {limits.MAX_NESTING} deep.", Reason.TOO_LARGE)
 INHERITED = ("passage", "subject", "level", "language")
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -54,13 +53,22 @@ def read_json(text: str, question: str | None) -> Sheet:
         if not text.strip() or (error.msg == "Extra data" and _begins_with_record(text)):
             return _read_lines(pl.Series(text.split("\n")))
         raise FileError(f"line {error.lineno} is not valid JSON ({_explain(error)}); mend the file.") from None
+    return read_values(document, question, escaped=bool(SURROGATE.search(text)))
+
+
+def read_values(document: object, question: str | None, *, escaped: bool = False) -> Sheet:
+    """Find the questions in a parsed document. With `escaped`, its strings may hold half of a character."""
     names = set(map(fold, [question] if question else list_names("question")))
-    records = list(_find_records(document, names, {}, 0)) or (document if isinstance(document, list) else [document])
-    escaped = bool(SURROGATE.search(text))
+    records = (
+        list(_find_records(document, lambda value: _has_question(value, names), {}, 0))
+        or list(_find_records(document, _has_options, {}, 0))
+        or (document if isinstance(document, list) else [document])
+    )
     return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
 
 
 def read_json_lines(path: Path, encoding: str, question: str | None) -> Sheet:
+    """One object on each line. A bad line costs only itself."""
     lines = None
     if encoding == "utf-8":
         # Polars holds UTF-8 as it is, which spares a large file two copies.
@@ -76,6 +84,7 @@ def read_json_lines(path: Path, encoding: str, question: str | None) -> Sheet:
 
 
 def read_parquet(path: Path) -> Sheet:
+    """A Parquet file, with its numbers as text."""
     try:
         if pl.scan_parquet(path, glob=False).select(pl.len()).collect().item() > limits.MAX_PARQUET_ROWS:
             raise FileError(f"it has more than {limits.MAX_PARQUET_ROWS:,} rows; split it.", Reason.TOO_LARGE)
@@ -169,31 +178,63 @@ def _check(record: object, escaped: bool) -> dict[str, Any] | Unreadable:
 
 
 def has_half_character(value: object) -> bool:
-    """A lone surrogate, which JSON can spell and no text can hold."""
+    """Whether a value has a lone surrogate, which JSON can spell and no text can hold."""
     return bool(re.search(r"[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, default=str)))
 
 
-def _find_records(value: object, names: set[str], shared: dict[str, str], depth: int) -> Iterator[object]:
+def _find_records(
+    value: object, is_record: Callable[[object], bool], shared: dict[str, str], depth: int
+) -> Iterator[object]:
     """Objects that have a question, and whatever shares a list with them. They inherit a passage or a subject."""
     if depth > limits.MAX_NESTING:
         raise FileError(TOO_DEEP.cause, TOO_DEEP.reason)
     entries = value if isinstance(value, list) else [value]
-    if any(_is_record(entry, names) for entry in entries):
+    if any(map(is_record, entries)):
         yield from (shared | entry if shared and isinstance(entry, dict) else entry for entry in entries)
     elif isinstance(value, list):
         for inner in value:
-            yield from _find_records(inner, names, shared, depth + 1)
+            yield from _find_records(inner, is_record, shared, depth + 1)
     elif isinstance(value, dict):
         inherited = [name for role in INHERITED for name in pick(value, list_names(role))]
         shared = shared | {name: value[name] for name in inherited if isinstance(value[name], str)}
         for inner in value.values():
-            yield from _find_records(inner, names, shared, depth + 1)
+            yield from _find_records(inner, is_record, shared, depth + 1)
 
 
-def _is_record(value: object, names: set[str]) -> bool:
+def _has_question(value: object, names: set[str]) -> bool:
     # {"questions": [...]} is a wrapper, and {"questions": "40"} is a count.
     return isinstance(value, dict) and any(
         fold(name) in names and isinstance(field, str) and not (field.isdigit() and fold(name).endswith("s"))
+        for name, field in value.items()
+    )
+
+
+def _has_options(value: object) -> bool:
+    """Whether an object with unusual names is a question: it has options, and no objects that have them too."""
+    if not isinstance(value, dict):
+        return False
+    inside = (entry for field in value.values() for entry in (field[:3] if isinstance(field, list) else ()))
+    if any(isinstance(entry, dict) and _names_options(entry) for entry in inside):
+        return False
+    has_text = any(isinstance(field, str) and " " in field for field in value.values())
+    lists = {name: [field] for name, field in value.items() if isinstance(field, list)}
+    return _names_options(value) or (
+        has_text
+        and guess_options(lists) is not None
+        and not any(
+            isinstance(entry, dict) and any(isinstance(inner, list) for inner in entry.values())
+            for (field,) in lists.values()
+            for entry in field
+        )
+    )
+
+
+def _names_options(value: dict[str, Any]) -> bool:
+    """Whether a field is named like "options", "optionsKk" or "option_b"."""
+    words = (word for name, field in value.items() if field for word in split_name(name)[:1])
+    found = pick(words, (*list_names("options"), *list_names("option")))
+    return len(found) > 2 or any(
+        isinstance(field, list | dict) and split_name(name)[:1] in [(word,) for word in found]
         for name, field in value.items()
     )
 

@@ -8,7 +8,7 @@ import xlsxwriter
 from PIL import Image
 
 from pipeline.sources import table
-from pipeline.sources.table.formats import show_number
+from pipeline.sources.table.number_formats import show_number
 from schemas.errors import UserError
 from tests.reading import read_source, summarize
 
@@ -50,6 +50,12 @@ FORMATS = {
     ("1.5", "0.0#"): "1.5",
     ("0.125", "0.0%"): "12.5%",
     ("1.5", "# ?/?"): "1 1/2",
+    ("1500000", '#,##0,"K"'): "1,500K",
+    ("1500000", '0.0,,"M"'): "1.5M",
+    ("-5", "0;(0)"): "(5)",
+    ("-5", '0" up";-0" down"'): "-5 down",
+    ("0", '0;-0;"zero"'): "zero",
+    ("0", "0.0;-0.0;0;@"): "0",
     ("5", '0" kg"'): "5 kg",
     ("5", "[$Rs-420] 0"): "Rs 5",
 }
@@ -58,6 +64,42 @@ FORMATS = {
 @pytest.mark.parametrize(("stored", "code"), FORMATS)
 def test_number_formats(stored, code):
     assert show_number(stored, code) == FORMATS[stored, code]
+
+
+@pytest.mark.parametrize(("stored", "code"), [("-5", "0;[Red]0"), ("5", '[>3]"big";0'), ("0", "0;-0;;@")])
+def test_a_format_that_hides_the_value_holds_its_row(stored, code):
+    assert show_number(stored, code).reason == "damaged_text"
+
+
+def test_hidden_rows_and_sheets_are_held(tmp_path):
+    def edit(book, sheet):
+        sheet.set_row(4, options={"hidden": True})
+        old = book.add_worksheet("Old")
+        old.write_row(0, 0, HEADER)
+        old.write_row(1, 0, ROW)
+        old.hide()
+
+    assert read_workbook(tmp_path, edit)["reason"].to_list() == [None, "hidden_row", None, "hidden_row"]
+    assert read_workbook(tmp_path, edit, sheet="Old")["reason"].to_list() == [None]
+
+
+@pytest.mark.parametrize("style", [{"bold": True}, {"bg_color": "yellow"}, {"font_color": "red"}])
+@pytest.mark.parametrize(
+    ("cells", "settings", "keys"),
+    [
+        ("C4 E5 B6", {}, [1, 3, 0]),
+        ("C4", {}, [None] * 3),
+        ("B4 B5 B6", {}, [None] * 3),
+        ("C5", {"answer": "first"}, [0, None, 0]),
+    ],
+)
+def test_a_style_is_a_key_only_in_nearly_every_row(tmp_path, style, cells, settings, keys):
+    def edit(book, sheet):
+        sheet.write_column("F3", ["Note", "", "", ""], book.add_format())
+        for cell in cells.split():
+            sheet.write(cell, "set apart", book.add_format(style))
+
+    assert read_workbook(tmp_path, edit, **settings)["answer"].to_list() == keys
 
 
 REPLACED = {

@@ -1,0 +1,73 @@
+"""Weigh the signs that a source puts on options: a star, a plus, a tick, or bold type.
+
+Signs are the keys if one option has one in nearly every question. Otherwise they may be part of the text. Either way,
+`answer = "first"` gives way to them.
+"""
+
+import polars as pl
+
+from normalization.grammar.key_habits import NEARLY_ALL
+
+# A column in which a reader may give the option that a style sets apart, such as a spreadsheet's only bold cell.
+SINGLED = "singled"
+SAMPLED_ROWS = 200
+FEWEST_ROWS = 3
+_TICK = r"[✓✔✅☑]\x{FE0F}?"
+# A sign may stand after the label. "+5", "C++" and "Na+" have none.
+_BEFORE = rf"^(\s*(?:\(?\w[.)]\s*)?)(?:\*\s*([^*\s][^*]*)|(?:{_TICK}|\[[xX*+]\]|\(\+\))\s*(.+)|\+\s*(\pL.+)|\+\s+(.+))$"
+_AFTER = rf"^([^*]*[^*\s])\s*(?:\*|{_TICK}|\s\+|\([+*]\)|\[[+*]\])\s*$"
+_BOLD = r"^(\s*(?:\(?\w[.)]\s*)?)(?:\*\*(.+)\*\*|<(?:b|strong)>(.+)</(?:b|strong)>)\s*$"
+_SIGNED = f"(?s){_BEFORE}|{_AFTER}|{_BOLD}"
+# "+5" among "3" and "4" is no key, but it is enough to doubt the first option.
+_PLUS = r"^\s*\+\s*\w"
+
+
+def read_signs(frame: pl.DataFrame) -> pl.DataFrame:
+    """Add the signs to `marked`, and take them out of the text, if they are the source's way to give keys."""
+    options, marked = pl.col("options"), pl.col("marked")
+    signed = options.list.eval(pl.element().str.contains(_SIGNED).arg_true().cast(pl.Int32))
+    rows = frame.filter(pl.col("reason").is_null()) if frame["reason"].count() else frame
+    if rows.height < FEWEST_ROWS:
+        return frame
+    sample = rows.gather_every(rows.height // SAMPLED_ROWS + 1)
+    plussed = options.list.eval(pl.element().str.contains(f"{_SIGNED}|{_PLUS}").arg_true().cast(pl.Int32))
+    if sample.select((signed.list.len() > 0).mean()).item() > 0.5 and _is_usual(sample, plussed.list.len() == 1):
+        bare = pl.element().str.replace(f"(?s){_BOLD}", "$1$2$3").str.replace(f"(?s){_BEFORE}", "$1$2$3$4$5")
+        bare = bare.str.replace(f"(?s){_AFTER}", "$1")
+        # Among such questions, the plus of "+5" may be the sign or the number's own.
+        found = pl.when(signed.list.len() > 0).then(signed).when(plussed.list.len() > 0).then([-1]).otherwise([])
+        return frame.with_columns(
+            marked=pl.concat_list(marked, found.cast(pl.List(pl.Int32))), options=options.list.eval(bare)
+        )
+    # A column that is bold all the way down says nothing.
+    singled = pl.col(SINGLED)
+    if SINGLED in frame and _is_usual(sample, singled.is_not_null() & (marked.list.len() == 0)):
+        is_varied = sample[SINGLED].drop_nulls().value_counts()["count"].max() < NEARLY_ALL * sample.height  # type: ignore[operator]
+        if is_varied:
+            return frame.with_columns(marked=pl.concat_list(marked, singled).list.drop_nulls())
+    return frame
+
+
+def doubt_first(frame: pl.DataFrame) -> pl.Expr:
+    """For each row that has no key, what speaks against taking its first option, or null."""
+    marked, options = pl.col("marked"), pl.col("options")
+    keyless = marked.list.len() == 0
+    signed = options.list.eval(pl.element().str.contains(_SIGNED).arg_true())
+    plussed = options.list.eval(pl.element().str.contains(_PLUS).arg_true())
+    has_minus = options.list.eval(pl.element().str.contains(r"^\s*[-−–]")).list.any()
+    place = pl.coalesce(
+        pl.when(signed.list.len() < options.list.len()).then(signed.list.max()),
+        pl.when((plussed.list.len() == 1) & (plussed.list.first() > 0) & ~has_minus).then(plussed.list.first()),
+        pl.when(pl.col(SINGLED) > 0).then(SINGLED) if SINGLED in frame else None,
+    )
+    mostly_keyed_otherwise = (marked.list.first() > 0).sum() * 2 > pl.len()
+    return (
+        pl.when(keyless & place.is_not_null())
+        .then(pl.format('option {} has a sign or a style of its own, so answer = "first" does not apply.', place + 1))
+        .when(keyless & mostly_keyed_otherwise)
+        .then(pl.lit('it has no key, and the other keys show that answer = "first" does not hold for this source.'))
+    )
+
+
+def _is_usual(rows: pl.DataFrame, test: pl.Expr) -> bool:
+    return bool(rows.select(test.fill_null(False).mean() >= NEARLY_ALL).item())
