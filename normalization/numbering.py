@@ -68,9 +68,9 @@ class Numbering:
         listed = number.parts == (1,) and re.search(r"(?<![\w.,])2 ?[.)۔](?!\d) ?\S", rest)
         return not listed and number.value not in _YEARS
 
-    def strip_labels(self, options: Sequence[str]) -> list[str]:
-        """The options without their labels."""
-        split = self.labels.split(options)
+    def strip_labels(self, options: Sequence[str], *, slips: bool = False) -> list[str]:
+        """The options without their labels. With `slips`, one label may be mistyped, lost or skipped."""
+        split = self.labels.split(options, slips=slips)
         return split.texts if split else list(options)
 
     def find_shifted_label(self, options: Sequence[str]) -> str | None:

@@ -114,10 +114,10 @@ class LabelGrammar:
             return None
         return Label(name, printed, opener, closer, match["mark"] or match["inner"] or "", start, end, spaced)
 
-    def split(self, options: Sequence[str]) -> LabelledOptions | None:
+    def split(self, options: Sequence[str], *, slips: bool = True) -> LabelledOptions | None:
         """Part the options of one question from their labels. None if they carry none.
 
-        Labels count when they are in sequence, and one slip among them is allowed. Labels that skip a letter or are
+        Labels count when they are in sequence, and `slips` allows one slip. Labels that skip a letter or are
         out of order count only where they cannot be initials. A label with a mark is left for the key's reader.
         """
         found = [self.match(option, slips=True) for option in options]
@@ -129,17 +129,17 @@ class LabelGrammar:
         sure = [bool(label and self._is_sure(label, text[label.end :], len(options))) for label, text in pairs]
         names = [label.name if label else "" for label in found]
         fits = self._fit_sequence(names)
-        if all(sure) and not all(fits) and self._are_plain(labels) and self.alphabets.find_places(names):
+        if slips and all(sure) and not all(fits) and self._are_plain(labels) and self.alphabets.find_places(names):
             fits = sure
         good = [is_sure and is_fit for is_sure, is_fit in zip(sure, fits, strict=True)]
         if not all(good):
             odd = good.index(False)
             others = [pair for pair in labels if pair[0] is not found[odd]]
-            is_slip = fits[odd] and found[odd] is not None
-            if sum(good) < max(3, len(options) - 1) or not (is_slip or self._are_plain(others)):
+            is_slip = fits[odd] and self._may_be_slip(found[odd], options[odd])
+            if not slips or sum(good) < max(3, len(options) - 1) or not (is_slip or self._are_plain(others)):
                 return None
             # A wrong letter is a slip only if it is printed like the others, and "A cell" has lost its label.
-            if not is_slip and not ((label := found[odd]) and label.style == others[0][0].style):
+            if not is_slip and not ((label := found[odd]) and sure[odd] and label.style == others[0][0].style):
                 found[odd], names[odd] = None, ""
         texts = [text[label.end :] if label else text for label, text in zip(found, options, strict=True)]
         # With no mark after them, labels could name things: "الف گروپ", "ب گروپ".
@@ -147,6 +147,15 @@ class LabelGrammar:
             return None
         # Bare "(A)", "(B)", ... are the answers themselves.
         return LabelledOptions(names, texts) if any(texts) else None
+
+    def _may_be_slip(self, label: Label | None, text: str) -> bool:
+        """Whether this is a label with the wrong mark, as "D, text" is. "C-12", "(a)(b)" and "A cell" are text."""
+        if not label or not label.spaced or label.opener:
+            return False
+        is_word = label.name in self.profile.text.options.fillers or (
+            label.name == "a" and text[label.end :][:1].islower()
+        )
+        return bool(label.closer) or not (is_word or text[label.end : label.end + 1] in "+-=<>*/")
 
     def _fit_sequence(self, names: Sequence[str]) -> list[bool]:
         """Which labels are at their own place, in the sequence that has the most of them so."""

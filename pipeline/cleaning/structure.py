@@ -63,7 +63,7 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
             [question] = settle(id_, [question], -1, "question_number", lambda one: [numbering.strip_number(one[0])])
         split = numbering.labels.split(choices) if has_labels and None not in choices else None
         if split:
-            choices = settle(id_, choices, 0, "option_label", numbering.strip_labels)
+            choices = settle(id_, choices, 0, "option_label", partial(numbering.strip_labels, slips=True))
         if len(changes) > count:
             places.append(at)
             questions.append(question)

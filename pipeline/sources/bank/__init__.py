@@ -1,6 +1,6 @@
 """Questions from a document: plain text, Markdown, DOCX, ODT, RTF, or a folder of them.
 
-The document parser learns each file's layout and weighs its keys. GIFT has a grammar, and so its own reader.
+The document parser learns each file's layout and weighs its keys. GIFT and Moodle XML have their own readers.
 """
 
 import re
@@ -10,24 +10,28 @@ from typing import Literal
 
 import polars as pl
 
+from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.formats import read_lines
 from pipeline.documents.lines import Line
 from pipeline.documents.parser import parse_document
 from pipeline.project import Project
+from pipeline.sources import table
 from pipeline.sources.bank import gift
 from pipeline.sources.bank.document_rows import advise_on_keys, list_rows
 from pipeline.sources.bank.lines import LOST, PICTURE, Entry, Stray, restore_lines
+from pipeline.sources.bank.moodle_xml import parse_moodle_xml
 from pipeline.sources.disk import find_files, read_files
 from pipeline.sources.key_files import read_key_file
-from pipeline.sources.letters import Letters
+from pipeline.sources.path_labels import label_by_path
 from pipeline.sources.rows import REMARK, SUMMARY, finish_rows, tabulate_fields
+from pipeline.sources.table.settings import TableSource
 from pipeline.util.text_files import Encoding
 from schemas.errors import FileError, UserError
 from schemas.ledger import Reason
 from schemas.profile import Profile
-from schemas.source import Source
+from schemas.source import Letters, Source
 
-SUFFIXES = (".txt", ".gift", ".aiken", ".md", ".markdown", ".docx", ".odt", ".rtf")
+SUFFIXES = (".txt", ".gift", ".aiken", ".md", ".markdown", ".docx", ".odt", ".rtf", ".xml")
 GIFT_ANSWERS = re.compile(r"\{\s*+[=~]")
 
 
@@ -57,8 +61,18 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
             raise UserError("`keys` gives the keys of one document; let `path` name that document, and not a folder.")
 
     def read_one(path: Path, name: str) -> pl.DataFrame:
-        lines = read_lines(path, source.encoding)
-        return _read_document(lines, keys, path, name, source, project.profile).with_columns(document=pl.lit(path.name))
+        suffix = path.suffix.lower()
+        if suffix == ".xml":
+            rows = _tabulate(list(parse_moodle_xml(path)), f"{name}, question", "Moodle XML")
+        elif suffix in (*table.SUFFIXES, *table.SCRIPTS):
+            settings = TableSource.model_validate(
+                source.model_dump(include=TableSource.model_fields.keys() - {"columns"})
+            )
+            rows = table.read_with_keys(path, name, settings, LabelGrammar(project.profile, source.letters))
+        else:
+            rows = _read_document(read_lines(path, source.encoding), keys, path, name, source, project.profile)
+        rows = rows if source.subject else label_by_path(rows, path, project.folder / source.path, project.labeller)
+        return rows.with_columns(document=pl.lit(path.name))
 
     return finish_rows(read_files(files, read_one), source, project.profile)
 
@@ -85,10 +99,13 @@ def _read_document(
 
 
 def _read_gift(lines: Sequence[Line], name: str) -> pl.DataFrame:
-    found = gift.parse_gift(restore_lines(lines))
+    return _tabulate(gift.parse_gift(restore_lines(lines)), f"{name}, {lines[0].unit if lines else ''}", "gift")
+
+
+def _tabulate(found: Sequence[Entry | Stray], place: str, dialect: str) -> pl.DataFrame:
     if not any(isinstance(entry, Entry) and entry.options for entry in found):
-        raise FileError("it holds no questions in the gift dialect.", Reason.NO_QUESTIONS)
-    return tabulate_fields(_describe(found, f"{name}, {lines[0].unit}"))
+        raise FileError(f"it holds no multiple-choice questions in the {dialect} dialect.", Reason.NO_QUESTIONS)
+    return tabulate_fields(_describe(found, place))
 
 
 def _describe(found: Sequence[Entry | Stray], place: str) -> Iterator[dict[str, object]]:

@@ -3,26 +3,26 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from selectolax.lexbor import LexborHTMLParser
-
-from pipeline.sources.bank.lines import PICTURE, Entry, Line, Stray
-from pipeline.web.html import Text
+from pipeline.sources.bank.lines import Entry, Line, Stray
+from pipeline.sources.bank.markup import mark_keys, name_category, read_markup
 
 # While a question is taken apart, each escaped sign is a noncharacter, which no text has.
 SIGNS = "\\~=#{}:"
 HIDDEN = {sign: chr(0xFDD1 + place) for place, sign in enumerate(SIGNS)}
 SHOWN = str.maketrans({hidden: sign for sign, hidden in HIDDEN.items()})
 ESCAPE = re.compile(rf"\\([{re.escape(SIGNS)}])")
-# LaTeX's \nu and \neq are no line breaks.
-LINE_BREAK = re.compile(r"\\n(?!(?:u|e|eq|abla|ot|otin|i|leq|geq)(?![a-z]))")
+# LaTeX's \nu and \neq are no line breaks, but "\ni)" begins a list.
+LINE_BREAK = re.compile(r"\\n(?!(?:u|[ei](?![.)])|eq|abla|ot|otin|leq|geq)(?![a-z]))")
 ANSWERS = re.compile(r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[}#](?![^\n]{0,500}\{\s*[=~]))|(?<!\S)\{\s*+\}\s*+$")
-MARKER = re.compile(r"\s*(?:::|[=~{}]|\$CATEGORY)")
 TITLE = re.compile(r"\s*::(.*?)::", re.DOTALL)
 FORMAT = re.compile(r"\s*\[(html|moodle|plain|markdown)\]")
+# The "#" that begins feedback, where not every answer has one. "C#" is a language or a note.
+FEEDBACK = re.compile(r"(?<!\b[A-GJ])#|#(?=[^\s#,.;)])")
 WEIGHT = re.compile(r"\s*%(-?\d{1,3}(?:\.\d+)?)%")
 
 
 def parse_gift(lines: Sequence[Line]) -> list[Entry | Stray]:
+    """Each question of the file, and each stretch of text that is none."""
     found: list[Entry | Stray] = []
     subject = None
     for block in _split_blocks(lines):
@@ -30,9 +30,12 @@ def parse_gift(lines: Sequence[Line]) -> list[Entry | Stray]:
         block = [line for line in block if not _is_comment(line)]
         text = ESCAPE.sub(lambda match: HIDDEN[match[1]], "\n".join(line.text for line in block)).strip()
         if text.startswith("$CATEGORY:"):
-            subject = re.sub(r"^\$CATEGORY:\s*(?:\$\w+\$/)?(?:top/)?", "", text).translate(SHOWN)
+            subject = name_category(text.removeprefix("$CATEGORY:")).translate(SHOWN)
         elif text:
-            entry = _parse_question(block[0].number, text)
+            try:
+                entry = _parse_question(block[0].number, text)
+            except RecursionError:
+                entry = Entry(block[0].number, fault="its HTML nests too deeply.")
             if isinstance(entry, Entry):
                 own = re.search(r"\[id:([^\]\[]+)\]", comments)
                 entry.subject, entry.source_id = subject, own[1] if own else None
@@ -68,30 +71,28 @@ def _parse_question(line: int, text: str) -> Entry | Stray:
     text = text[title.end() :] if title else text
     markup = FORMAT.match(text)
     text = text[markup.end() :] if markup else text
-    is_html = bool(markup and markup[1] == "html")
+    kind = markup[1] if markup else "moodle"
     if not (start := ANSWERS.search(text)):
         return Stray(line, text.translate(SHOWN))
     end = _find_closing_brace(text, start.start())
     before, answers, after = text[: start.start()], text[start.start() + 1 : end], text[end + 1 :]
     if not (before + after).strip() and title:
         before = title[1]
-    entry = Entry(line, _decode(f"{before}____{after}" if after.strip() else before, is_html))
+    entry = Entry(line, _decode(f"{before}____{after}" if after.strip() else before, kind))
     choices = _split_answers(answers.partition("####")[0].strip())
     if end == len(text) or ANSWERS.search(after):
         entry.fault = 'its answers do not stand between one "{" and one "}".'
     elif not any(choice[0] == "~" for choice in choices):
         entry.fault = "it is a true-or-false, numeric, matching or written question, not a multiple-choice one."
     else:
-        weights = []
+        weights, all_have_feedback = [], all("#" in choice for choice in choices)
         for choice in choices:
             weight = WEIGHT.match(choice, 1)
             weights.append(float(weight[1]) if weight else 100 * (choice[0] == "="))
-            # "C#" is an option, and "#Well done" is feedback.
-            option = re.sub(r"(?s)#\s*+\S.*", "", choice[weight.end() if weight else 1 :])
-            entry.options.append(_decode(option, is_html))
-        # Beside a full answer, one that earns part of the marks is not right.
-        full = max(weights) >= 100
-        entry.marked = [place for place, weight in enumerate(weights) if (weight >= 100 if full else weight > 0)]
+            option = choice[weight.end() if weight else 1 :]
+            option = option.partition("#")[0] if all_have_feedback else FEEDBACK.split(option)[0]
+            entry.options.append(_decode(option, kind))
+        entry.marked = mark_keys(weights)
     return entry
 
 
@@ -114,15 +115,7 @@ def _split_answers(answers: str) -> list[str]:
     return re.findall(r"[=~][^=~]*", answers)
 
 
-def _decode(text: str, is_html: bool) -> str:
+def _decode(text: str, kind: str) -> str:
     if markup := FORMAT.match(text):
-        text, is_html = text[markup.end() :], markup[1] == "html"
-    text = LINE_BREAK.sub("\n", text).translate(SHOWN)
-    return (_strip_html(text) if is_html else text).strip()
-
-
-def _strip_html(text: str) -> str:
-    body = LexborHTMLParser(f"<body>{text}").body
-    assert body is not None
-    read = Text(body)
-    return read.joined + PICTURE * read.has_picture
+        text, kind = text[markup.end() :], markup[1]
+    return read_markup(LINE_BREAK.sub("\n", text).translate(SHOWN), kind)

@@ -10,6 +10,8 @@ PICTURE, LOST = styled.FIGURE, styled.DAMAGE
 
 
 class Line(NamedTuple):
+    """A line as it was typed, and its number in the file."""
+
     number: int
     text: str
 

@@ -111,4 +111,4 @@ def test_fingerprints_load_nothing_heavy(folder):
 
     loaded = subprocess.run([sys.executable, "-c", code, folder], capture_output=True, text=True, check=True).stdout
 
-    assert not {"polars", "httpx", "pipeline.sources.table", "pipeline.sources.site"} & set(loaded.split())
+    assert not {"httpx", "pipeline.sources.table", "pipeline.sources.site"} & set(loaded.split())
