@@ -18,7 +18,7 @@ from pipeline.sources.path_labels import label_by_path
 from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, hold_rows, list_remarks
 from pipeline.sources.table.column_names import describe_saved_date
 from pipeline.sources.table.columns import read_sheet
-from pipeline.sources.table.grid import read_delimited
+from pipeline.sources.table.grid import read_delimited, read_grid
 from pipeline.sources.table.javascript import list_literals
 from pipeline.sources.table.key_columns import read_keys
 from pipeline.sources.table.records import read_json, read_json_lines, read_parquet, read_values
@@ -119,7 +119,11 @@ def _open(path: Path, source: TableSource, grammar: LabelGrammar) -> dict[str, S
         case ".parquet":
             return {"": read_parquet(path)}
         case ".json":
-            return {"": read_json(read_text(path, source.encoding), source.columns.question)}
+
+            def read_lists(rows: list[Any]) -> Sheet:
+                return read_grid("item", list(enumerate(rows, 1)), source, grammar)
+
+            return {"": read_json(read_text(path, source.encoding), source.columns.question, read_lists)}
         case suffix if suffix in SCRIPTS:
             literals = [each for each in list_literals(read_text(path, source.encoding)) if each]
             # Each literal is wrapped, so that the code's other objects do not count as questions beside the real ones.

@@ -24,6 +24,7 @@ from schemas.ledger import Reason
 DELIMITERS = ",;\t|"
 # A row with a longer cell is no header, unless its names are usual ones.
 MAX_NAME_CHARS = 40
+ONE_WORD = re.compile(r"\w{0,12}")
 Row = tuple[int, list[Any] | Unreadable]
 
 
@@ -189,17 +190,10 @@ def _guess_header(rows: Sequence[Sequence[Any]], source: TableSource, grammar: L
     if not names or not ("answer" in names or source.answer):
         return None
     # Above the first stem, there may be a title, or a header in words that we do not know.
-    stems = [list_texts(cells[names.index("question") :][:1] if len(cells) > width / 2 else []) for cells in rows]
-    height = next(
-        (
-            place
-            for place, stem in enumerate(stems)
-            if stem
-            and not re.fullmatch(r"\w{0,20}", stem[0], re.ASCII)
-            and not (stem[0].isalpha() and len(stem[0]) < 12)
-        ),
-        0,
+    stems = (
+        "".join(list_texts(cells[names.index("question") :][:1])) if len(cells) > width / 2 else "" for cells in rows
     )
+    height = next((place for place, stem in enumerate(stems) if not ONE_WORD.fullmatch(stem)), 0)
     remark = f"has no header that we know, and was read as with {write_header(names)}; check that."
     return Header(names, find_layout(names, source.columns, grammar), height, remark)
 

@@ -43,8 +43,11 @@ parse_json = json.JSONDecoder(
 ).decode
 
 
-def read_json(text: str, question: str | None) -> Sheet:
-    """One document: a list of questions, or any objects and lists around such lists."""
+def read_json(text: str, question: str | None, read_lists: Callable[[list[Any]], Sheet] | None = None) -> Sheet:
+    """One document: a list of questions, or any objects and lists around such lists.
+
+    A list of lists, which has no names, goes to `read_lists`.
+    """
     try:
         document = parse_json(text)
     except RecursionError:
@@ -53,7 +56,13 @@ def read_json(text: str, question: str | None) -> Sheet:
         if not text.strip() or (error.msg == "Extra data" and _begins_with_record(text)):
             return _read_lines(pl.Series(text.split("\n")))
         raise FileError(f"line {error.lineno} is not valid JSON ({_explain(error)}); mend the file.") from None
-    return read_values(document, question, escaped=bool(SURROGATE.search(text)))
+    escaped = bool(SURROGATE.search(text))
+    is_grid = isinstance(document, list) and all(
+        isinstance(row, list) and row and not isinstance(row[0], dict) for row in document
+    )
+    if read_lists and is_grid and document and not (escaped and has_half_character(document)):
+        return read_lists(document)
+    return read_values(document, question, escaped=escaped)
 
 
 def read_values(document: object, question: str | None, *, escaped: bool = False) -> Sheet:
@@ -213,30 +222,19 @@ def _has_options(value: object) -> bool:
     """Whether an object with unusual names is a question: it has options, and no objects that have them too."""
     if not isinstance(value, dict):
         return False
-    inside = (entry for field in value.values() for entry in (field[:3] if isinstance(field, list) else ()))
-    if any(isinstance(entry, dict) and _names_options(entry) for entry in inside):
+    lists = {name: field for name, field in value.items() if isinstance(field, list)}
+    inside = [entry for field in lists.values() for entry in field[:3] if isinstance(entry, dict)]
+    if any(_names_options(entry) or any(isinstance(field, list) for field in entry.values()) for entry in inside):
         return False
     has_text = any(isinstance(field, str) and " " in field for field in value.values())
-    lists = {name: [field] for name, field in value.items() if isinstance(field, list)}
-    return _names_options(value) or (
-        has_text
-        and guess_options(lists) is not None
-        and not any(
-            isinstance(entry, dict) and any(isinstance(inner, list) for inner in entry.values())
-            for (field,) in lists.values()
-            for entry in field
-        )
-    )
+    return _names_options(value) or (has_text and bool(guess_options({name: [lists[name]] for name in lists})))
 
 
 def _names_options(value: dict[str, Any]) -> bool:
-    """Whether a field is named like "options", "optionsKk" or "option_b"."""
-    words = (word for name, field in value.items() if field for word in split_name(name)[:1])
-    found = pick(words, (*list_names("options"), *list_names("option")))
-    return len(found) > 2 or any(
-        isinstance(field, list | dict) and split_name(name)[:1] in [(word,) for word in found]
-        for name, field in value.items()
-    )
+    """Whether an object has a list named like "options" or "optionsKk", or several fields named like "option_b"."""
+    words = (*list_names("options"), *list_names("option"))
+    fields = [field for name, field in value.items() if field and pick(split_name(name)[:1], words)]
+    return len(fields) > 2 or any(isinstance(field, list | dict) for field in fields)
 
 
 def _collect(unit: str, records: Iterable[tuple[int, dict[str, Any] | Unreadable]]) -> Sheet:

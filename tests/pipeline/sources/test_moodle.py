@@ -10,7 +10,7 @@ from tests.reading import read_content, summarize
 
 GIFT = {
     "empty_feedback": ("q {=4#right ~3# ~5#}", "q", ["4", "3", "5"]),
-    "some_feedback": ("q {=C# ~Java#no ~F# or Go ~3#}", "q", ["C#", "Java", "F# or Go", "3"]),
+    "some_feedback": ("q {=C# ~Java#no ~F# or Go ~3# ~z}", "q", ["C#", "Java", "F# or Go", "3", "z"]),
     "feedback_after_letters": ("q {=A#right ~B# ~C#}", "q", ["A", "B", "C"]),
     "html_by_default": ("10<sup>2</sup>?<br>Pick {=a &lt; b ~a<b ~<br>}", "10²?\nPick", ["a < b", "a<b", "<br>"]),
     "a_tag_as_the_topic": ("What does <br> do? {=<b></b> ~<p>}", "What does <br> do?", ["<b></b>", "<p>"]),

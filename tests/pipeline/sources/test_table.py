@@ -90,7 +90,7 @@ KEYS = {
     "from_one": ([4, "2.0"], {}, [[3], [1]]),
     "chosen_zero": ([2], {"first_number": 0}, [[2]]),
     "chosen_one": ([2], {"first_number": 1}, [[1]]),
-    "text": (["y", "nowhere", "A) x"], {}, [[2], [-1], [-1]]),
+    "text": (["y", "nowhere", "A) x"], {}, [[2], [-1], [0, 1]]),
     "years": ([("1947", ("1940", "1947")), ("2", ("2", "3"))], {}, [[1], [0]]),
     "number_among_texts": (
         ["Y ", ("two", ("one", "two")), ("1", ("5", "6"))],
@@ -119,7 +119,7 @@ KEYS = {
     "labels_from_two_columns": (
         [("B", ("A) w", "C) y", "B) x", "D) z")), ("B", ("A) w", "B) x")), ("B", ("A. Khan", "M. Iqbal"))],
         {},
-        ["unclear_key", [1], [1]],
+        [[2], [1], [1]],
     ),
     "gap_in_a_mapping": ([("D", {"A": "w", "B": "x", "D": "z"})], {}, [[3]]),
 }
@@ -230,6 +230,12 @@ def test_commas_in_verse_do_not_make_rows(tmp_path):
     assert read_content(table, tmp_path, "a.csv", f'{HEADER}"{verse}",a,b,c,d,A')["question"].to_list() == [verse]
 
 
+def test_cells_out_of_order_under_lettered_columns_are_held(tmp_path):
+    rows = read_content(table, tmp_path, "a.csv", f"{HEADER}?,A) w,C) y,B) x,D) z,B\n?,A) w,B) x,D) y,E) z,D")
+
+    assert rows.select("reason", "answer").rows() == [("unclear_key", None), (None, 2)]
+
+
 def test_two_key_columns_must_agree(tmp_path):
     lines = ["question,A,B,C,correct_key,answer,answer_index", "?,un,deux,trois,B,deux,1", "?,un,deux,trois,C,deux,2"]
     rows = read_content(
@@ -259,8 +265,8 @@ REFUSED = {
     "no_such_encoding": ("a.csv", CSV, {"encoding": "ansi-1"}, "is no encoding"),
     "misspelt_column": ("a.csv", "Title\n" + CSV, {"columns": {"question": "qestion"}}, 'did you mean "question"'),
     "misspelt_role": ("a.csv", CSV, {"columns": {"anser_text": "answer"}}, 'did you mean "answer_text"'),
-    "unusual_names": ("a.jsonl", '{"spurning": "?", "options": []}', {}, "no column holds the question.*spurning"),
-    "no_header": ("a.csv", GOOD_CSV, {}, "`header` setting"),
+    "unusual_names": ("a.jsonl", '{"spurning": "x", "options": []}', {}, "no column holds the question.*spurning"),
+    "no_header": ("a.csv", GOOD_CSV, {}, r'header = \["question", "A", "B", "C", "D", "answer"\]'),
     "two_keys": ("a.csv", "question,A,B,answer,answer\n?,a,b,A,B", {}, '2 columns are named "answer"'),
     "empty": ("a.csv", "", {}, "empty"),
     "only_a_header": ("a.csv", HEADER, {}, "no questions"),
