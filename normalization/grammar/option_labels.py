@@ -107,7 +107,7 @@ class LabelGrammar:
             return None
         if opener and closer not in (")", "]"):
             return None
-        if closer in ("", ",") and not (slips and spaced):
+        if closer in ("", ",") and not (slips and (spaced or (closer and _WORD.match(match.string, end)))):
             return None
         # "1.5", "2:3", "1-2" and "1/2" are values.
         if name.isdecimal() and closer not in (")", "]") and not spaced and match.string[end : end + 1].isdecimal():
@@ -150,7 +150,7 @@ class LabelGrammar:
 
     def _may_be_slip(self, label: Label | None, text: str) -> bool:
         """Whether this is a label with the wrong mark, as "D, text" is. "C-12", "(a)(b)" and "A cell" are text."""
-        if not label or not label.spaced or label.opener:
+        if not label or not (label.spaced or label.closer == ",") or label.opener:
             return False
         is_word = label.name in self.profile.text.options.fillers or (
             label.name == "a" and text[label.end :][:1].islower()

@@ -95,9 +95,14 @@ def test_right_and_wrong_options_in_their_own_columns(tmp_path, wrong):
     assert summarize(read_source(table, tmp_path, path="a.jsonl")) == [("?", list("wxyz"), [0])]
 
 
+BY_NAME = {"stemRu": "Кто?", "stemKk": "Кім?", "optionsRu": ["я", "ты"], "optionsKk": ["мен", "сен"]}
+BY_KEY = {
+    "question": {"ru": "Кто?", "kk": "Кім?", "en": "Who?"},
+    "options": [{"ru": "я", "kk": "мен"}, {"ru": "ты", "kk": "сен"}],
+}
 BILINGUAL = {
-    "a.json": json.dumps([{"id": 1, "stemRu": "Кто?", "stemKk": "Кім?", "optionsRu": ["я", "ты"], "optionsKk": ["мен", "сен"], "correct": "B"}]),
-    "b.json": json.dumps([{"id": 1, "question": {"ru": "Кто?", "kk": "Кім?", "en": "Who?"}, "options": [{"ru": "я", "kk": "мен"}, {"ru": "ты", "kk": "сен"}], "answer": "B"}]),
+    "a.json": json.dumps([{"id": 1, "correct": "B"} | BY_NAME]),
+    "b.json": json.dumps([{"id": 1, "answer": "B"} | BY_KEY]),
     "c.csv": "id,question_ru,A_ru,B_ru,question_kk,A_kk,B_kk,answer\n1,Кто?,я,ты,Кім?,мен,сен,B",
 }
 
