@@ -32,20 +32,21 @@ class Cues:
         answer, heading = list_words(words.answer), list_words(words.key_heading)
         before = rf"(?:{list_words(words.therefore)},?\s+){{0,2}}"
         linking = rf"(?:\s*{list_words(words.linking)})?"
-        lone = r"[(\[]?(?:[^\W\d_]|\d)(?:[.)\]]|\s*$)"
+        lone = r"[(\[]?[^\W\d_](?:[.)\]]|\s*$)"
         sign = r"\s*(?:[:：=]+[-–>]?|[.\-–—→]+>?:?)\s*"
         self.question = compile_(list_words(words.question))
         # "Question: …", with no number.
         self.question_tag = compile_(rf"{list_words(words.question)}\s*{COLON}\s*")
-        # With no sign after the word, as in "Answer B", only a label is a key.
+        # With no sign after the word, as in "Answer B", only a letter is a key: "Answer key 1" is a title.
         self.key_line = compile_(
-            rf"{LEAD}{before}{answer}(?:\(s\))?{linking}(?:{sign}|(?:\s+|(?=(?-i:[A-Z\d(])))(?={lone}))(?P<key>.*)"
+            rf"{LEAD}{before}{answer}(?:\(s\))?{linking}(?:{sign}|(?:\s+|(?=(?-i:[A-Z(])))(?={lone}))(?P<key>.*)"
         )
         self.key_in_line = compile_(rf"(?<=[\s.;])[(\[]?{answer}\s*{COLON}")
         self.key_after = compile_(rf"(?P<key>\w)\W{{0,2}}{linking}\s+{before}{answer}\W*")
         self.answer = compile_(rf"(?<!\w){answer}(?!\w)")
         self.bare_answer = compile_(rf"{LEAD}{answer}\W*")
         self.key_heading = compile_(rf"(?<!\w)(?:{heading}|{answer})(?!\w)")
+        self.joiner = compile_(rf"\W*(?:{list_words(words.joiners)}\s+)?")
         self.correct = compile_(rf"(?<!\w){list_words(words.correct)}(?!\w)")
         self.wrong = compile_(rf"(?<!\w){list_words(words.wrong)}(?!\w)")
         self.explanation = compile_(rf"{LEAD}{list_words(words.explanation)}\s*(?:[:：】\]]|\W*$)")

@@ -35,6 +35,9 @@ def add_listed_keys(
             members.append([])
         papers[-1].numbers.append(draft.number)
         members[-1].append(draft)
+    if not is_key_file and 2 * sum(bool(draft.evidence) for draft in drafts) > len(drafts):
+        # Among questions that have their own keys, a short list answers a question of another kind.
+        lists = [keys for keys in lists if 2 * len(keys.keys) > min(len(paper.numbers) for paper in papers)]
     reader, found = KeyReader(grammar, "label", first_number=1), []
     for paper, place, text, name in join_keys(papers, lists, cues, is_key_file=is_key_file):
         draft = members[paper][place]

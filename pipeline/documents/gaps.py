@@ -20,6 +20,8 @@ UNCLEAR_END = "it is unclear where its last option ends"
 MAX_TITLE_CHARS = 120
 # Text that was saved from a page breaks its lines at about this length, or later.
 WRAPPED_CHARS = 60
+# In points, how far the later lines of an option may stand to the right of its label.
+MAX_HANGING = 36
 UNFINISHED = (",", "-", "–", "(", "/", "=", "+", "，", "、")
 TAGGED_LINE = re.compile(r"\W{0,3}([^\W\d][^:：]{1,25})[:：]")
 
@@ -176,8 +178,10 @@ class GapDivider:
         if self._is_title(piece, last) or self._key_lines.may_be_key(piece):
             return False
         is_cut = last.text.endswith(UNFINISHED) or (piece.line.unit == "line" and len(last.text) > WRAPPED_CHARS)
-        is_usual = any(len(choice.parts) > 1 + (not choice.parts[0].text) for choice in draft.run.choices[:-1])
-        return is_closed or is_cut or piece.text[0].islower() or (is_usual and not piece.is_printed)
+        *others, own = draft.run.choices
+        broken = sum(any(p.link is not Link.WRAPPED for p in c.parts[1 + (not c.parts[0].text) :]) for c in others)
+        is_hanging = piece.is_printed and 3 < piece.line.indent - own.parts[0].line.indent < MAX_HANGING
+        return is_closed or is_cut or piece.text[0].islower() or is_hanging or broken > piece.is_printed
 
     def _begins_anew(self, rest: list[Piece], parts: list[Piece], following: Draft | None) -> bool:
         """Whether the text under a last option is plainly no part of it."""

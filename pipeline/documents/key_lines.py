@@ -25,6 +25,9 @@ ANY_LEAD = re.compile(
     rf"(?P<lead>[^:=：\d]{{1,40}})[:=：]>?\s*(?P<key>{LABEL}(?:[.)\]]\s.*|[.)\]]?|(?:\s?[,;]\s?\w)+\.?))"
 )
 SHORT_LEAD = re.compile(rf"(?P<lead>(?:[^\W\d_]{{2,}} ){{0,3}}|[^\w\s(\[]{{1,3}}\s?)[-–]?\s?(?P<key>{LABEL}[.)\]]?)")
+# "(b) - because…", "b) the option's text again".
+LABEL_FIRST = re.compile(r"[^\w(\[]{0,3}[(\[]?(?P<label>[^\W\d_])(?:[)\]]|[.:]\s|\s[-–—]\s)")
+LONE_LETTER = re.compile(r"(?<![\w'’])(\w)(?:([).,;]|$)|(?=\s))")
 # So many keys would name the last option at least once.
 ENOUGH_KEYS = 12
 LINES_TO_LEARN_FROM = 40
@@ -37,6 +40,8 @@ class KeyLines:
     def __init__(self, grammar: LabelGrammar, cues: Cues) -> None:
         self._grammar, self._cues = grammar, cues
         self._leads: set[str] = set()
+        # The lines right under the options that open with a label, in a document that gives its keys so.
+        self._labelled: set[int] = set()
 
     def learn(self, gaps: Sequence[Sequence[Piece]], runs: Sequence[Run]) -> None:
         """Learn the document's own words for a key, from the text after each run."""
@@ -49,6 +54,14 @@ class KeyLines:
         for lead, keys in found.items():
             if len(keys) >= max(2, min(len(runs) / 2, 10)) and self._vary_as_keys(keys, lead):
                 self._leads.add(lead)
+        firsts = (
+            (next((p for p in gap if p.link is not Link.WRAPPED), None), run)
+            for gap, run in zip(gaps, runs, strict=True)
+        )
+        labelled = [(piece, match, run) for piece, run in firsts if piece and (match := LABEL_FIRST.match(piece.text))]
+        keys = [(fold_label(match["label"]), run) for _, match, run in labelled]
+        if len(keys) >= max(3, len(runs) / 2) and self._vary_as_keys(keys, ""):
+            self._labelled = {id(piece) for piece, _, _ in labelled}
 
     def _vary_as_keys(self, keys: Sequence[tuple[str, Run]], lead: str) -> bool:
         alphabets, places = self._grammar.alphabets, Counter[int | None]()
@@ -64,12 +77,16 @@ class KeyLines:
         is_named = bool(self._cues.correct.search(lead) or self._cues.answer.search(lead))
         if self._cues.topic.match(f"{lead}:") or (keys[0][0].isdecimal() and not is_named and len(keys) < ENOUGH_KEYS):
             return False
-        is_varied = is_named or (len(places) > 1 and (places[-1] > 0 or (len(keys) < ENOUGH_KEYS and len(places) > 2)))
+        is_varied = (is_named and (len(places) > 1 or not keys[0][0].isdecimal())) or (
+            len(places) > 1 and (places[-1] > 0 or (len(keys) < ENOUGH_KEYS and len(places) > 2))
+        )
         return places[None] <= len(keys) / 10 and is_varied and not self._cues.wrong.search(lead)
 
     def find(self, piece: Piece) -> str | None:
         """The key that a piece gives, as it is written. It is empty if only the word stands there."""
         text = piece.text
+        if id(piece) in self._labelled:
+            return text
         if match := self._cues.key_line.match(text) or self._cues.key_after.fullmatch(text):
             # A wrapped line may open with the last word of a sentence: "answer. The next…"
             return match["key"].strip() if piece.link is not Link.WRAPPED or not text[0].islower() else None
@@ -150,14 +167,19 @@ class KeyLines:
         likeness = [fuzz.ratio(rest[: len(option) + 5].casefold(), option.casefold()) for option in draft.options]
         # An option's own text may name others: "D) both A and B".
         left = rest[len(draft.options[place]) :] if likeness[place] > ALIKE else rest
-        words = re.findall(r"(?<![\w'’])(\w)(?=[).,;]|\s|$)", left if label.closer else left[:200])
-        others = [
-            word for word in words if word.isupper() == label.printed.isupper() and shapes([fold_label(word)])[0] in own
-        ]
-        is_listed = any(
-            re.search(rf"(?<![\w(]){re.escape(word)}\)|^\W*(?:\w+\s+)?{re.escape(word)}\b", left) for word in others
-        )
-        if is_listed or (others and not label.closer) or (max(likeness) > max(likeness[place], ALIKE - 15)):
+        joined = self._cues.joiner.match(left)
+        for other in LONE_LETTER.finditer(left[:200]):
+            if other[1].isupper() == label.printed.isupper() and shapes([fold_label(other[1])])[0] in own:
+                is_next = (
+                    joined
+                    and joined.end() == other.start()
+                    and (other[2] or joined[0].strip(" -–—:.") or not other[1].islower())
+                )
+                if is_next or other[2] == ")" or not label.closer:
+                    return None
+        # "(1) Draw the tree" is the first part of a written answer.
+        is_part = label.name.isdecimal() and label.closer == ")" and likeness[place] < ALIKE
+        if is_part or max(likeness) > max(likeness[place], ALIKE):
             return None
         return label.printed
 

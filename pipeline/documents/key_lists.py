@@ -9,7 +9,7 @@ from pipeline.documents.cues import Cues
 from pipeline.documents.lines import Link
 from pipeline.documents.pieces import Piece
 
-LETTER = r"[^\W\d_](?![^\W\d_])"
+LETTER = r"[^\W\d_\u4e00-\u9fff](?![^\W\d_])"
 LETTERS = rf"[(\[]?(?:{LETTER}(?:\s?[,;/&+]\s?{LETTER}){{0,5}}|[A-H]{{2,5}}(?!\w)|[А-Е]{{2,5}}(?!\w))[)\]]?"
 # What stands in the place of a key that was withdrawn.
 VOID = r"[*?×]|[-–—](?=\s+\d|$)"

@@ -102,7 +102,7 @@ def _list_signals(draft: Draft, cues: Cues) -> dict[Signal, tuple[int, ...]]:
 
 def _describe(choice: Choice, text: str, cues: Cues) -> Iterator[Signal]:
     if choice.mark:
-        mark = choice.mark if choice.mark == RIGHT_COLUMN else choice.mark.translate(SAME_SIGN)
+        mark = choice.mark if choice.mark == RIGHT_COLUMN else "".join(choice.mark.split()).translate(SAME_SIGN)
         yield Signal("mark", next((tick for tick in (mark[-3:], mark[-1:]) if tick in TICKS and mark[0] in "-•"), mark))
     if (match := BEFORE.match(text)) and match.end() < len(text):
         yield Signal("before", _name_sign(match[0]))

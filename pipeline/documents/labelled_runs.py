@@ -88,7 +88,9 @@ class LabelledRuns:
             is_sure = opening is not None and opening.rank == Rank.OPENS
             if opening and opening.kind in kinds and (is_sure or opening.style == first.style):
                 is_alike = opening.style == first.style and opening.kind == first.kind
-                if opening.shape == first.shape and (is_alike or count > 2 or piece.link is not Link.WRAPPED):
+                # Only an initial at the start of a wrapped line is not the first label of another run.
+                is_initial = piece.link is Link.WRAPPED and opening.style in (".", "") and first.rank == Rank.OPENS
+                if opening.shape == first.shape and (is_alike or count > 2 or not is_initial):
                     break
                 if first.kind == "digit" and not (is_alike and 0 < int(opening.shape) - int(last.shape) <= FULL):
                     if is_alike or piece.link is not Link.WRAPPED:
@@ -170,10 +172,18 @@ def _follow(first: Token, later: Sequence[Token], alphabet: Alphabet, pieces: Se
         end = max(token.at for token in found)
         for token in later:
             is_alike = token.rank == Rank.OPENS and token.style == first.style and token.kind == first.kind
-            if is_alike and token not in found and (token.at < end or _is_next(token, end, pieces)):
+            if not is_alike or token in found or (token.at > end and _repeats(token, found, pieces)):
+                continue
+            if token.at < end or _is_next(token, end, pieces):
                 found.append(token)
                 end = max(end, token.at)
     return sorted(found)
+
+
+def _repeats(token: Token, found: Sequence[Token], pieces: Sequence[Piece]) -> bool:
+    """Whether a line says one of the options again, as a key does."""
+    text = pieces[token.at].text[token.end :][:20]
+    return any(one.shape == token.shape and pieces[one.at].text.startswith(text, one.end) for one in found)
 
 
 def _is_next(token: Token, end: int, pieces: Sequence[Piece]) -> bool:
