@@ -43,9 +43,11 @@ def evaluate(
     if model:
         from pipeline.evaluation.generation import Budget
         from pipeline.evaluation.run import ModelChoice, evaluate_model
+        from pipeline.util.stopping import stopping_gently
 
         entry = ModelChoice(model, backend, base_url, model_args, prompt, shots, chat_template, effort)
-        run = evaluate_model(project, entry, limit, Budget(max_calls, max_tokens, concurrency, max_cost))
+        with stopping_gently():
+            run = evaluate_model(project, entry, limit, Budget(max_calls, max_tokens, concurrency, max_cost))
     rankings = rank_runs(project)
     write_leaderboard(project, rankings)
     if not rankings:

@@ -10,7 +10,7 @@ from pipeline.util.http_errors import hide_key, may_pass, read_retry_after
 
 # These come as a 400 or a 429, but waiting does not help.
 OUT_OF_MONEY = re.compile(r"enforced_spend_limit_reached|API usage limits|credit balance|insufficient_quota", re.I)
-CONTENT_FILTER = re.compile(r"content[ _](filter|policy|management)|invalid_prompt|\bflagged\b", re.I)
+CONTENT_FILTER = re.compile(r"content[ _](filter|policy|management)|invalid_prompt|(input|prompt) was flagged", re.I)
 NO_IMAGES = re.compile(
     r"(not|n't) support (image|vision|multimodal)|images?(_url| input)? (is|are) (not|only) supported"
     r"|not a multimodal|that support image",
@@ -24,7 +24,8 @@ def explain_status(model: Model, status: int, body: object, headers: Mapping[str
     whole = json.dumps(body, default=str)
     words = hide_key(_find_message(body), model.read_key())[:LONGEST_QUOTE].rstrip(".")
     cause = f"status {status}: {words}" if words else f"status {status}"
-    if status in (400, 403, 451) and CONTENT_FILTER.search(whole):
+    # A firewall's page of HTML may speak of a content filter too, but it blocks every call.
+    if status in (400, 403, 451) and not isinstance(body, str) and CONTENT_FILTER.search(whole):
         return make_refusal(cause)
     if advice := _advise_user(model, status, whole, cause):
         return Failure(FailureKind.FATAL, advice)

@@ -59,8 +59,10 @@ class PairExam:
 
     def list_keys(self, answered: Collection[str], sent: Collection[str]) -> list[str]:
         """The calls that cover every pair. `answered` have a good reply or are in a batch; `sent` had an attempt."""
-        keys = [key for key in {*answered, *sent} if all(digest in self._ends for digest in key.split("+"))]
-        covered = {digest for key in (*keys, *answered) for digest in key.split("+")}
+        covered = {digest for key in answered for digest in key.split("+")}
+        failed = [key for key in sent if covered.isdisjoint(key.split("+"))]
+        keys = [key for key in {*answered, *failed} if all(digest in self._ends for digest in key.split("+"))]
+        covered.update(digest for key in keys for digest in key.split("+"))
         new = [digest for digest in self._ends if digest not in covered]
         return [
             *sorted(keys),

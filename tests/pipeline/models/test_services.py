@@ -48,6 +48,8 @@ COMPATIBLE = {
     "filtered_reply": (complete(None, "content_filter"), Ending.REFUSED),
     "refusal_field": (complete(None, message={"content": None, "refusal": "No."}), Ending.REFUSED),
     "cut_off": (complete("B", "length"), Ending.CUT_OFF),
+    "firewall": (Response(403, b"<html>Blocked by the content filter</html>"), FailureKind.FATAL),
+    "account_flagged": (complain(403, "Your account was flagged"), FailureKind.FATAL),
     "forbidden": (complain(403, "Region not supported"), FailureKind.FATAL),
     "no_quota": (complain(429, "You exceeded your current quota", code="insufficient_quota"), FailureKind.FATAL),
     "rate_limit": (complain(429, "Rate limit reached"), FailureKind.BUSY),
