@@ -1,4 +1,4 @@
-"""How large an image the model takes without shrinking it. It sees a token for each square of 28 pixels."""
+"""How large an image Claude takes without shrinking it. It counts a token for each square of 28 pixels."""
 
 from math import ceil, sqrt
 
@@ -10,6 +10,7 @@ SMALL_SIDE = 1092
 
 
 def count_tokens(width: int, height: int) -> int:
+    """The input tokens of an image with this size in pixels."""
     return ceil(width / PATCH) * ceil(height / PATCH)
 
 
