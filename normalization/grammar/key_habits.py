@@ -8,6 +8,7 @@ from normalization.grammar.alphabets import MissingSetting
 
 # Keys are of one kind when this share of them is.
 NEARLY_ALL = 0.9
+RARE = 50
 # "3", "3.0" and "3 cm", but not the label in "3. Lahore".
 _AMOUNT = re.compile(r"\s*(\d{1,9})(?:[.,]0+)?(?:\.?\s*|\s*%|\s+[^\W\d]\S*\s*)")
 
@@ -105,12 +106,15 @@ class KeyHabits:
         if is_own_label and (self._all_are_labels or not self._zeros or self._is_printed):
             return None
         usual = self._zeros >= self._expected_zeros / 2 and (self._zeros > 1 or self._expected_zeros <= 1.25)
+        # One such key among very many of the other kind is a slip, and names no option.
+        zeros = self._zeros if self._zeros * RARE > self._lasts else 0
+        lasts = self._lasts if self._lasts * RARE > self._zeros else 0
         shown = set(self._first_labels)
-        if self._zeros and usual and not self._lasts and self._sees_all and not self._is_printed:
+        if zeros and usual and not lasts and self._sees_all and not self._is_printed:
             shown.add(0)
-        if not self._zeros and ((self._lasts and self._sees_all) or self._is_printed):
+        if not zeros and ((lasts and self._sees_all) or self._is_printed):
             shown.add(1)
-        if len(shown) == 1 and not (self._zeros and shown == {1}):
+        if len(shown) == 1 and not (zeros and shown == {1}):
             return shown.pop()
         raise MissingSetting(
             f'its keys are numbers such as "{self._example}", and nothing shows whether the first option is 0 or 1; '

@@ -117,7 +117,7 @@ class LabelGrammar:
     def split(self, options: Sequence[str], *, slips: bool = True) -> LabelledOptions | None:
         """Part the options of one question from their labels. None if they carry none.
 
-        Labels count when they are in sequence, and `slips` allows one slip. Labels that skip a letter or are
+        Labels count when they are in sequence, and `slips` allows a few slips. Labels that skip a letter or are
         out of order count only where they cannot be initials. A label with a mark is left for the key's reader.
         """
         found = [self.match(option, slips=True) for option in options]
@@ -132,15 +132,17 @@ class LabelGrammar:
         if slips and all(sure) and not all(fits) and self._are_plain(labels) and self.alphabets.find_places(names):
             fits = sure
         good = [is_sure and is_fit for is_sure, is_fit in zip(sure, fits, strict=True)]
-        if not all(good):
-            odd = good.index(False)
-            others = [pair for pair in labels if pair[0] is not found[odd]]
-            is_slip = fits[odd] and self._may_be_slip(found[odd], options[odd])
-            if not slips or sum(good) < max(3, len(options) - 1) or not (is_slip or self._are_plain(others)):
+        odd = [place for place, is_good in enumerate(good) if not is_good]
+        if odd and not slips:
+            return None
+        are_slips = all(fits[place] and self._may_be_slip(found[place], options[place]) for place in odd)
+        if odd and not (are_slips and len(options) > 3 and sum(good) >= 2):
+            others = [pair for pair in labels if pair[0] is not found[odd[0]]]
+            if len(odd) > 1 or not self._are_plain(others):
                 return None
             # A wrong letter is a slip only if it is printed like the others, and "A cell" has lost its label.
-            if not is_slip and not ((label := found[odd]) and sure[odd] and label.style == others[0][0].style):
-                found[odd], names[odd] = None, ""
+            if not ((label := found[odd[0]]) and sure[odd[0]] and label.style == others[0][0].style):
+                found[odd[0]], names[odd[0]] = None, ""
         texts = [text[label.end :] if label else text for label, text in zip(found, options, strict=True)]
         # With no mark after them, labels could name things: "الف گروپ", "ب گروپ".
         if any(label and not label.closer for label in found) and len(set(texts)) < len(texts):

@@ -68,6 +68,7 @@ def test_labels_side_by_side():
         ("(a)(b)|B) 1|C) 2|D) 3", "|b|c|d"),
         ("A) H-1|B) He-4|C-12|D) O-16", "a|b||d"),
         ("A cell|B) An organ|C) A tissue|D) A gene", "|b|c|d"),
+        ("A. Обь|B Лена|C. Амур|D,Или", "a|b|c|d"),
         ("A.Paris|B.Rome|C.Oslo|D.Bern", "a|b|c|d"),
         ("В. Гюго|А. Дюма|Г. Флобер|Б. Шоу", None),
         ("А. Блок|Б. Пастернак|В. Брюсов|С. Есенин", None),
@@ -120,7 +121,9 @@ def test_printed_labels_decide():
     assert read("ب", ["الف", "ب", "ج", "د"], profile_labels=LabelGrammar(URDU)).marked == [1]
 
 
-@pytest.mark.parametrize(("keys", "first"), [("0123" * 5, 0), ("12345" * 4, 1), ("1234" * 5 + "0", None)])
+@pytest.mark.parametrize(
+    ("keys", "first"), [("0123" * 5, 0), ("12345" * 4, 1), ("1234" * 5 + "0", None), ("01234" * 60 + "5", 0)]
+)
 def test_a_rare_zero_does_not_shift_the_other_keys(keys, first):
     found = KeyReader(LABELS).read_all(WrittenKey(key, [*ORGANS, "мозг"]) for key in keys)
     assert found[1].needs_setting if first is None else found[1].marked == [int(keys[1]) - first]

@@ -69,7 +69,11 @@ def is_made_of_key_words(name: str) -> bool:
         word for role in ("answer_number", "answer_letter") for each in list_names(role) for word in split_name(each)
     }
     parts = list(map(fold, split_name(name)))
-    return any(part in main for part in parts) and all(part in main or part in (*small, "id", "no") for part in parts)
+    # The word for "index" or "number" begins alike in many languages.
+    rest = [part for part in parts if part not in main]
+    return len(rest) < len(parts) and all(
+        part in small or re.fullmatch(r"id|no|(ind[ei]|num)\w*", part) for part in rest
+    )
 
 
 def names_wrong_option(name: str) -> bool:

@@ -10,6 +10,7 @@ from pipeline.sources.disk import stack
 from pipeline.sources.rows import FOUND, REMARK, hold_rows, make_column
 from pipeline.sources.signs import SINGLED
 from pipeline.sources.table.column_names import list_names, list_noes, pick
+from pipeline.sources.table.guessing import guess_separator
 from pipeline.sources.table.key_columns import KEY_ROLES
 from pipeline.sources.table.layout import ANSWER_ROLES, Layout, find_layout
 from pipeline.sources.table.option_cells import PART, BadCell, CellOptions, OptionReader
@@ -53,7 +54,9 @@ def _read_version(sheet: Sheet, name: str, source: TableSource, grammar: LabelGr
     frames, faults, remarks = [pl.DataFrame(schema=COLUMNS)], dict(sheet.faults), [sheet.remark]
     if samples := sample_cells(sheet.blocks):
         layout = find_layout(list(samples), source.columns, grammar, samples)
-        options = OptionReader(grammar, source.option_separator)
+        is_given = "option_separator" in source.model_fields_set or "options" not in layout.roles
+        separator = None if is_given else guess_separator(samples[layout.roles["options"][0]])
+        options = OptionReader(grammar, separator or source.option_separator)
         frames += [BlockReader(block, layout, options).read() for block in sheet.blocks]
         remarks += [_describe_guesses(layout), suggest_key_columns(sheet.blocks, frames[1:], layout, grammar, source)]
     else:

@@ -58,6 +58,17 @@ def guess_options(samples: Samples) -> str | None:
     return names[0] if len(names) == 1 else None
 
 
+def guess_separator(cells: Sequence[object]) -> str | None:
+    """The sign that parts nearly every cell into the same number of options, in cells that are no lists."""
+    texts = [text for text in list_texts(cells) if text]
+    if len(texts) < FEWEST_ROWS or any("\n" in text or text[0] + text[-1] in ("[]", "{}") for text in texts):
+        return None
+    fitting = (
+        sign for sign in ("||", "|", ";") for count in (3, 4) if is_usual([text.count(sign) == count for text in texts])
+    )
+    return next(fitting, None)
+
+
 def could_be_key(text: str, options: Sequence[str], reader: KeyReader) -> bool:
     """Whether `text` names one of the options, as a letter, a number or its text."""
     key = WrittenKey(text, options)

@@ -43,6 +43,7 @@ SHAPES = {
     "inline.json": write_json(lambda q, o, k: {"Question": f"{q} {label(o, ' ')}", "Choice": "ABCD"[k]}),
     "inline_key.json": write_json(lambda q, o, k: {"question": f"{q}\n{label(o, chr(10))}\nAnswer: {'ABCD'[k]}\nSo."}),
     "labelled_cell.json": write_json(lambda q, o, k: {"question": q, "options": label(o, " "), "answer": "ABCD"[k]}),
+    "bars.csv": write_lines(lambda n, q, o, k: f"{q},{' | '.join(o)},{k}", "soru,secenekler,dogru_cevap_indeksi\n"),
     "lists.json": write_json(lambda q, o, k: [q, *o, "ABCD"[k]]),
     "unusual_names.json": write_json(
         lambda q, o, k: {"title": q, "svar": o, "rightAnswerId": k}, lambda rows: {"title": "A short quiz", "all": rows}
