@@ -32,7 +32,9 @@ def _write_crowd(bench: Bench, invent: Callable[[random.Random], Row], size: int
     with path.open("w", encoding="utf-8") as lines:
         for number in range(size):
             question, options = invent(dice)
-            print(json.dumps({"id": number, "question": question, "options": options}, ensure_ascii=False), file=lines)
+            # Every row has a key, so where the options are the same, all rows also share an answer.
+            row = {"id": number, "question": question, "options": options, "answer": "A"}
+            print(json.dumps(row, ensure_ascii=False), file=lines)
     return path
 
 

@@ -11,7 +11,10 @@ CROSSES_SPLITS = pl.col("splits").list.drop_nulls().list.n_unique() > 1
 
 
 def audit_copies(grouped: pl.DataFrame, review: pl.DataFrame, profile: Profile) -> list[Finding]:
-    """`grouped` and `review` are as `group_fuzzy` gives them, and each row has a `split`."""
+    """List the duplicates, conflicts, doubtful pairs and leaks.
+
+    `grouped` and `review` are as `group_fuzzy` gives them, and each row has a `split`.
+    """
     answer = pl.col("options").list.get("answer", null_on_oob=True)
     rows = grouped.with_columns(answers=answer).select(
         "item_id", "answers", rows="id", questions="question", splits="split"

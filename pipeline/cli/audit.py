@@ -15,7 +15,8 @@ def audit(
         typer.Argument(metavar="FILE_OR_DATASET", help="A file, a folder, a release, or OWNER/NAME on the Hub."),
     ],
     language: Annotated[
-        str | None, typer.Option(help="ur, kk or ru, or a profile's name or .toml file. A project gives its own.")
+        str | None,
+        typer.Option(help="A language code such as vi, or a profile's name or .toml file. A project gives its own."),
     ] = None,
     answers: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Models' answers, as JSON Lines, to rank the doubtful keys by.")

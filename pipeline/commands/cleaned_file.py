@@ -18,7 +18,7 @@ XLSX_ROWS, XLSX_CELL_CHARS = 1_048_575, 32_767
 
 
 def check_target(source: Path, target: Path) -> None:
-    """Refuse before the work, not after it."""
+    """Refuse an output path that cannot be used, before any work is done."""
     if target.suffix.lower() not in WRITERS:
         raise UserError(f"Cannot tell the format of {target}; end its name with one of {', '.join(WRITERS)}.")
     if target.is_dir():
@@ -30,7 +30,9 @@ def check_target(source: Path, target: Path) -> None:
 
 
 def write_cleaned(rows: pl.DataFrame, target: Path) -> None:
-    def localise(ids: pl.Expr) -> pl.Expr:
+    """Write the rows of `clean_rows`. The file is replaced only once it is whole."""
+
+    def drop_source(ids: pl.Expr) -> pl.Expr:
         return ids.str.slice(len(rows["source"][0]) + 1 if rows.height else 0)
 
     letters = {position: chr(ord("A") + position) for position in range(26)}
@@ -41,8 +43,8 @@ def write_cleaned(rows: pl.DataFrame, target: Path) -> None:
         pl.col("answer").replace_strict(letters, default=None, return_dtype=pl.String),
         "outcome",
         "reason",
-        localise(pl.col("item_id")),
-        pl.col("similar_to").list.eval(localise(pl.element())),
+        drop_source(pl.col("item_id")),
+        pl.col("similar_to").list.eval(drop_source(pl.element())),
         "detail",
     )
     with replacing(target) as draft:

@@ -23,6 +23,8 @@ class Copy:
     answer: int | None
     # The stem's language, if the profile has several and the stem shows which it is.
     language: str | None
+    # A hash of the stem, the options and the answer.
+    digest: int
 
 
 def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> dict[int, Copy]:
@@ -51,5 +53,6 @@ def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> d
         .alias("kinds"),
         pl.when(answer.is_between(0, options.list.len().cast(pl.Int32), closed="left")).then(answer),
         language=detect_language(chosen["question"], profile) if len(profile.languages) > 1 else None,
+        digest=pl.struct(question, options, answer).hash(),
     )
     return dict(zip(wanted, map(Copy, *(column.to_list() for column in table)), strict=True))

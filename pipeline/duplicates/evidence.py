@@ -118,7 +118,7 @@ class EvidenceReader:
         subject = sum(map(lexicon.is_subject, found.shared))
         seen = Evidence(found.gap, subject if stem_uses < GENERIC_USES else 0)
         seen.other_name, seen.only_lost_letters = found.other_name and subject <= SPECIFIC, found.only_lost_letters
-        if found.only_a or found.only_b:
+        if found.only_a or found.only_b or seen.other_name:
             only_a, only_b = set(found.only_a) - lexicon.vague, set(found.only_b) - lexicon.vague
             seen.extra = len(only_a) + len(only_b)
             seen.vague = len(found.only_a) + len(found.only_b) - seen.extra

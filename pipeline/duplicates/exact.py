@@ -12,7 +12,7 @@ CLOSING_MARKS = " .:?\N{ARABIC FULL STOP}\N{ARABIC QUESTION MARK}"
 def group_exact(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
     """Add `item_id`, the `id` of the group's earliest row, and `merged_by`, which is null on that row."""
     text = pl.col("question").str.strip_chars_end(CLOSING_MARKS)
-    # Words are joined and split at will, but "2 1/2" is not "21/2".
+    # Writers join and split words freely, but "2 1/2" is not "21/2".
     stem = pl.when(text.str.contains(r"\d \d")).then(text).otherwise(text.str.replace_all(" ", "", literal=True)).hash()
     options = pl.col("options").list.eval(pl.element().hash()).list.sum()
     grouped = items.with_columns(item_id=pl.col("id").first().over(stem, options))

@@ -12,9 +12,8 @@ import polars as pl
 
 from pipeline.duplicates.candidates import Candidates, propose_pairs
 from pipeline.duplicates.copies import Copy, read_copies
-from pipeline.duplicates.evidence import Evidence
 from pipeline.duplicates.grouped_rows import GroupedRows, locate_decisions
-from pipeline.duplicates.judge import APART, MERGE, REVIEW, Judge, Verdict
+from pipeline.duplicates.judge import APART, MERGE, REVIEW, Judge, Judgement, Verdict
 from pipeline.duplicates.rewordings import Offer, offer_rewordings, rank_offers
 from pipeline.duplicates.sketches import Rows
 from schemas.ledger import Reason
@@ -25,7 +24,12 @@ MOST_OFFERS = 2
 
 
 def group_fuzzy(
-    items: pl.DataFrame, profile: Profile, decisions: pl.DataFrame | None = None, *, rewordings: bool = True
+    items: pl.DataFrame,
+    profile: Profile,
+    decisions: pl.DataFrame | None = None,
+    *,
+    rewordings: bool = True,
+    judge: Judge | None = None,
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Merge the groups of `group_exact` that are variants. Returns the rows, and the REVIEW table of `item_id`s.
 
@@ -44,7 +48,7 @@ def group_fuzzy(
     is_keyed = items["answer"].is_not_null().to_numpy()
     keyed_copies = _find_keyed_copies(heads, is_keyed)
     wanted = [*pairs.earlier.tolist(), *pairs.later.tolist(), *keyed_copies.values(), *groups.parents.values()]
-    judge = Judge(profile)
+    judge = judge or Judge(profile)
     grouper = Grouper(groups, judge, read_copies(columns, wanted, profile), keyed_copies)
     grouper.place_rows(pairs)
 
@@ -91,7 +95,7 @@ class Grouper:
         self._stem_uses: dict[tuple[int, str], int] = {}
         self.offers: list[Offer] = []
         # Why each joined row was joined.
-        self.rules: dict[int, str] = {}
+        self.rules: dict[int, str | None] = {}
 
     def place_rows(self, pairs: Candidates) -> None:
         """Place each later row of the pairs, in order."""
@@ -102,30 +106,29 @@ class Grouper:
     def _place_row(self, row: int, stem_hash: int, others: list[int]) -> None:
         stem = stem_hash, self._judge.reader.stems[self._copies[row].question].key
         uses = self._stem_uses.get(stem, 0)
-        judged: dict[int, tuple[Verdict, Evidence]] = {}
+        judged: dict[int, Judgement] = {}
         least = REVIEW
         for other in others:
             survivor = self._groups.find_survivor(other)
             if survivor in judged or self._groups.are_settled(survivor, row):
                 continue
-            verdict, seen = judged[survivor] = self._compare(survivor, row, uses, least)
+            verdict, _, rule = judged[survivor] = self._compare(survivor, row, uses, least)
             if verdict == MERGE and row not in self.rules:
                 self._groups.join(survivor, row, Reason.FUZZY_DUPLICATE)
-                self.rules[row] = seen.describe()
+                self.rules[row] = rule
                 del judged[survivor]
                 # From now on only a match counts: it shows that two groups may be one question.
                 least = MERGE
             elif verdict == APART and other != survivor:
                 # A row that matches only a later member of a group cannot join it, but a person should see the pair.
                 needed = MERGE if self._copies[row].answer is None else least
-                verdict, seen = self._compare(other, row, uses, needed)
-                if verdict >= needed:
-                    judged[survivor] = verdict, seen
+                if (found := self._compare(other, row, uses, needed)).verdict >= needed:
+                    judged[survivor] = found
         self._stem_uses[stem] = uses + (row not in self.rules)
-        offers = sorted((seen.score, survivor) for survivor, (verdict, seen) in judged.items() if verdict >= least)
+        offers = sorted((found.score, survivor) for survivor, found in judged.items() if found.verdict >= least)
         self.offers += [(survivor, row, score) for score, survivor in offers[-MOST_OFFERS:]]
 
-    def _compare(self, a: int, b: int, uses: int, least: Verdict) -> tuple[Verdict, Evidence]:
+    def _compare(self, a: int, b: int, uses: int, least: Verdict) -> Judgement:
         # Only a key that comes before row b may count. Otherwise adding a copy with a key could regroup b.
         keyed = self._keyed_copies.get(a, b)
         return self._judge.compare(self._copies[keyed if keyed < b else a], self._copies[b], uses, least)

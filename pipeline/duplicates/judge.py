@@ -9,6 +9,7 @@ Copies with different answers merge only to be held as a conflict, so their stem
 
 from collections.abc import Callable
 from enum import IntEnum
+from typing import NamedTuple
 
 from normalization.matching.spelling import Gap
 from pipeline.duplicates.copies import PLAIN, Copy
@@ -25,6 +26,16 @@ class Verdict(IntEnum):
     APART = 0
     REVIEW = 1
     MERGE = 2
+
+
+class Judgement(NamedTuple):
+    """The judge's word on a pair."""
+
+    verdict: Verdict
+    # How alike the copies are, from 0 to 1.
+    score: float = 0
+    # For a merge: the row and the column of the table, in words.
+    rule: str | None = None
 
 
 APART, REVIEW, MERGE = Verdict
@@ -62,7 +73,9 @@ def _judge_vague_words(seen: Evidence, may_change: int) -> Verdict:
 
 def _judge_small_change(seen: Evidence, may_change: int) -> Verdict:
     if seen.answers is SAME:
-        return _decide(merge=seen.common >= 2 or _is_one_fact(seen), review=True)
+        # Two short names may well have the same count, so small numbers do not confirm a respelling.
+        is_chance = seen.other_name and seen.counting
+        return _decide(merge=(seen.common >= 2 or _is_one_fact(seen)) and not is_chance, review=True)
     if seen.answers is UNKNOWN:
         return _decide(review=seen.common >= 2 and seen.changed <= (0 if seen.vague else 1))
     return _decide(review=seen.changed <= 1 and seen.subject >= 2)
@@ -158,8 +171,8 @@ class Judge:
         self.reader = EvidenceReader(profile)
         self._may_change = profile.matching.changed_options
 
-    def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> tuple[Verdict, Evidence]:
-        """The verdict on a pair, and what it rests on. `stem_uses` is how many earlier questions have b's stem.
+    def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
+        """Judge a pair. `stem_uses` is how many earlier questions have b's stem.
 
         To save time, a pair whose stems show that it cannot reach the verdict `least` is called APART.
         """
@@ -169,19 +182,19 @@ class Judge:
         seen.common = min(a.kinds.count(PLAIN), b.kinds.count(PLAIN))
         seen.answers = UNKNOWN if a.answer is None or b.answer is None else SAME
         if rule(seen, self._may_change) < least:
-            return APART, seen
+            return Judgement(APART)
         self.reader.add_options(seen, a, b)
         verdict = rule(seen, self._may_change)
         if verdict == MERGE and not (self.reader.lexicon.has_word_lists or _is_sure_without_lists(seen)):
             verdict = REVIEW
-        return verdict, seen
+        return Judgement(verdict, seen.score, seen.describe() if verdict == MERGE else None)
 
-    def rate_rewording(self, a: Copy, b: Copy) -> float | None:
-        """The score of two copies that share rare wording, or None if their answers or stems rule a rewording out."""
+    def compare_rewording(self, a: Copy, b: Copy) -> Judgement:
+        """Judge two copies with keys that share rare wording: REVIEW, unless their answers or stems rule it out."""
         seen = self.reader.compare_stems(a, b, 0)
         if seen.gap == Gap.CLASH or not seen.subject:
-            return None
+            return Judgement(APART)
         self.reader.add_options(seen, a, b)
         # For review, "60" and "60%" are near enough.
         letters = {"".join(filter(str.isalnum, copy.options[copy.answer or 0])) for copy in (a, b)}
-        return seen.score if seen.answers is SAME or (len(letters) == 1 and any(letters)) else None
+        return Judgement(_decide(review=seen.answers is SAME or (len(letters) == 1 and any(letters))), seen.score)

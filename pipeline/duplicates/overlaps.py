@@ -7,7 +7,7 @@ from pipeline.duplicates.candidates import propose_pairs
 from pipeline.duplicates.copies import read_copies
 from pipeline.duplicates.evidence import GENERIC_USES
 from pipeline.duplicates.exact import group_exact
-from pipeline.duplicates.judge import MERGE, Judge
+from pipeline.duplicates.judge import APART, MERGE, Judge
 from pipeline.duplicates.rewordings import offer_rewordings
 from schemas.profile import Profile
 
@@ -45,9 +45,9 @@ def _judge_across(rows: pl.DataFrame, first_item: int, profile: Profile) -> pl.D
     is_generic = rows.select(pl.len().over("question") > GENERIC_USES).to_series()
     matches = []
     for other, row in zip(pairs.earlier.tolist(), pairs.later.tolist(), strict=True):
-        verdict, seen = judge.compare(copies[other], copies[row], GENERIC_USES if is_generic[row] else 0)
-        if verdict:
-            matches.append((row, other, verdict == MERGE, seen.score))
+        verdict, score, _ = judge.compare(copies[other], copies[row], GENERIC_USES if is_generic[row] else 0)
+        if verdict != APART:
+            matches.append((row, other, verdict == MERGE, score))
     offers = offer_rewordings(rows, np.arange(rows.height), judge, profile)
     matches += [(row, other, False, score) for other, row, score in offers if other < first_item <= row]
     return pl.DataFrame(matches, MATCHES, orient="row")

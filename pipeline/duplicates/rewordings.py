@@ -11,7 +11,7 @@ import polars as pl
 from normalization.matching.lexicon import load_lexicon
 from pipeline.duplicates.candidates import propose_pairs
 from pipeline.duplicates.copies import read_copies
-from pipeline.duplicates.judge import Judge
+from pipeline.duplicates.judge import APART, Judge
 from pipeline.duplicates.sketches import Rows, hash_answers
 from pipeline.duplicates.trigrams import Shares, Trigrams
 from schemas.profile import Profile
@@ -35,7 +35,8 @@ def offer_rewordings(items: pl.DataFrame, rows: Rows, judge: Judge, profile: Pro
     a, b = (rows[side] for side in find_rewordings(items[rows], profile, REVIEW_OVERLAP, REVIEW_PAIRS))
     pairs = list(zip(a.tolist(), b.tolist(), strict=True))
     copies = read_copies(items, (row for pair in pairs for row in pair), profile)
-    return [(x, y, score) for x, y in pairs if (score := judge.rate_rewording(copies[x], copies[y])) is not None]
+    judged = ((x, y, judge.compare_rewording(copies[x], copies[y])) for x, y in pairs)
+    return [(x, y, found.score) for x, y, found in judged if found.verdict != APART]
 
 
 def list_candidate_pairs(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:

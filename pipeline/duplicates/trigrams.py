@@ -19,6 +19,8 @@ TRIGRAM_BITS = 20
 UNSEEN_STEMS = 30
 # From this code on, a character is a syllable or a word, so two of them say as much as three letters.
 FIRST_IDEOGRAPH = 0x2E80
+# Only the end of a longer stem is read, which bounds the memory.
+MOST_CHARACTERS = 300
 SPACE = ord(" ")
 
 
@@ -65,7 +67,7 @@ class Trigrams:
 
 def _list_entries(stems: pl.Series, lexicon: Lexicon) -> NDArray[np.int64]:
     # Questions that share a passage differ only in their last paragraph.
-    asked = stems.fill_null("").str.split("\n\n").list.last()
+    asked = stems.fill_null("").str.split("\n\n").list.last().str.tail(MOST_CHARACTERS)
     written = asked.str.replace_all(r"\\[a-z]+|[^\p{L}\p{M}\p{N} ]", " ").str.split(" ")
     # Fillers go, and synonyms become one word.
     words = " " + written.list.eval(pl.element().replace(lexicon.senses)).list.join(" ") + " "

@@ -4,7 +4,7 @@ import sys
 
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from normalization.profiles import load_profile
@@ -12,6 +12,7 @@ from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
 from pipeline.duplicates.candidates import MOST_PAIRS, propose_pairs
 from pipeline.duplicates.copies import read_copies
 from pipeline.duplicates.judge import MERGE, Judge
+from pipeline.duplicates.remembered import JUDGEMENTS, RememberingJudge
 from schemas.tables import PAIR_DECISIONS, REVIEW
 from tests.helpers import ROOT, URDU, make_items
 
@@ -204,3 +205,18 @@ def test_any_text_is_grouped_with_its_own_variant(texts):
 
     assert grouped["item_id"][: len(texts)].equals(grouped["item_id"][len(texts) : 2 * len(texts)])
     assert set(find_conflicts(grouped, URDU)) <= set(grouped["item_id"])
+
+
+@given(ROWS, ROWS)
+@settings(max_examples=15)
+def test_remembered_judgements_change_no_result(before, after):
+    def match(rows, judge):
+        return group_fuzzy(group_exact(make_items(*rows), URDU), URDU, judge=judge)
+
+    first = RememberingJudge(URDU, JUDGEMENTS.to_frame())
+    match(before, first)
+    rows = [*after, *(row | {"options": row["options"][:: -1 if at % 3 else 1]} for at, row in enumerate(before))]
+
+    remembered, fresh = match(rows, RememberingJudge(URDU, first.list_judgements())), match(rows, None)
+
+    assert [table.rows() for table in remembered] == [table.rows() for table in fresh]
