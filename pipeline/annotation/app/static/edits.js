@@ -63,7 +63,7 @@ export function bindFields(container) {
 
 // What differs from `original`, or null if nothing does.
 export function readEdits(fields, original) {
-  const changed = (name, before) => (readField(fields[name]) !== before ? readField(fields[name]) : undefined);
+  const changed = (name, before = "") => [readField(fields[name])].find((text) => text !== stripMarks(before));
   const options = original.options
     .map((text, position) => [LETTERS[position], changed(LETTERS[position], text)])
     .filter(([, text]) => text !== undefined);

@@ -8,6 +8,7 @@ def visit(browser):
 
     def open_link(link, **options):
         contexts.append(browser.new_context(**options))
+        contexts[-1].clock.install()
         page = contexts[-1].new_page()
         page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: faults.append(error))
@@ -21,3 +22,11 @@ def visit(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+@pytest.fixture(params=["desktop", "phone"])
+def device(request):
+    """The options of a browser of that size."""
+    from tests.pipeline.annotation.app.pages import DESKTOP, PHONE
+
+    return PHONE if request.param == "phone" else DESKTOP
