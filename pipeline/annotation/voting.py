@@ -88,7 +88,7 @@ def _check_vote(vote: CastVote, shown: GivenQuestion, project: Project) -> CastV
         raise UserError("A vote needs an option, a flag, or to be marked unsure.")
     if vote.choice and vote.choice != UNSURE:
         check_letter(vote.choice, shown.options)
-    if "edits" not in vote.changed:
+    if shown.vote and "edits" not in vote.changed:
         return vote.model_copy(update={"flagged": flagged})
     edits = check_edits(vote.edits, shown.question, shown.options, project.profile)
     return vote.model_copy(update={"flagged": flagged, "edits": edits})

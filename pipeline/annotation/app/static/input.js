@@ -50,7 +50,8 @@ function findOpenForm() {
 function pressInForm(form, key, event, intercept) {
   if (key === "Escape") return form.matches("details") ? closeDetails(form) : form.querySelector("[data-cancel]").click();
   if (intercept(form, key, event)) return event.preventDefault();
-  if (event.target.matches(TYPED_IN) || (key === "Enter" && !event.repeat) || event.key === " ") return;
+  if (event.target.matches(TYPED_IN) || (key === "Enter" && !event.repeat)) return;
+  if (event.key === " " && event.target.matches("button, summary, input:not(:checked)")) return;
   if (key === "Enter") return event.preventDefault();
   // The letter goes into the form's first field, where the person means it to go.
   if (event.key.length === 1) form.querySelector(TYPED_IN)?.focus();
