@@ -1,19 +1,19 @@
 """Parse the text layers of one PDF with its source's settings and its file of keys."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from pipeline.documents.formats.pdf.child_process import call_isolated
 from pipeline.documents.formats.pdf.layer import Layer
 from pipeline.documents.formats.pdf.layout import lay_out
-from pipeline.documents.formats.pdf.whole_file import READ_LAYER
 from pipeline.documents.lines import Line
 from pipeline.documents.model_fallback import ModelFallback
 from pipeline.documents.parser import parse_document
 from pipeline.documents.results import ParsedDocument
+from pipeline.pages.images import locate_cache
 from pipeline.pages.page import Page
+from pipeline.pages.survey import choose_latin_rule, cut_chunks, survey_chunk
 from pipeline.pages.text_pages import ParsedPage, share_out
 from pipeline.project import Project
 from pipeline.sources.bank.document_rows import advise_on_keys
@@ -27,15 +27,22 @@ class Paper:
 
     def __init__(self, pages: list[Page], key_pages: list[Page], project: Project) -> None:
         self.pages, self.key_pages, self._project = pages, key_pages, project
-        self.source, self._is_unsettled = find_source(pages[0], project), False
+        self.source = find_source(pages[0], project)
 
-    def load_layers(self, pages: Iterable[Page]) -> dict[int, Layer]:
-        """Read again the layers of the pages that the render stage has parsed."""
-        folder = self._project.folder
-        stored = (
-            (page.page, call_isolated(READ_LAYER, folder / page.path, page.page)) for page in pages if page.parsed
-        )
-        return {number: Layer.load(layer) for number, layer in stored}
+    def load_layers(self, pages: Sequence[Page]) -> dict[int, Layer]:
+        """The layers of one file's pages, from the cache that the render stage has filled."""
+        if not (wanted := {page.page for page in pages if page.parsed}):
+            return {}
+        file, project = pages[0], self._project
+        settings = locate_cache(project), choose_latin_rule(project.profile)
+        chunks = cut_chunks(project.folder / file.path, file.sha256, range(1, file.length + 1), *settings)
+        return {
+            number: Layer.load(surveyed.layer)
+            for chunk in chunks
+            if not wanted.isdisjoint(chunk.pages)
+            for number, surveyed in zip(chunk.pages, survey_chunk(chunk), strict=True)
+            if number in wanted and surveyed.layer
+        }
 
     def read_key_file(self) -> list[Line]:
         """The lines of the source's file of keys, without those of scanned pages."""
@@ -89,15 +96,15 @@ class Paper:
         """The first page that has a layer, which carries the summary of the whole file."""
         return ParsedPage.model_validate_json(next((page.parsed for page in self.pages if page.parsed), "{}"))
 
-    def settle(self, fallback: ModelFallback) -> None:
-        """Parse the paper again with a model's help, if it has unsettled text that no model reads from an image."""
+    def count_unsettled(self) -> int:
+        """How many pages have unsettled text that no model reads from an image."""
         doubts = (page.parsed for page in self.pages if page.parsed and not page.read_as and not page.reason)
-        if self._is_unsettled or any(ParsedPage.model_validate_json(parsed).is_unsettled for parsed in doubts):
-            self._is_unsettled = True
-            parsed = self.parse(self.load_layers(self.pages), fallback)
-            self.pages = [
-                replace(page, parsed=parsed[page.page].dump()) if page.parsed else page for page in self.pages
-            ]
+        return sum(ParsedPage.model_validate_json(parsed).is_unsettled for parsed in doubts)
+
+    def settle(self, fallback: ModelFallback) -> None:
+        """Parse the paper again with what a model has pointed out."""
+        parsed = self.parse(self.load_layers(self.pages), fallback)
+        self.pages = [replace(page, parsed=parsed[page.page].dump()) if page.parsed else page for page in self.pages]
 
 
 def find_source(page: Page, project: Project) -> SourceEntry:

@@ -17,15 +17,20 @@ from pipeline.pages.images import locate_cache
 from pipeline.pages.page import ID_CHARS, Page, group_documents
 from pipeline.pages.papers import is_in_key_file, list_papers
 from pipeline.pages.stored_replies import ReplyStore
-from pipeline.pages.survey import Chunk, LatinRule, SurveyedPage, choose_latin_rule, count_pages, survey_chunk
+from pipeline.pages.survey import (
+    LatinRule,
+    SurveyedPage,
+    choose_latin_rule,
+    count_pages,
+    cut_chunks,
+    survey_chunk,
+)
 from pipeline.pages.text_pages import ParsedPage
 from pipeline.pages.workers import map_units, open_executor
 from pipeline.project import Project
 from pipeline.util.files import digest_value
 from pipeline.util.terminal import show_progress
 from schemas.ledger import Reason
-
-CHUNK_PAGES = 8
 
 
 def render_documents(
@@ -76,13 +81,9 @@ def _survey(
     for page in pages:
         if not page.reason and page.key in keys:
             wanted[page.sha256][page.page] = page.path
-    chunks = [
-        Chunk(project.folder / paths[numbers[at]], sha256, numbers[at : at + CHUNK_PAGES], cache, rule)
-        for cache in [locate_cache(project)]
-        for sha256, paths in wanted.items()
-        for numbers in [tuple(paths)]
-        for at in range(0, len(numbers), CHUNK_PAGES)
-    ]
+    cache, chunks = locate_cache(project), []
+    for sha256, paths in wanted.items():
+        chunks += cut_chunks(project.folder / min(paths.values()), sha256, list(paths), cache, rule)
     seen: dict[str, SurveyedPage] = {}
     with show_progress("pages", sum(map(len, wanted.values()))) as advance:
         for chunk, surveyed in zip(chunks, map_units(executor, survey_chunk, chunks), strict=True):

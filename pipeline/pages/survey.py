@@ -5,6 +5,7 @@ This is a unit of work for any worker. What it finds is kept in build/pages/, so
 
 import json
 import re
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from pipeline.util.files import digest_value, write_json
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
+CHUNK_PAGES = 8
 # Old fonts for other scripts put their letters in the places of Latin ones. These scripts have no such fonts.
 PLAIN_SCRIPTS = ("", "Latn", "Cyrl", "Hans", "Hant", "Jpan", "Kore")
 COMMON_ENGLISH = "and are by called following for from how in is not of that the this to was what which who with"
@@ -59,6 +61,12 @@ class SurveyedPage(NamedTuple):
     image: str | None = None
     reason: str | None = None
     cause: str = ""
+
+
+def cut_chunks(pdf: Path, sha256: str, pages: Sequence[int], cache: Path, rule: LatinRule | None) -> list[Chunk]:
+    """Divide some pages of a file into units of work."""
+    starts = range(0, len(pages), CHUNK_PAGES)
+    return [Chunk(pdf, sha256, tuple(pages[at : at + CHUNK_PAGES]), cache, rule) for at in starts]
 
 
 def count_pages(pdf: Path) -> int | str:

@@ -29,6 +29,8 @@ TEXT_FLAGS = PLAIN_FLAGS | pymupdf.TEXT_COLLECT_STYLES
 # In a span's "char_flags": bold, and drawn with an outline.
 HEAVY_LETTERS = 8 | 32
 HEAVY_FONT = re.compile(r"(?i)bold|black|heavy|demi|-medi\b|^(cm|sf)bx")
+# The operators that paint a path or place a picture.
+PAINTING = re.compile(rb"[\s\0](?:[fFSsBb]\*?|Do|BI)[\s\0/<\[(%]")
 # Where "rightwards" points before the page is turned.
 ACROSS = {0: (1, 0), 90: (0, -1), 180: (-1, 0), 270: (0, 1)}
 # TeX draws an accent and then its letter.
@@ -53,12 +55,14 @@ def read_layer(path: Path, number: int) -> str | None:
         copy.insert_pdf(document, from_page=number - 1, to_page=number - 1, annots=False, links=False)
         page = copy[0]
     highlights, art.grounds = art.grounds, []
-    for drawing in page.get_cdrawings():
+    # Asking MuPDF for drawings and pictures takes a third of the time, and most pages have none.
+    has_art = bool(page.first_widget or PAINTING.search(page.read_contents() + b" "))
+    for drawing in page.get_cdrawings() if has_art else ():
         art.add_drawing(drawing, place)
     art.rules, art.walls, art.grounds = join_rules(art.rules), join_walls(art.walls), art.grounds + highlights
 
     text = page.get_textpage(flags=TEXT_FLAGS | pymupdf.TEXT_PRESERVE_IMAGES)
-    if pictures := text.extractIMGINFO():
+    if pictures := text.extractIMGINFO() if has_art else []:
         # Listing the lines would otherwise encode each picture.
         text = page.get_textpage(flags=TEXT_FLAGS)
     if (found := _list_upright(text.extractDICT(), page.rotation, art, place)) is None:

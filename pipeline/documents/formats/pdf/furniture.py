@@ -7,50 +7,51 @@ from collections.abc import Iterable, Mapping
 from pipeline.documents.formats.pdf.layer import LISTED, MARGIN, Layer, PrintedLine
 from pipeline.documents.lines import DAMAGE, Span
 
+# "7", "- 7 -", "Page 7 of 9", "7-бет", "7 | P a g e"
 PAGE_NUMBER = re.compile(
     r"\W*(?:[^\W\d]{1,8}\.? ?)?(\d{1,5})(?: ?(?:/|[^\W\d]{2,4}) ?\d+| ?-?[^\W\d]{1,5}| \| P a g e)?[\s\-–—|\]]*"
 )
 # Such as "Answer: B" or "12: C". It belongs to a question even if every page begins with one.
 LIKE_A_KEY = re.compile(r"[^:：]{1,30}[:：]\s*\(?[^\W\d_](?:[.)].*)?")
 DIGITS = re.compile(r"\d+")
-# A head that changes with the chapter still stands on this many pages in a row.
+# A browser heads each page that it prints with the date.
+DATED = re.compile(r"\d{1,4}\.\d\d?\.\d{2,4}\b")
+# A head that changes with the chapter still stands on this many pages in a row, or on every other page.
 SHORTEST_CHAPTER = 4
-# Where a line stands, and what it says apart from its numbers.
+# Heights are compared in steps of this many points.
+STEP = 4
+# Where a text stands, and what it says.
 Trait = tuple[int, str]
 
 
 def strip_furniture(layers: Mapping[int, Layer]) -> dict[int, list[PrintedLine]]:
     """The lines of each page without its furniture. The first page keeps its head, which may name the subject."""
     outer = {number: _list_margin_lines(layer) for number, layer in layers.items()}
-    traits = {number: {_describe(line, number) for side in sides for line in side} for number, sides in outer.items()}
+    parts = {
+        (number, line): _describe(line, number, layers[number].height)
+        for number, sides in outer.items()
+        for line in (*sides[0], *sides[1])
+    }
+    traits: dict[int, set[Trait]] = {number: set() for number in layers}
+    for (number, _), described in parts.items():
+        traits[number].update(*described)
     recurring = find_recurring(traits.values(), fewest=2) | _find_chapter_heads(traits) | {(0, "page number")}
     constant = find_recurring(traits.values(), fewest=max(2, len(layers) * 2 // 3))
-    suspects = {
-        number: [line for side in sides for line in side if _describe(line, number) in recurring]
-        for number, sides in outer.items()
-    }
-    usual = _find_usual(layers, {_mask(line) for lines in suspects.values() for line in lines})
+    suspects = {place for place, described in parts.items() if all(part & recurring for part in described)}
+    usual = _find_usual(layers, {_mask(line.text) for _, line in suspects})
     pages = {}
     for number, layer in layers.items():
-        furniture: list[PrintedLine] = []
-        for side in outer[number]:
-            for line in side:
-                trait = _describe(line, number)
-                if trait in recurring and _mask(line) not in usual and (not line.cell or trait in constant):
-                    furniture.append(line)
-                elif not any(abs(line.top - other.top) < line.size / 2 for other in suspects[number]):
-                    break
+        found = [line for side in outer[number] for line in side if (number, line) in suspects]
+        sure = [line for line in found if all(part & constant for part in parts[number, line])]
+        found = [line for line in found if _mask(line.text) not in usual and (not line.cell or line in sure)]
+        furniture = [line for side in outer[number] for line in _list_outermost(side, found)]
         body = [line for line in layer.lines if line not in furniture] if furniture else layer.lines
         # A "2" hard under the last line of page 2 may be its number, or the end of an option.
-        unsure = [
-            line
-            for line in furniture
-            if _describe(line, number) not in constant and any(_is_hard_by(line, other) for other in body)
-        ]
+        unsure = [line for line in furniture if line not in sure and any(_is_hard_by(line, other) for other in body)]
         if unsure:
             body = [_damage(line) if line in unsure else line for line in layer.lines if line in unsure or line in body]
         head = [line for line in outer[number][0] if number == 1 and line in furniture and line not in unsure]
-        pages[number] = [line for line in head if not PAGE_NUMBER.fullmatch(line.text)] + body
+        pages[number] = [line for line in head if not _is_page_number(parts[number, line], recurring)] + body
     return pages
 
 
@@ -61,6 +62,35 @@ def find_recurring(pages: Iterable[set[Trait]], fewest: int) -> set[Trait]:
     return {trait for trait, count in counts.items() if count >= max(fewest, len(listed) / 3)}
 
 
+def _describe(line: PrintedLine, page: int, height: float) -> list[set[Trait]]:
+    """For each part of a line between wide gaps, what may stay the same from page to page.
+
+    A page number keeps its distance from the page's index. Other text keeps its words and its distance from the edge.
+    """
+    level = round((line.bottom if line.top < height / 2 else line.bottom - height) / STEP)
+    described = []
+    for text in line.text.replace(DAMAGE, "").split("\t"):
+        printed = PAGE_NUMBER.fullmatch(text)
+        traits = {(level + step, text if printed else _mask(text)) for step in (0, 1) if not text.isdecimal()}
+        described.append(traits | {(int(printed[1]) - page, "page number")} if printed else traits)
+    return described
+
+
+def _is_page_number(described: list[set[Trait]], recurring: set[Trait]) -> bool:
+    return all(any(words == "page number" for _, words in part & recurring) for part in described)
+
+
+def _list_outermost(side: list[PrintedLine], found: list[PrintedLine]) -> list[PrintedLine]:
+    """Those of `found` that have no line of the text between them and the edge of the page."""
+    outermost = []
+    for line in side:
+        if line in found:
+            outermost.append(line)
+        elif not any(line.top < other.bottom and other.top < line.bottom for other in found):
+            break
+    return outermost
+
+
 def _find_chapter_heads(traits: Mapping[int, set[Trait]]) -> set[Trait]:
     pages: dict[Trait, set[int]] = defaultdict(set)
     for number, found in traits.items():
@@ -69,7 +99,11 @@ def _find_chapter_heads(traits: Mapping[int, set[Trait]]) -> set[Trait]:
     return {
         trait
         for trait, numbers in pages.items()
-        if any(numbers.issuperset(range(first, first + SHORTEST_CHAPTER)) for first in numbers)
+        if any(
+            numbers.issuperset(range(first, first + step * SHORTEST_CHAPTER, step))
+            for first in numbers
+            for step in (1, 2)
+        )
     }
 
 
@@ -78,9 +112,9 @@ def _find_usual(layers: Mapping[int, Layer], wordings: set[str]) -> set[str]:
 
     A bare number is not among them: a table has many, and the pages are numbered all the same.
     """
-    openings = {wording[0] for wording in wordings if wording != "#"}
+    openings = {wording[:1] for wording in wordings if wording != "#"}
     counts = Counter(
-        _mask(line)
+        _mask(line.text)
         for layer in (layers.values() if openings else ())
         for line in layer.lines
         if (line.text[0] in openings or "#" in openings) and MARGIN < line.top / layer.height < 1 - MARGIN - 0.02
@@ -88,8 +122,8 @@ def _find_usual(layers: Mapping[int, Layer], wordings: set[str]) -> set[str]:
     return {wording for wording in wordings - {"#"} if counts[wording] >= max(1, len(layers) / 3)}
 
 
-def _mask(line: PrintedLine) -> str:
-    return DIGITS.sub("#", line.text)
+def _mask(text: str) -> str:
+    return DIGITS.sub("#", text)
 
 
 def _damage(line: PrintedLine) -> PrintedLine:
@@ -108,15 +142,8 @@ def _list_margin_lines(layer: Layer) -> tuple[list[PrintedLine], list[PrintedLin
     for side, ordered in zip(sides, (lines, lines[::-1]), strict=True):
         for line in ordered:
             depth = line.top if side is sides[0] else layer.height - line.bottom
-            is_listed = LISTED.match(line.text) and not PAGE_NUMBER.fullmatch(line.text)
+            is_listed = LISTED.match(line.text) and not (PAGE_NUMBER.fullmatch(line.text) or DATED.match(line.text))
             if depth > MARGIN * layer.height or is_listed or LIKE_A_KEY.fullmatch(line.text):
                 break
             side.append(line)
     return sides
-
-
-def _describe(line: PrintedLine, page: int) -> Trait:
-    """What stays the same from page to page. A page number keeps its distance from the page's index."""
-    if printed := PAGE_NUMBER.fullmatch(line.text):
-        return int(printed[1]) - page, "page number"
-    return round(line.top / 4), _mask(line)

@@ -1,6 +1,7 @@
 """Turn the pieces of text on one page, and what is drawn around them, into a layer."""
 
 import re
+from collections.abc import Sequence
 
 from pipeline.documents.formats.pdf.artwork import Artwork, HeightIndex, join_pictures, measure_area, overlaps
 from pipeline.documents.formats.pdf.layer import MARGIN, Layer, PrintedLine
@@ -62,8 +63,22 @@ def _is_beside(frame: Box, full: Box) -> bool:
 
 
 def _write_line(row: Row, walls: list[Box], *, damaged: bool) -> PrintedLine:
+    tidy = _join_pieces(row, walls) if len(row.pieces) > 1 else [Span(row.main.text.strip(), *row.main.style[1:])]
+    spans = tuple([Span(GAP.sub(_write_gap, span.text), *span[1:]) for span in tidy])
+    if damaged:
+        spans = (*spans[:-1], spans[-1]._replace(text=spans[-1].text + DAMAGE))
+    place = row.left, row.main.box.top, row.right, row.main.box.bottom, row.main.size
+    left, top, right, bottom, size = [round(value, 1) for value in place]
+    return PrintedLine("".join([span.text for span in spans]), spans, left, top, right, bottom, size, row.main.cell)
+
+
+def _write_gap(gap: re.Match[str]) -> str:
+    return "\t" if "\t" in gap[0] or len(gap[0]) > 3 else " "
+
+
+def _join_pieces(row: Row, walls: list[Box]) -> Sequence[Span]:
     parts: list[Span] = []
-    for part in split_at_gaps(row, walls) if len(row.pieces) > 1 else [row.pieces]:
+    for part in split_at_gaps(row, walls):
         for span in [Span("\t")] * bool(parts) + write_pieces(part):
             # Spaces go with the text before them, so that their own style counts for nothing.
             words = span.text.lstrip()
@@ -71,12 +86,4 @@ def _write_line(row: Row, walls: list[Box], *, damaged: bool) -> PrintedLine:
                 parts[-1] = parts[-1]._replace(text=parts[-1].text + span.text[: len(span.text) - len(words)])
             if words:
                 parts.append(Span(words, *span[1:]))
-    spans = tuple(
-        Span(GAP.sub(lambda gap: "\t" if "\t" in gap[0] or len(gap[0]) > 3 else " ", span.text), *span[1:])
-        for span in tidy_spans(parts)
-    )
-    if damaged:
-        spans = (*spans[:-1], spans[-1]._replace(text=spans[-1].text + DAMAGE))
-    place = row.left, row.main.box.top, row.right, row.main.box.bottom, row.main.size
-    left, top, right, bottom, size = (round(value, 1) for value in place)
-    return PrintedLine("".join([span.text for span in spans]), spans, left, top, right, bottom, size, row.main.cell)
+    return tidy_spans(parts)

@@ -67,7 +67,7 @@ def make_row(row: list[Piece]) -> Row:
     """A row of these pieces, of which at least one is more than spaces."""
     inked = [piece for piece in row if piece.text.strip()]
     if len(inked) == 1:
-        return Row(row, inked[0], inked[0].box.left, inked[0].box.right)
+        return Row(inked, inked[0], inked[0].box.left, inked[0].box.right)
     return Row(row, _find_main(inked), min(piece.box.left for piece in inked), max(piece.box.right for piece in inked))
 
 

@@ -139,6 +139,8 @@ def _has_stressed_letter(row: Row) -> bool:
         and one.text[-1].isalpha()
         and other.text[0].isalpha()
         and other.box.left - one.box.right < 0.2 * one.size
+        # A raised and underlined letter is an abbreviation, as in "nº".
+        and abs(one.baseline - other.baseline) < 0.1 * one.size
         for one, other in pairwise(row.pieces)
     )
 
