@@ -51,6 +51,26 @@ def keeps_order(items: pl.DataFrame, profile: Profile) -> pl.Series:
     return pl.Series(_find_limits(items, profile, np.arange(sizes.max()) < sizes[:, None])[1])
 
 
+def keep_released_order(before: pl.DataFrame, after: pl.DataFrame, profile: Profile, seed: int) -> pl.DataFrame:
+    """`after` holds the items of `before` with corrected text, row for row.
+
+    A correction that writes "A and B" into a shuffled item means the released letters. The item is then no longer
+    shuffled, so it is put into the released order for good.
+    """
+    if before.is_empty():
+        return after
+    is_fixed = keeps_order(after, profile) & ~keeps_order(before, profile)
+    shuffled = shuffle_options(before, profile, seed)["options"].to_list()
+    orders = [
+        [old.index(text) for text in new] if fixed else list(range(len(old)))
+        for old, new, fixed in zip(before["options"].to_list(), shuffled, is_fixed, strict=True)
+    ]
+    answers = [None if key is None else order.index(key) for order, key in zip(orders, after["answer"], strict=True)]
+    return after.with_columns(
+        options=pl.col("options").list.gather(pl.lit(pl.Series(orders))), answer=pl.Series(answers, dtype=pl.Int32)
+    )
+
+
 def _find_limits(
     items: pl.DataFrame, profile: Profile, present: NDArray[np.bool_]
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from normalization.profiles import load_profile
-from pipeline.tables.shuffle import shuffle_options
+from pipeline.tables.shuffle import keep_released_order, shuffle_options
 from tests.helpers import KAZAKH, URDU, make_items
 
 
@@ -79,6 +79,17 @@ def test_options_keep_their_meaning(profile, question, options, tail):
 
     assert {tuple(order[free:]) for order in orders} == {tuple(options[place] for place in tail)}
     assert len({order[0] for order in orders}) == max(free, 1)
+
+
+def test_a_correction_that_names_options_keeps_the_released_order():
+    before = make_items(*[{"options": list("wxyz"), "answer": 1}] * 8).with_columns(item_id="id")
+    after = before.with_columns(options=pl.lit(["w", "x", "y", "A and B"]))
+    released = shuffle_options(before, URDU, 1)
+
+    corrected = shuffle_options(keep_released_order(before, after, URDU, 1), URDU, 1)
+
+    assert corrected["answer"].equals(released["answer"])
+    assert corrected["options"].equals(released["options"].list.eval(pl.element().replace("z", "A and B")))
 
 
 def test_no_items():

@@ -1,5 +1,8 @@
-"""A table, a bank and a site read the same letters in the same way."""
+"""Every adapter reads the same keys in the same way."""
 
+import json
+
+import pymupdf
 import pytest
 
 from pipeline.sources import bank, table
@@ -8,6 +11,7 @@ from schemas.errors import UserError
 from tests.helpers import KAZAKH
 from tests.pipeline.sources.test_site import read as read_page
 from tests.reading import read_content
+from tests.sites import write_project
 
 VE = "\N{CYRILLIC CAPITAL LETTER VE}"
 CYRILLIC, LIKE_LATIN = f"АБ{VE}Г", f"А{VE}\N{CYRILLIC CAPITAL LETTER ES}Д"
@@ -95,3 +99,62 @@ def test_an_unclear_key_on_a_site_never_becomes_the_first_option():
     (found,) = read_page(page, KAZAKH, selectors=selectors, answer="first")
 
     assert isinstance(found, Rejected) and "set letters" in found.detail
+
+
+ORGANS = ("сердце", "печень", "почка", "лёгкое")
+# A key as written, and the letter that it gives. None: the row must not go on with a key, not even the first option.
+SPELLINGS = {
+    **dict.fromkeys(("Б", "б", "(Б)", "Б)", "Б.", "вариант Б", "печень", "Печень.", "Б. печень", "Б) печень"), "B"),
+    **dict.fromkeys(("Б - печень", "Б (печень)"), "B"),
+    **dict.fromkeys(("Б, Г", "Б и Г", "Б) печень, Г) лёгкое", "Б) почка", "Д", "мозг", "не Б", "?")),
+    **{"А": "A", VE: "C", "Г": "D"},
+}
+STEMS = [f"Какой орган описан в задаче номер {number}?" for number in range(1, len(SPELLINGS) + 1)]
+LABELLED = [f"{label}) {text}" for label, text in zip(CYRILLIC, ORGANS, strict=True)]
+BLOCKS = [
+    [f"{number}. {stem}", *LABELLED, f"Ответ: {key}"]
+    for number, (stem, key) in enumerate(zip(STEMS, SPELLINGS, strict=True), 1)
+]
+
+
+def write_table(folder):
+    rows = [{"question": stem, "options": LABELLED, "answer": key} for stem, key in zip(STEMS, SPELLINGS, strict=True)]
+    (folder / "a.json").write_text(json.dumps(rows))
+    return {"path": "a.json"}
+
+
+def write_bank(folder):
+    (folder / "a.txt").write_text("\n\n".join(map("\n".join, BLOCKS)), encoding="utf-8")
+    return {"path": "a.txt"}
+
+
+def write_site(folder):
+    blocks = (f"<h3>{stem}</h3><ul><li>{'<li>'.join(options)}</ul><p>{key}</p>" for stem, *options, key in BLOCKS)
+    (folder / "a.html").write_text("<meta charset=utf-8>" + "".join(blocks), encoding="utf-8")
+    return {"path": "a.html", "selectors": {"question": "h3", "options": "li", "answer": "p"}}
+
+
+def write_pdf(folder):
+    with pymupdf.open() as pdf:
+        for start in range(0, len(BLOCKS), 4):
+            lines = (f"<p>{line}</p>" for block in BLOCKS[start : start + 4] for line in block)
+            pdf.new_page().insert_htmlbox((50, 50, 550, 800), "".join(lines))
+        pdf.save(folder / "a.pdf")
+    return {"path": "a.pdf"}
+
+
+WRITERS = {"table": write_table, "hub": write_table, "bank": write_bank, "site": write_site, "pdf": write_pdf}
+
+
+@pytest.mark.parametrize("first", [{}, {"answer": "first"}], ids=["plain", "first"])
+@pytest.mark.parametrize("adapter", WRITERS)
+def test_every_spelling_of_a_key(tmp_path, imtihan, adapter, first):
+    write_project(tmp_path, {"adapter": adapter} | WRITERS[adapter](tmp_path) | first, profile="kazakh")
+
+    ran = imtihan("source", "try", tmp_path, "s", "--json")
+
+    found = {row["question"]: row["answer"] for row in map(json.loads, ran.out.splitlines())}
+    assert dict(zip(SPELLINGS, map(found.get, STEMS), strict=True)) == SPELLINGS
+    # None of them is left as a question that merely has no key.
+    keyless = sum(key is None for key in found.values())
+    assert f"{keyless} to be rejected" in ran.err
