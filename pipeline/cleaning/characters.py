@@ -9,4 +9,5 @@ from schemas.profile import Profile
 
 
 def clean_characters(items: pl.DataFrame, profile: Profile, *, record: bool = True) -> Result:
+    """The characters stage. With `record`, the result has a table of changes."""
     return clean_fields(items, make_rulebook(profile.text).characters, record=record)

@@ -56,6 +56,7 @@ def read_files(files: dict[str, Path], read_one: Callable[[Path, str], pl.DataFr
 
 
 def stack(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """Join frames whose columns may differ."""
     return pl.concat(frames, how="diagonal_relaxed")
 
 

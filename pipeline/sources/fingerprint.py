@@ -15,6 +15,7 @@ NEVER_PATHS = ("/", "")
 
 
 def fingerprint_sources(project: Project) -> object:
+    """Each source's settings, files and adapter code."""
     return [
         (entry.model_dump(), _digest_named_files(entry, project), _digest_adapter(entry, project))
         for entry in project.settings.sources
@@ -22,6 +23,7 @@ def fingerprint_sources(project: Project) -> object:
 
 
 def fingerprint_fetched(project: Project) -> object:
+    """The state of the stored pages and Hub downloads."""
     return [_stamp(list_files(project.state / name, project.folder)) for name in ("web", "hub")]
 
 

@@ -51,14 +51,14 @@ PASSED_BACK = ("content-type", "access-control-allow-origin")
 class BrowserRules(Settings):
     """A source's `browser`. Its selectors are Playwright's, so `text=Show answer` works too."""
 
-    # What must be on the page before it is read.
     wait_for: str | None = None
-    # Every match is clicked once.
+    """What must be on the page before it is read."""
     click: str | None = None
-    # Seconds without a request, after loading and after the clicks, before the page counts as drawn.
+    """What to click before the page is read. Every match is clicked once."""
     settle: float = Field(default=0.5, ge=0, le=60)
-    # A click may cast a vote or submit a form, so the page may only read unless this is set.
+    """Seconds without a request, after loading and after the clicks, before the page counts as drawn."""
     allow_post: bool = False
+    """Whether the page may send data. It is off, since a click may cast a vote or submit a form."""
 
 
 class Browser:

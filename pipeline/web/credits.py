@@ -20,6 +20,7 @@ NOT_TAG_NAMES = re.compile(rb"(</?\w+)[^<>]*(>)|[^<]+")
 
 
 def forget_names(html: bytes) -> bytes:
+    """The page without the names in its "Submitted by" lines."""
     parts, done = [], 0
     for by in BY.finditer(html):
         opening = by.start() >= done and OPENING.search(html, max(done, by.start() - LONGEST), by.start())

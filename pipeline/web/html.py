@@ -68,6 +68,7 @@ MOST_LETTERED = 10
 
 
 def load_html(page: Snapshot) -> LexborHTMLParser:
+    """Parse a page. Raises FetchError if its elements nest too deeply."""
     body = page.body
     if body.count(b"<") > MAX_DEPTH:
         depths = accumulate(
@@ -83,10 +84,13 @@ def load_html(page: Snapshot) -> LexborHTMLParser:
 
 
 def read_text(node: LexborNode) -> str:
+    """An element's text as a person sees it."""
     return Text(node).joined
 
 
 class Mark(IntEnum):
+    """How strongly the page marks a piece of text."""
+
     NONE = 0
     # Bold or the like, which may only stress a word.
     EMPHASIS = 1
@@ -95,6 +99,8 @@ class Mark(IntEnum):
 
 @dataclass(slots=True)
 class Line:
+    """One line of an element's text, with the part of it that is marked."""
+
     paragraph: int
     text: str = ""
     emphasised: str = ""
@@ -126,6 +132,7 @@ class Text:
 
     @property
     def joined(self) -> str:
+        """All the lines as one text."""
         return "\n".join(line.text for line in self.lines)
 
     def _walk(self, parent: LexborNode, mark: Mark, fixed: bool) -> None:

@@ -28,6 +28,7 @@ LONGEST_LINK_TEXT = 200
 
 
 def check_selector(selector: str) -> str:
+    """The selector, if it is valid CSS."""
     try:
         if selector:
             LexborHTMLParser("<p>").css(selector)
@@ -44,23 +45,31 @@ class LinkRules(Settings):
     """A source's `links`."""
 
     next: Selector | None = None
+    """The selector of the link to a listing's next page."""
     follow: Selector | None = None
-    # Links whose address or text matches are left alone.
+    """The selector of links from an index to further pages."""
     exclude: re.Pattern[str] | None = None
-    # How many `follow` links may lie between `url` and a page.
+    """A regular expression. A link whose address or text matches is left alone."""
     depth: int = Field(default=3, ge=0, le=20)
+    """How many `follow` links may lie between `url` and a page."""
 
 
 class LinkedSource(WebSource):
+    """A source that finds its pages by following links."""
+
     url: Several = ()  # type: ignore[assignment]
+    """The first page, or a list of them."""
     links: LinkRules = Field(default_factory=LinkRules)
+    """Which links lead to more pages."""
 
     @property
     def starts(self) -> tuple[str, ...]:
+        """The addresses that the project itself names."""
         return self.url
 
     @model_validator(mode="after")
     def need_one_origin(self) -> Self:
+        """Refuse both `url` and `path`, and neither."""
         if bool(self.url) == (self.path is not None):
             raise ValueError("set either url, for the web, or path, for saved files")
         return self
@@ -78,6 +87,8 @@ class Listing:
 
 @dataclass(frozen=True)
 class Link:
+    """An address to visit, with the texts of the links that led there."""
+
     address: str
     # The text of each link that led here.
     trail: tuple[str, ...] = ()
@@ -87,6 +98,8 @@ class Link:
 
 @dataclass
 class Visit:
+    """A fetched page, with the links that lead on from it."""
+
     link: Link
     page: Snapshot
     tree: LexborHTMLParser
@@ -123,6 +136,7 @@ def find_links(
 
 
 def matches(link: Link, pattern: re.Pattern[str]) -> bool:
+    """Whether the pattern is in the link's address or in its text."""
     return bool(pattern.search(unquote(link.address)) or pattern.search(link.trail[-1]))
 
 

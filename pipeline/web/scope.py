@@ -21,6 +21,7 @@ CARRIERS = (ip_network("::ffff:0:0/96"), ip_network("64:ff9b::/96"), ip_network(
 
 
 def is_web_address(text: str) -> bool:
+    """Whether a text begins with http:// or https://."""
     return text.lower().startswith(("http://", "https://"))
 
 
@@ -41,15 +42,19 @@ def parse_url(text: str, base: str = "") -> httpx.URL:
 
 
 def name_host(url: httpx.URL) -> str:
+    """A host as the `hosts` setting would name it."""
     host = f"[{url.host}]" if ":" in url.host else url.host.rstrip(".").removeprefix("www.")
     return host if url.port in (None, 80, 443) else f"{host}:{url.port}"
 
 
 def parse_host(name: str) -> httpx.URL:
+    """An entry of `hosts`, or an address, as a URL."""
     return parse_url(name if "://" in name else f"http://{name}")
 
 
 class Scope:
+    """The hosts and private addresses that one source may reach."""
+
     def __init__(self, named: Iterable[str]) -> None:
         urls = [parse_host(name) for name in named]
         self._hosts = {name_host(url) for url in urls}
@@ -62,6 +67,7 @@ class Scope:
         return name_host(url) in self._hosts
 
     def check(self, url: httpx.URL) -> None:
+        """Raise FetchError for an address on another host."""
         if url not in self:
             raise FetchError(f'it leads off the source\'s hosts; to follow it, add "{name_host(url)}" to hosts')
 

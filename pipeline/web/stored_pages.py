@@ -17,6 +17,8 @@ from pipeline.util.files import digest_path, replacing, write_json
 
 
 class PageRecord(BaseModel):
+    """What one address gave."""
+
     # Where the page was found, after any redirects.
     url: str
     # Seconds since 1970.
@@ -32,6 +34,8 @@ class PageRecord(BaseModel):
 
 
 class PageStore:
+    """The files under state/web/."""
+
     def __init__(self, state: Path) -> None:
         self._folder = state / "web"
 
@@ -44,6 +48,7 @@ class PageStore:
         return record if not record.sha256 or digest_path(self.locate_body(record)) == record.sha256 else None
 
     def save(self, key: str, record: PageRecord, body: bytes | None = None) -> PageRecord:
+        """Store a record, and its body if it has a new one."""
         if body is not None:
             record = record.model_copy(update={"sha256": hashlib.sha256(body).hexdigest()})
             if digest_path(self.locate_body(record)) != record.sha256:
@@ -53,9 +58,11 @@ class PageStore:
         return record
 
     def locate_body(self, record: PageRecord) -> Path:
+        """The file that holds a record's bytes."""
         return self._folder / "bodies" / str(record.sha256)
 
     def begin_refresh(self, source: str) -> None:
+        """Mark the source's stored pages as stale from now on."""
         write_json(self._locate_refresh(source), {"source": source, "since": time.time()})
 
     def find_refresh(self, source: str) -> float:
@@ -68,6 +75,7 @@ class PageStore:
         return float(json.loads(marker.read_bytes())["since"]) if marker.exists() else 0
 
     def end_refresh(self, source: str) -> None:
+        """Note that the source's refresh is complete."""
         self._locate_refresh(source).unlink(missing_ok=True)
 
     def _locate_refresh(self, source: str) -> Path:

@@ -18,16 +18,21 @@ CONNECT_SECONDS = 15
 
 @dataclass(frozen=True)
 class Reply:
+    """A server's reply, with its body unpacked."""
+
     status: int
     headers: httpx.Headers
     body: bytes
 
     @property
     def redirect(self) -> str | None:
+        """Where the reply redirects to, if it does."""
         return self.headers.get("location") if self.status in (301, 302, 303, 307, 308) else None
 
 
 class TooLargeError(FetchError):
+    """A reply or a file is larger than the source's `max_megabytes`."""
+
     def __init__(self, most: int) -> None:
         super().__init__(f"it is larger than {most / 1e6:g} MB; to take it, raise max_megabytes")
 
@@ -45,6 +50,7 @@ class Wire:
         return httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
 
     def exchange(self, request: httpx.Request, addresses: Sequence[str], seconds: float, most: int) -> Reply:
+        """Send the request to the first address that answers, and read at most `most` bytes."""
         with self._deadline(seconds) as trace:
             timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS)).as_dict()
             extensions = {"timeout": timeout, "trace": trace, "sni_hostname": request.url.raw_host.decode()}
@@ -60,6 +66,7 @@ class Wire:
                 raise FetchError(f"the connection failed ({error})", passing=True) from None
 
     def hang_up(self) -> None:
+        """Cut every open connection."""
         _cut(list(self._open))
 
     def _connect(self, request: httpx.Request, addresses: Sequence[str], extensions: dict[str, Any]) -> httpx.Response:

@@ -18,27 +18,36 @@ NOT_DATA = re.compile(r"(?:^|/)(?:\.|(?:dataset_infos?|dataset_dict|state|manife
 
 
 class Part(NamedTuple):
+    """One data file of a dataset, with its config and split."""
+
     file: str
     config: str | None
     split: str | None
 
 
 class SplitFiles(BaseModel):
+    """The files of one split, as a card lists them."""
+
     split: str
     path: str | list[str]
 
 
 class Config(BaseModel, coerce_numbers_to_str=True):
+    """One config, as a card lists it."""
+
     config_name: str
     data_dir: str = ""
     data_files: str | list[str | SplitFiles] = "*"
 
 
 class Card(BaseModel):
+    """The part of a dataset card's header that we read."""
+
     configs: list[Config] = []
 
 
 def list_parts(card: str, files: Sequence[str]) -> list[Part]:
+    """The dataset's data files, by its card or else by their names."""
     data = [file for file in sorted(files) if file.lower().endswith(SUFFIXES) and not NOT_DATA.search(file)]
     front = re.match(r"\s*---\n(.*?)\n---", card, re.DOTALL)
     try:

@@ -22,6 +22,8 @@ TIMEOUT_SECONDS = 30
 
 
 class HubDownloads:
+    """The files of one commit of a dataset, kept under `root`."""
+
     def __init__(self, root: Path, repo: str, revision: str, *, refresh: bool) -> None:
         self.repo = repo
         self.listing = root / quote(f"{repo}@{revision}", safe="@") / "listing.json"
@@ -34,6 +36,7 @@ class HubDownloads:
         self.folder: Path = self.listing.with_name(self.current["commit"])
 
     def fetch(self, names: Sequence[str]) -> None:
+        """Download those of these files that the dataset has and that are not stored yet."""
         missing = [name for name in names if name in self.files and not (self.folder / name).is_file()]
         if not missing:
             return
@@ -92,5 +95,6 @@ class HubDownloads:
 
 
 def is_inside(name: str) -> bool:
+    """Whether a file's name stays inside the dataset's folder."""
     path = PurePosixPath(name.replace("\\", "/"))
     return not path.is_absolute() and ".." not in path.parts

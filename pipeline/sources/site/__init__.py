@@ -22,6 +22,7 @@ from schemas.errors import UserError
 
 
 def crawl(source: Settings, fetch: Fetcher) -> Iterator[Page]:
+    """Each page of the source, with its questions."""
     reader = QuestionReader(source, fetch.project.profile, fetch.warn)
     keyed: set[bool] = set()
     with keeping_rows(fetch):

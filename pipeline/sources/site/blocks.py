@@ -16,6 +16,8 @@ HEADINGS = ("subject", "level")
 
 @dataclass
 class Block:
+    """The elements of one question, by the name of their selector."""
+
     item: LexborNode | None = None
     # A selector's name -> what it matches here.
     parts: dict[str, list[LexborNode]] = field(default_factory=lambda: defaultdict(list))
@@ -34,6 +36,7 @@ def list_ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 
 def find_blocks(tree: LexborHTMLParser, selectors: Selectors, removed: set[int]) -> list[Block]:
+    """A block for each question of a page."""
     given = {name: split_attribute(css)[0] for name, css in selectors if name not in ("correct", "remove")}
     wanted = {name: css for name, css in given.items() if css} | {"picture": "img"}
     roles: dict[int, set[str]] = defaultdict(set)

@@ -31,26 +31,38 @@ ValueSelector = Annotated[str, AfterValidator(_check_value_selector)]
 
 
 class Selectors(Settings):
+    """A site's `selectors`, in CSS. An empty one switches off what a preset sets."""
+
     question: Selector
-    # One element for each option, or one that holds them all as lines.
+    """The stem."""
     options: Selector
-    # The block around one question. Without it, what follows a question belongs to it, up to the next.
+    """One element for each option, or one that holds them all as lines."""
     item: Selector = ""
-    # What marks the right option. Of several selectors, the first that tells the options apart decides.
+    """The block around one question. Without it, what follows a question belongs to it, up to the next."""
     correct: Annotated[tuple[Selector, ...], BeforeValidator(listify)] = ()
-    # Where the key is written out: as a letter, a number or the option's text; or known to be a letter; or text.
+    """What marks the right option. Of several selectors, the first that tells the options apart decides."""
     answer: ValueSelector = ""
+    """Where the key is written out, as a letter, a number or the option's text."""
     answer_letter: ValueSelector = ""
+    """As `answer`, where the key is known to be a label."""
     answer_text: ValueSelector = ""
+    """As `answer`, where the key is known to be the option's text."""
     id: ValueSelector = ""
+    """The site's own id of the question, such as `@id`."""
     link: Selector = ""
+    """The link to the question's own page. Its path is the id if there is no other."""
     subject: ValueSelector = ""
+    """The subject, inside the item or else the last match above it."""
     level: ValueSelector = ""
+    """The level, inside the item or else the last match above it."""
     passage: Selector = ""
+    """A text inside the item that the question needs."""
     remove: Selector = ""
+    """Advertisements, icons and names to leave out."""
 
     @model_validator(mode="after")
     def refuse_unusable(self) -> Self:
+        """Refuse selectors that are missing or that contradict each other."""
         if not (self.question and self.options):
             raise ValueError("question and options must not be empty")
         if not self.item and (self.passage or any(isinstance(css, str) and css[:1] == "@" for _, css in self)):
@@ -61,15 +73,23 @@ class Selectors(Settings):
 
 
 class SiteSource(LinkedSource):
+    """The settings of the `site` adapter."""
+
     preset: str | None = None
+    """The name of ready settings for a known site, such as "pakmcqs"."""
     selectors: Selectors
+    """Where a page keeps each part of a question."""
     browser: BrowserRules | None = None
+    """Set it to true, or to a table of rules, if a script draws the questions."""
     letters: Letters | None = None
+    """The alphabet of the labels and keys, such as "АБВГД". Latin letters are always understood."""
     first_number: Literal[0, 1] | None = None
+    """The number of the first option, where keys are numbers."""
 
     @model_validator(mode="before")
     @classmethod
     def apply_preset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Fill in the preset's settings under the project's own."""
         presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
         if misplaced := given.keys() & {"question", "options", "item", "correct", "next", "follow"}:
             name = min(misplaced)

@@ -157,7 +157,7 @@ def test_a_recipes_settings_are_valid(recipe):
 
 
 def test_the_manual_names_every_preset_and_its_examples_are_valid(tmp_path):
-    manual = (ROOT / "docs/sources.md").read_text(encoding="utf-8")
+    manual = "".join((ROOT / f"docs/{page}.md").read_text(encoding="utf-8") for page in ("sources", "reference/sites"))
     examples = [tomllib.loads(block)["sources"] for block in re.findall("```toml\n(.*?)```", manual, re.DOTALL)]
 
     assert all(f"`{preset.stem}`" in manual for preset in PRESETS.iterdir())
