@@ -114,11 +114,12 @@ class Team:
 
 
 @contextmanager
-def run_server(folder, port=None):
+def run_server(folder, port=None, *options):
     """The real command. Yields its process, and the links that it printed."""
     port, printed = port or find_free_port(), folder / "links.txt"
     with printed.open("w") as out, (folder / "log.txt").open("a") as log:
-        server = subprocess.Popen([COMMAND, "annotate", folder, "--port", str(port)], stdout=out, stderr=log)
+        command = [COMMAND, "annotate", folder, "--port", str(port), *options]
+        server = subprocess.Popen(command, stdout=out, stderr=log)
     try:
         while True:
             assert server.poll() is None, (folder / "log.txt").read_text()
