@@ -76,7 +76,8 @@ class Reason(StrEnum):
     DISAGREED = "disagreed", HELD, "The annotators chose different options."
     KEY_DISPUTED = "key_disputed", HELD, "The annotators agreed on another option than the source's."
     SOURCE_CHANGED = "source_changed", HELD, "The source's text changed after the annotators saw it."
-    EDIT_CONFLICT = "edit_conflict", HELD, "The annotators' edits differ, or change the right option's meaning."
+    EDIT_CONFLICT = "edit_conflict", HELD, "The annotators' edits differ, or do more than repair the text."
+    KEY_SHOWS = "key_shows", HELD, "Its key is first and its options cannot be shuffled, so the coordinator checks it."
     REJECTED = "rejected", DROPPED, "The adjudicator rejected it."
 
     DEV_TWIN = "dev_twin", HELD, "It was a dev item, and a test item may be its twin; decide the pair."
@@ -96,4 +97,5 @@ DISPUTES = (
     Reason.KEY_DISPUTED,
     Reason.EDIT_CONFLICT,
     Reason.SOURCE_CHANGED,
+    Reason.KEY_SHOWS,
 )

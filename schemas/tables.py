@@ -14,7 +14,8 @@ def lay_out(columns: Mapping[str, pl.DataType | type[pl.DataType]]) -> pl.Schema
 
 # One row for each copy of a question. Stages add to these columns:
 #   labels:       domain, subdomain; `level` becomes one of the profile's levels or null; `language` is filled
-#   exact dedup:  item_id (the `id` of the group's survivor), merged_by (a Reason; null on the survivor)
+#   exact dedup:  lasting_id (see pipeline/identity), item_id (the `id` of the oldest copy),
+#                 merged_by (a Reason; null on the oldest copy)
 #   consensus:    key_basis
 # Copies stay in the table after they are grouped, because a vote belongs to the copy that was shown.
 ITEMS = lay_out(
@@ -29,6 +30,7 @@ ITEMS = lay_out(
         "option_labels": pl.List(pl.String),
         "marked": pl.List(pl.Int32),  # every position that the source marks as right; -1 for one that is no option
         "answer": pl.Int32,  # the right option's position, if exactly one real option is marked
+        "key_evidence": pl.String,  # in words, what in a document gave the key
         "verify": pl.Boolean,  # the source's key counts only once annotators confirm it
         "subject": pl.String,
         "level": pl.String,
@@ -36,6 +38,7 @@ ITEMS = lay_out(
         "url": pl.String,
         "document": pl.String,  # a file's name, never its path
         "page": pl.Int32,
+        "page_shows_key": pl.Boolean,  # its page bears the key of any question, so annotators must not see it
         "number": pl.String,  # as printed
         "needs_figure": pl.Boolean,
         "location": pl.String,  # for people, such as "bank.csv, line 12"

@@ -1,33 +1,56 @@
-"""How far the annotators agree, over the copies that they saw, before any merging."""
+"""Measure how far the annotators agree, over the copies that they saw, before any merging."""
 
 from collections import Counter
 from typing import Any
 
 import polars as pl
 
-from pipeline.annotation.ballots import SEATS, VERDICTS, either, read_ballots
+from pipeline.annotation.ballots import SEATS, VERDICT, VERDICTS, either, read_ballots
 from pipeline.annotation.imports import sync_votes
+from pipeline.annotation.second_votes import mark_sample, spares_votes
+from pipeline.annotation.settled_keys import compare_with_keys
 from pipeline.annotation.store.connection import open_store
 from pipeline.project import Project
+from pipeline.tables.groups import is_among
+from pipeline.tables.receipts import locate_table, scan_table
 from schemas.vote import UNSURE
 
 Pairs = Counter[tuple[str, str]]
 
 
 def report_agreement(project: Project) -> dict[str, Any]:
+    """Return all that `imtihan agreement` shows."""
     unmatched = sync_votes(project)
     with open_store(project) as store:
-        ballots = read_ballots(store)
-    return measure_agreement(ballots) | break_down(ballots) | {"unmatched_votes": len(unmatched)}
+        ballots = mark_sample(read_ballots(store), project)
+    report = measure_agreement(ballots) | break_down(ballots)
+    if spares_votes(project) and locate_table(project, "assign", "second_votes").exists():
+        report["shortcut"] = measure_shortcut(ballots, scan_table(project, "assign", "second_votes").collect())
+    return report | {"with_settled_keys": compare_with_keys(ballots, project), "unmatched_votes": len(unmatched)}
 
 
 def measure_agreement(ballots: pl.DataFrame) -> dict[str, Any]:
-    """The tally and the coefficients. They name nobody, so a release may carry them."""
+    """Return the tally and the coefficients. They name nobody, so a release may carry them.
+
+    The ballots have been through `mark_sample`, and the coefficients come from the sample alone.
+    """
     tally = dict(ballots["verdict"].value_counts().rows())
     return {"tally": {verdict: tally.get(verdict, 0) for verdict in VERDICTS}} | _measure(_count_choices(ballots))
 
 
+def measure_shortcut(ballots: pl.DataFrame, plan: pl.DataFrame) -> dict[str, Any]:
+    """Count the `assisted` items, and how often a second vote on such an item in the sample `differed`.
+
+    A flag or "unsure" differs too. The second annotator may be the one who is wrong, so `error` is an upper estimate.
+    """
+    checked = ballots.filter(is_among("copy", plan.filter("spot_checked")["copy"]), VERDICT != "single")
+    differed = checked.filter(VERDICT != "agreed").height
+    error = round(differed / checked.height, 4) if checked.height else None
+    return {"assisted": plan["assisted"].count(), "checked": checked.height, "differed": differed, "error": error}
+
+
 def break_down(ballots: pl.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """Return the coefficients for each pair, annotator and subdomain."""
     swapped = ballots.rename(
         {"first": "second", "second": "first", "first_choice": "second_choice", "second_choice": "first_choice"}
     )
@@ -47,7 +70,7 @@ def _measure_by(ballots: pl.DataFrame, name: pl.Expr) -> list[dict[str, Any]]:
 
 
 def _count_choices(ballots: pl.DataFrame, *by: str) -> pl.DataFrame:
-    voted = ballots.filter(pl.col("verdict") != "single")
+    voted = ballots.filter(pl.col("is_sampled") if "is_sampled" in ballots else True, VERDICT != "single")
     answered = pl.col("verdict").is_in(["agreed", "disagreed"]).alias("answered")
     return voted.group_by(*by, either("choice").fill_null(UNSURE), answered).len()
 

@@ -3,80 +3,75 @@
 One comes from its batch's subdomain and languages, and nobody meets the same one twice. Its votes settle nothing.
 """
 
-import json
-import sqlite3
 from collections import defaultdict
 from itertools import islice
 
 import polars as pl
 
-from pipeline.annotation.store.connection import Row, put_row, read_frame, read_rows
+from pipeline.annotation.store.assignments import read_assigned
+from pipeline.annotation.store.checks import (
+    CheckItem,
+    list_met_checks,
+    list_unstarted_batches,
+    put_check,
+    remove_unanswered_checks,
+    score_checks,  # noqa: F401
+)
+from pipeline.annotation.store.connection import Store
 from pipeline.duplicates import find_conflicts
+from pipeline.identity.register import Register
 from pipeline.project import Project
 from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
 from pipeline.tables.seeded import draw_lots
 from pipeline.tables.shuffle import shuffle_options
 from schemas.tables import LETTERS
-from schemas.vote import UNSURE
-
-UNSTARTED_BATCHES = """
-SELECT batch, min(subdomain) AS subdomain, json_group_array(DISTINCT language) AS languages,
-    json_group_array(DISTINCT first) AS firsts, json_group_array(DISTINCT second) AS seconds,
-    :wanted - (SELECT count(*) FROM checks WHERE checks.batch = a.batch) AS lacking
-FROM assignments AS a WHERE digest IS NOT NULL GROUP BY batch
-HAVING lacking > 0 AND NOT max(EXISTS (SELECT 1 FROM votes WHERE votes.copy = a.copy)) ORDER BY batch
-"""
-ALREADY_MET = """
-SELECT first, c.copy FROM checks AS c JOIN assignments USING (batch)
-UNION SELECT second, c.copy FROM checks AS c JOIN assignments USING (batch)
-"""
-SCORES = f"""
-SELECT annotator, count(*) AS checks, sum(choice = answer) AS passed
-FROM check_votes JOIN checks USING (ticket) WHERE choice != '{UNSURE}' GROUP BY annotator
-"""
 
 
-def add_checks(store: sqlite3.Connection, items: pl.DataFrame, project: Project) -> int:
-    """Fill the batches that nobody has begun, and return how many of them stay short."""
+def add_checks(store: Store, items: pl.DataFrame, key_shows: pl.Series, register: Register, project: Project) -> int:
+    """Fill the batches that nobody has begun, and return how many of them stay short.
+
+    `key_shows` names the copies that cannot be shown without giving their key away.
+    """
+    remove_unanswered_checks(store, key_shows)
     wanted, seed = project.settings.annotation.check_items, project.settings.seed
-    if not wanted or not (batches := read_rows(store, UNSTARTED_BATCHES, {"wanted": wanted})):
+    if not wanted or not (batches := list_unstarted_batches(store, wanted)):
         return 0
-    pool = _find_known_keys(store, items, project)
-    by_subdomain, met = defaultdict(list), defaultdict(set)
-    for subdomain, copy, language in pool.select("subdomain", "id", "language").iter_rows():
+    assigned = register.find_homes(read_assigned(store)["copy"])
+    pool = _find_known_keys(items, assigned, key_shows, project)
+    by_subdomain, met = defaultdict(list), list_met_checks(store)
+    for subdomain, copy, language in pool.select("subdomain", "lasting_id", "language").iter_rows():
         by_subdomain[subdomain].append((copy, language))
-    for annotator, copy in store.execute(ALREADY_MET):
-        met[annotator].add(copy)
 
     picks, short = [], 0
     for batch in batches:
-        languages, people = json.loads(batch["languages"]), json.loads(batch["firsts"]) + json.loads(batch["seconds"])
-        stale = set().union(*(met[name] for name in people))
-        fit = (copy for copy, spoken in by_subdomain[batch["subdomain"]] if spoken in languages and copy not in stale)
-        picked = list(islice(fit, batch["lacking"]))
-        for name in people:
+        stale = set().union(*(met[name] for name in batch.people))
+        fit = (
+            copy for copy, spoken in by_subdomain[batch.subdomain] if spoken in batch.languages and copy not in stale
+        )
+        picked = list(islice(fit, batch.lacking))
+        for name in batch.people:
             met[name].update(picked)
-        picks += [(batch["batch"], copy) for copy in picked]
-        short += len(picked) < batch["lacking"]
+        picks += [(batch.name, copy) for copy in picked]
+        short += len(picked) < batch.lacking
 
-    checks = pl.DataFrame(picks, {"batch": pl.String, "id": pl.String}, orient="row").join(pool, on="id")
-    checks = shuffle_options(checks.with_columns(item_id=pl.format("{} {}", "batch", "id")), project.profile, seed)
-    for check, lot in zip(checks.iter_rows(named=True), draw_lots(checks["item_id"], seed, "place"), strict=True):
-        row = {name: check[name] for name in ("batch", "question", "language")}
-        row |= {"copy": check["id"], "place": lot % 1000 / 1000, "answer": LETTERS[check["answer"]]}
-        put_row(store, "checks", row | {"options": json.dumps(check["options"], ensure_ascii=False)})
+    checks = pl.DataFrame(picks, {"batch": pl.String, "lasting_id": pl.String}, orient="row").join(
+        pool, on="lasting_id"
+    )
+    checks = checks.with_columns(item_id=pl.format("{} {}", "batch", "lasting_id"))
+    shown = shuffle_options(checks, project.profile, seed).select(
+        "batch", "lasting_id", draw_lots(checks["item_id"], seed, "place"), "question", "options", "language", "answer"
+    )
+    for name, copy, lot, question, options, language, answer in shown.iter_rows():
+        put_check(store, CheckItem(name, copy, lot % 1000 / 1000, question, options, language, LETTERS[answer]))
     return short
 
 
-def _find_known_keys(store: sqlite3.Connection, items: pl.DataFrame, project: Project) -> pl.DataFrame:
+def _find_known_keys(items: pl.DataFrame, assigned: pl.Series, key_shows: pl.Series, project: Project) -> pl.DataFrame:
     """One copy of each item that has an undisputed key and is nobody's ordinary work, in a seeded order."""
-    assigned = read_frame(store, "assignments", copy=pl.String)["copy"]
-    disputed = find_conflicts(items, project.profile)
-    known = items.filter(HAS_TRUSTED_KEY, ~any_copy(is_among("id", assigned)), ~is_among("item_id", disputed))
-    known = known.filter(pl.col("item_id").is_first_distinct())
-    return known.with_columns(draw_lots(known["id"], project.settings.seed, "check")).sort("lot")
-
-
-def score_checks(store: sqlite3.Connection) -> dict[str, Row]:
-    """By annotator: on how many `checks` they chose an option, and how many they `passed`."""
-    return {row["annotator"]: row for row in read_rows(store, SCORES)}
+    known = items.filter(
+        HAS_TRUSTED_KEY,
+        ~is_among("lasting_id", key_shows),
+        ~any_copy(is_among("lasting_id", assigned)),
+        ~is_among("item_id", find_conflicts(items, project.profile)),
+    ).filter(pl.col("item_id").is_first_distinct())
+    return known.with_columns(draw_lots(known["lasting_id"], project.settings.seed, "check")).sort("lot")

@@ -5,14 +5,15 @@ Disputes among votes are found as the votes come in. Conflicting keys or edits a
 
 import polars as pl
 
-from pipeline.annotation.ballots import HAS_OBJECTION, UNSETTLED, VERDICT, find_voted
+from pipeline.annotation.ballots import HAS_OBJECTION, VERDICT, find_voted
+from pipeline.annotation.troubles import UNSETTLED, rank_trouble
 from pipeline.tables.groups import HAS_TRUSTED_KEY, is_among
 from pipeline.tables.result import choose_first
 from schemas.ledger import Reason
 
 
 def find_disputes(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
-    """A `reason` for each disputed `case`, decided or not, with the `id` of the copy that is its cause."""
+    """Return the gravest `reason` for each disputed `case`, decided or not, with the `id` of the copy at fault."""
     votes = ballots.lazy().select(VERDICT, id="copy", objects=HAS_OBJECTION, voted=find_voted())
     judged = (
         copies.lazy()
@@ -30,7 +31,13 @@ def find_disputes(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
         (pl.col("objects"), Reason.FLAGGED),
         *((unkeyed & (verdict == VERDICT), reason) for verdict, reason in UNSETTLED.items()),
     ]
-    gravity = pl.coalesce(pl.when(test).then(rank) for rank, (test, _) in enumerate(troubles))
-    found = judged.lazy().select("case", "id", reason=choose_first(troubles), gravity=gravity).drop_nulls().collect()
+    found = pl.concat(
+        judged.with_row_index()
+        .filter(test)
+        .select("index", "case", "id", reason=choose_first([(pl.lit(True), reason)]))
+        for test, reason in troubles
+    )
+    found = found.drop_nulls().sort("index", maintain_order=True).drop("index")
+    found = found.with_columns(gravity=rank_trouble(pl.col("reason")))
     gravest = found.filter(pl.col("gravity") == pl.col("gravity").min().over("case"))
     return gravest.filter(pl.col("case").is_first_distinct()).drop("gravity")

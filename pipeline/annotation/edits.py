@@ -1,99 +1,137 @@
 """Apply annotators' and adjudicators' edits. They are cleaned before they are compared.
 
-Annotators' edits go to an adjudicator when two of them differ, or when one changes what the right option means.
+An edit that only one annotator made may only repair the text, because the other voted without seeing it. Any other
+such edit goes to the coordinator. So do two edits that differ, and one that changes what the right option means.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import polars as pl
 
 from normalization.cleaning import clean
 from normalization.labels import Labeller
 from normalization.numbering import Numbering
-from pipeline.annotation.ballots import SEATS
+from pipeline.annotation.evidence import Edit, Item
+from pipeline.annotation.repairs import is_repair
 from pipeline.cleaning.chain import clean_text
 from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import means_same
 from pipeline.project import Project
 from pipeline.sources.rows import make_lists
-from pipeline.tables.groups import is_among
 from schemas.profile import Profile
-from schemas.tables import LETTERS, lay_out
-from schemas.vote import Edits, KeyBasis
+from schemas.tables import LETTERS
+from schemas.vote import Edits
 
-Row = dict[str, Any]
-EDITED = lay_out({"id": pl.String, "question": pl.String, "options": pl.List(pl.String), "subdomain": pl.String})
 # What is left of "(A) " or "A: " when someone deletes the letter and not the rest.
 LABEL_END = re.compile(r"^(?:\( ?\)|[)\]:]) +(?=\S)")
+# Anything that could be a label. Most options fail this quick test.
+LABEL_START = re.compile(r"[(\[]|\w{1,3}\W")
+
+
+class Version(NamedTuple):
+    """The parts of a copy that people can edit."""
+
+    question: str
+    options: list[str]
+    subdomain: str
+
+
+class EditedCopy(NamedTuple):
+    """A copy's row and key, and the edits to apply to it."""
+
+    row: int
+    answer: int
+    edits: list[Edit]
+    is_ruled: bool
 
 
 @dataclass(frozen=True)
 class EditConflictError(Exception):
+    """The edits of a copy need the coordinator."""
+
     cause: str
 
 
-def apply_edits(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
-    """Rewrite the copies that have `first_edits` or `second_edits`, or say in `edit_fault` why not."""
-    labeller = project.labeller
-    edited = copies.filter(pl.any_horizontal(pl.col(f"{seat}_edits").is_not_null() for seat in SEATS))
-    originals = edited.select(*EDITED, "answer", "key_basis").iter_rows(named=True)
-    wishes = pl.concat(edited.with_columns(edits=f"{seat}_edits").drop_nulls("edits") for seat in SEATS)
-    versions = defaultdict(list)
-    for version in _make_versions(wishes, labeller, project.profile).iter_rows(named=True):
-        versions[version["id"]].append(version)
+def apply_edits(rows: pl.DataFrame, items: Sequence[Item], project: Project) -> tuple[pl.DataFrame, dict[int, str]]:
+    """Return the rows with their edits applied, and for each row whose edits cannot be applied, the cause."""
+    edited = [copy for item in items for copy in _list_edited(item)]
+    originals = dict(zip((copy.row for copy in edited), _read_versions(rows[[c.row for c in edited]]), strict=True))
+    wishes = [(copy.row, _apply(edit, originals[copy.row], project.labeller)) for copy in edited for edit in copy.edits]
+    versions, numbering = defaultdict(list), Numbering(project.profile)
+    for (row, _), version in zip(wishes, _clean(rows, wishes, project.profile), strict=True):
+        versions[row].append(_strip_own_labels(version, originals[row], numbering, project.profile))
+
     joined, faults = [], {}
-    for original in originals:
+    for copy in edited:
         try:
-            joined.append(_join_versions(original, versions[original["id"]], labeller, project.profile))
+            joined.append((copy.row, _join(copy, originals[copy.row], versions[copy.row], project)))
         except EditConflictError as conflict:
-            faults[original["id"]] = conflict.cause
+            faults[copy.row] = conflict.cause
 
-    changes = pl.DataFrame(joined, schema=EDITED)
-    checked = edited.filter(is_among("id", changes["id"])).update(changes, on="id")
+    changes = _write_versions(rows, joined)
+    places = dict(zip(changes["id"], (row for row, _ in joined), strict=True))
     for source, source_id, reason in (
-        find_defects(checked, project.profile).verdicts.select("source", "source_id", "reason").iter_rows()
+        find_defects(changes, project.profile).verdicts.select("source", "source_id", "reason").iter_rows()
     ):
-        faults[f"{source}:{source_id}"] = f"the edits leave a defect: {reason}"
-    changes = changes.filter(~pl.col("id").is_in(list(faults))).with_columns(
-        domain=pl.col("subdomain").replace_strict(labeller.domains, return_dtype=pl.String)
+        faults[places[f"{source}:{source_id}"]] = f"the edits leave a defect: {reason}"
+    domain = pl.col("subdomain").replace_strict(project.labeller.domains, return_dtype=pl.String)
+    changes = changes.filter(pl.Series([row not in faults for row, _ in joined], dtype=pl.Boolean))
+    return rows.update(changes.select("id", *Version._fields, domain=domain), on="id", maintain_order="left"), faults
+
+
+def _list_edited(item: Item) -> Iterator[EditedCopy]:
+    """Only the edits of the ruling count, or without a ruling, those of annotators who settled on an option."""
+    if item.ruled:
+        if (ruling := item.ruled.ruling) and ruling.edit and ruling.answer is not None:
+            yield EditedCopy(item.ruled.row, ruling.answer, [ruling.edit], is_ruled=True)
+        return
+    for copy in item.copies:
+        if edits := [edit for ballot in copy.ballots if ballot.voted is not None for edit in ballot.edits]:
+            yield EditedCopy(copy.row, copy.list_keys()[0], edits, is_ruled=False)
+
+
+def _read_versions(rows: pl.DataFrame) -> list[Version]:
+    return list(map(Version._make, rows.select(Version._fields).iter_rows()))
+
+
+def _write_versions(rows: pl.DataFrame, versions: Sequence[tuple[int, Version]]) -> pl.DataFrame:
+    """For each (row, version), that row with the version's text."""
+    return rows[[row for row, _ in versions]].with_columns(
+        question=pl.Series([version.question for _, version in versions], dtype=pl.String),
+        options=make_lists([version.options for _, version in versions], pl.List(pl.String)),
+        subdomain=pl.Series([version.subdomain for _, version in versions], dtype=pl.String),
     )
-    fault = pl.col("id").replace_strict(faults, default=None, return_dtype=pl.String)
-    return copies.update(changes, on="id", maintain_order="left").with_columns(edit_fault=fault)
 
 
-def _make_versions(copies: pl.DataFrame, labeller: Labeller, profile: Profile) -> pl.DataFrame:
-    """Each copy as its `edits` want it."""
-    rows = []
-    for id_, question, options, subdomain, positions, written in copies.select(
-        *EDITED, "positions", "edits"
-    ).iter_rows():
-        edits = Edits.model_validate_json(written)
-        for letter, position in zip(LETTERS, positions or range(len(options)), strict=False):
+def _clean(rows: pl.DataFrame, versions: Sequence[tuple[int, Version]], profile: Profile) -> list[Version]:
+    return _read_versions(clean_text(_write_versions(rows, versions), profile))
+
+
+def _apply(edit: Edit, original: Version, labeller: Labeller) -> Version:
+    edits, options = Edits.model_validate_json(edit.written), list(original.options)
+    for letter, position in zip(LETTERS, edit.positions or range(len(options)), strict=False):
+        if position is not None:
             options[position] = edits.options.get(letter, options[position])  # type: ignore[call-overload]
-        if edits.subdomain:
-            subdomain = labeller.find_subdomain(edits.subdomain) or edits.subdomain
-        rows.append((id_, edits.question or question, options, subdomain))
-    version = copies.with_columns(pl.DataFrame(rows, schema=EDITED, orient="row"))
-    version, numbering = clean_text(version, profile), Numbering(profile)
+    subdomain = edits.subdomain and (labeller.find_subdomain(edits.subdomain) or edits.subdomain)
+    return Version(edits.question or original.question, options, subdomain or original.subdomain)
 
-    def unlabel(position: int, typed: str, before: str) -> str:
+
+def _strip_own_labels(version: Version, original: Version, numbering: Numbering, profile: Profile) -> Version:
+    """Cleaning strips labels only as a full set. An edit of the raw text may bring back one of them, or its end."""
+    options = list(version.options)
+    for position, (typed, before) in enumerate(zip(version.options, original.options, strict=True)):
         # An option that began like a label anyway, as "A. Smith" does, has none.
-        if typed == before or _strip_own_label(before, position, numbering, profile) != before:
-            return typed
-        return clean(_strip_own_label(typed, position, numbering, profile), profile)
-
-    both = zip(version["options"].to_list(), copies["options"].to_list(), strict=True)
-    options = [[*map(unlabel, range(len(typed)), typed, before)] for typed, before in both]
-    return version.with_columns(options=make_lists(options, pl.List(pl.String))).select(*EDITED)
+        if typed != before and _strip_own_label(before, position, numbering, profile) == before:
+            options[position] = clean(_strip_own_label(typed, position, numbering, profile), profile)
+    return version._replace(options=options)
 
 
 def _strip_own_label(option: str, position: int, numbering: Numbering, profile: Profile) -> str:
-    """Cleaning strips labels only as a full set. An edit of the raw text may bring back one of them, or its end."""
-    for labels in (*profile.option_labels, LETTERS):
+    for labels in (*profile.option_labels, LETTERS) if LABEL_START.match(option) else ():
         others = [f"({label}) {number}" for number, label in enumerate(labels[: len(LETTERS)])]
         stripped = numbering.strip_labels([*others[:position], option, *others[position + 1 :]])
         if position < len(others) and stripped[position] not in ("", option):
@@ -101,23 +139,26 @@ def _strip_own_label(option: str, position: int, numbering: Numbering, profile: 
     return LABEL_END.sub("", option)
 
 
-def _join_versions(original: Row, versions: Sequence[Row], labeller: Labeller, profile: Profile) -> Row:
-    def choose(name: str, before: str, proposals: Sequence[str]) -> str:
-        changed = set(proposals) - {before}
-        if len(changed) > 1:
-            raise EditConflictError(f"the annotators edited {name} differently")
-        return changed.pop() if changed else before
+def _join(copy: EditedCopy, original: Version, versions: Sequence[Version], project: Project) -> Version:
+    """Combine the versions that people want, part by part."""
 
-    joined = {
-        name: choose(f"the {name}", original[name], [v[name] for v in versions]) for name in ("question", "subdomain")
-    }
+    def choose(part: str, before: str, proposals: Sequence[str], *, is_text: bool = True) -> str:
+        changed = [proposal for proposal in proposals if proposal != before]
+        if len(set(changed)) > 1:
+            raise EditConflictError(f"the annotators edited {part} differently")
+        if is_text and not copy.is_ruled and len(changed) == 1 and not is_repair(before, changed[0], project.profile):
+            raise EditConflictError(f'one annotator alone changed {part} from "{before}" to "{changed[0]}"')
+        return changed[0] if changed else before
+
+    question = choose("the question", original.question, [version.question for version in versions])
+    subdomain = choose("the subdomain", original.subdomain, [version.subdomain for version in versions], is_text=False)
     options = [
-        choose("an option", option, [version["options"][position] for version in versions])
-        for position, option in enumerate(original["options"])
+        choose("an option", option, [version.options[position] for version in versions])
+        for position, option in enumerate(original.options)
     ]
-    before, after = original["options"][original["answer"]], options[original["answer"]]
-    if original["key_basis"] != KeyBasis.ADJUDICATED and before != after and not means_same(before, after, profile):
+    before, after = original.options[copy.answer], options[copy.answer]
+    if not copy.is_ruled and before != after and not means_same(before, after, project.profile):
         raise EditConflictError(f'an edit changes the right option from "{before}" to "{after}"')
-    if joined["subdomain"] not in labeller.domains:
-        raise EditConflictError(f'an edit names "{joined["subdomain"]}", which is no subdomain')
-    return joined | {"id": original["id"], "options": options}
+    if subdomain not in project.labeller.domains:
+        raise EditConflictError(f'an edit names "{subdomain}", which is no subdomain')
+    return Version(question, options, subdomain)

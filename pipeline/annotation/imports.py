@@ -3,78 +3,67 @@
 A vote counts only if its batch, copy and annotator match an assignment. The others are reported.
 """
 
-import csv
 import json
-import sqlite3
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
-from pipeline.annotation.store.connection import get_mark, open_store, set_mark
+from pipeline.annotation.row_names import Mention, Name, RowNames
+from pipeline.annotation.store.connection import Store, get_mark, open_store, set_mark
+from pipeline.annotation.store.mirror import (
+    Seating,
+    VoteRow,
+    mirror_assignments,
+    mirror_votes,
+    read_mirrored_votes,
+    read_seats,
+)
+from pipeline.annotation.vote_files import AssignmentLine, read_assignment_lines, read_records
 from pipeline.project import Project
-from pipeline.sources.table.column_names import fold
-from pipeline.sources.table.grid import DELIMITERS
 from pipeline.util.files import digest_path, digest_value
-from pipeline.util.limits import MAX_TITLE_ROWS
-from pipeline.util.text_files import read_text
-from schemas.errors import FileError, UserError
-from schemas.settings import describe
+from schemas.errors import UserError
 from schemas.vote import Vote
 
-Parsed = TypeVar("Parsed")
-# Copy -> its batch, two annotators, digest and positions.
-Seats = dict[str, tuple[Any, ...]]
-
-ASSIGNMENT_COLUMNS = ("batch", "source", "source_id", "first", "second")
-
-# The file may correct an assignment, unless that would cost a vote cast in the app. Its letters follow the source's
-# order, so it takes over a shuffled copy only while that has no votes, and the copy is then recorded anew.
-ADD_ASSIGNMENT = """
-INSERT INTO assignments (copy, batch, first, second) VALUES (?, ?, ?, ?)
-ON CONFLICT DO UPDATE SET batch = excluded.batch, first = excluded.first, second = excluded.second,
-    digest = iif(positions IS NULL, digest, NULL)
-WHERE (batch, first, second) != (excluded.batch, excluded.first, excluded.second) AND NOT reassigned AND NOT EXISTS (
-    SELECT 1 FROM votes WHERE votes.copy = excluded.copy
-    AND (positions IS NOT NULL OR NOT from_file AND annotator NOT IN (excluded.first, excluded.second))
-)
-"""
-VOTE_COLUMNS = "copy, annotator, choice, flagged, flag, note, edits, ms"
-# A vote cast in the app outranks the file's.
-MIRROR_VOTE = f"INSERT OR IGNORE INTO votes ({VOTE_COLUMNS}, from_file) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
+Seats = Mapping[str, tuple]
+VoteLines = Sequence[tuple[int, Vote]]
 
 
-def sync_assignments(project: Project) -> None:
-    path = _locate(project, "assignments")
-    if path is None:
-        return
-    digest = digest_value(digest_path(path))
-    with open_store(project, write=True) as store:
-        if get_mark(store, "assignments file") != digest:
-            store.executemany(ADD_ASSIGNMENT, _read_assignments(path))
-            set_mark(store, "assignments file", digest)
-
-
-def sync_votes(project: Project) -> list[int]:
-    """Make the store mirror the votes file, and return the lines that match no assignment."""
-    sync_assignments(project)
-    path = _locate(project, "votes")
-    # The file is compared in a transaction that only reads, so that people can vote meanwhile.
+def sync_votes(project: Project, *, in_build: bool = False) -> list[int]:
+    """Make the store mirror both files, and return the lines of the votes file that match no assignment."""
+    assignments_file, votes_file = _locate(project, "assignments"), _locate(project, "votes")
+    paths = [assignments_file, votes_file, project.state / "copies.parquet"] if assignments_file or votes_file else []
+    inputs = digest_value([path and digest_path(path) for path in paths])
     with open_store(project) as store:
-        digest = digest_value(path and [digest_path(path), get_mark(store, "assignments")])
-        if get_mark(store, "votes file") == digest:
+        if get_mark(store, "votes file") == _describe(store, inputs) and (
+            not in_build or get_mark(store, "files in a build") == inputs
+        ):
             return list(json.loads(get_mark(store, "unmatched lines") or "[]"))
-        wanted, unmatched = _match_votes(store, path) if path else (set(), [])
-        mirrored = set(store.execute(f"SELECT {VOTE_COLUMNS} FROM votes WHERE from_file"))
+        seats = read_seats(store)
+
+    # The files are read and compared outside a write transaction, so that people can vote meanwhile.
+    assignments = list(read_assignment_lines(assignments_file)) if assignments_file else []
+    votes = list(read_records(votes_file, Vote.model_validate_json)) if votes_file else []
+    names = RowNames(project, _list_mentions(assignments, votes), seats) if paths else None
+    if names and assignments_file and _add_assignments(project, assignments_file, assignments, names):
+        seats = {}
+    if names and in_build:
+        names.save()
+
+    with open_store(project) as store:
+        wanted, unmatched = _match_votes(votes, names, seats or read_seats(store)) if names else (set(), [])
+        mirrored, description = read_mirrored_votes(store), _describe(store, inputs)
     with open_store(project, write=True) as store:
-        gone = (vote[:2] for vote in mirrored - wanted)
-        store.executemany("DELETE FROM votes WHERE copy = ? AND annotator = ? AND from_file", gone)
-        store.executemany(MIRROR_VOTE, sorted(wanted - mirrored))
-        set_mark(store, "votes file", digest)
+        mirror_votes(store, gone=mirrored - wanted, new=wanted - mirrored)
+        set_mark(store, "votes file", description)
         set_mark(store, "unmatched lines", json.dumps(unmatched))
+        if in_build:
+            set_mark(store, "files in a build", inputs)
     return unmatched
+
+
+def _describe(store: Store, inputs: str) -> str:
+    """What the mirror was made from. New seats can make a line of the votes file count."""
+    return digest_value([inputs, get_mark(store, "assignments")])
 
 
 def _locate(project: Project, setting: str) -> Path | None:
@@ -84,84 +73,51 @@ def _locate(project: Project, setting: str) -> Path | None:
     return project.folder / name if name else None
 
 
-def _read_assignments(path: Path) -> list[tuple[str, ...]]:
-    assigned: dict[str, tuple[str, ...]] = {}
-    for line, cells in _read_cells(path):
-        batch, source, source_id, first, second = cells
-        copy = f"{source}:{source_id}"
-        if "" in cells:
-            raise UserError(f'{path}, line {line}: its "{ASSIGNMENT_COLUMNS[cells.index("")]}" is empty.')
-        if first == second:
-            raise UserError(f"{path}, line {line}: one annotator has both seats.")
-        if assigned.setdefault(copy, (batch, first, second)) != (batch, first, second):
-            raise UserError(f"{path}, line {line}: an earlier line already assigns this item.")
-    return [(copy, *seats) for copy, seats in assigned.items()]
+def _list_mentions(assignments: Sequence[AssignmentLine], votes: VoteLines) -> dict[Name, Mention]:
+    mentions: dict[Name, Mention] = defaultdict(Mention)
+    for line in assignments:
+        mentions[line.name, line.batch].is_assigned = True
+    for _, vote in votes:
+        mention = mentions[vote.copy_id, vote.batch]
+        mention.votes.append(f"{vote.annotator}={vote.choice or ''}")
+        mention.digest = vote.digest
+    return dict(mentions)
 
 
-def _read_cells(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """The cells under ASSIGNMENT_COLUMNS, by line. As in a table source, the header tells the delimiter."""
-    lines, wanted = _read_lines(path), [fold(name) for name in ASSIGNMENT_COLUMNS]
-    try:
-        headers = (
-            (number, delimiter, [fold(name) for name in next(csv.reader([line], delimiter=delimiter))])
-            for number, line in enumerate(lines[: MAX_TITLE_ROWS + 1], 1)
-            for delimiter in DELIMITERS
-        )
-        start, delimiter, names = max(headers, key=lambda header: len(set(wanted).intersection(header[2])))
-        for name in ASSIGNMENT_COLUMNS:
-            if names.count(fold(name)) != 1:
-                raise UserError(f'{path} needs one column "{name}"; its header must be {",".join(ASSIGNMENT_COLUMNS)}.')
-        places = [names.index(name) for name in wanted]
-        fold_cell = cache(fold)
-        rows = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-        for row in rows:
-            cells = [row[place].strip() if place < len(row) else "" for place in places]
-            if any(cells) and [fold_cell(cells[0]), fold_cell(cells[1])] != wanted[:2]:
-                yield start + rows.line_num, cells
-    except csv.Error as error:
-        raise UserError(f"{path} is not a CSV file: {error}.") from None
+def _add_assignments(project: Project, path: Path, lines: Sequence[AssignmentLine], names: RowNames) -> bool:
+    """Return whether the file says anything new."""
+    seats: dict[str, tuple[str, str, str]] = {}
+    for line in lines:
+        seat = line.batch, line.first, line.second
+        if seats.setdefault(names.find_copy((line.name, line.batch)), seat) != seat:
+            raise UserError(f"{path}, line {line.number}: an earlier line already assigns this item.")
+    digest = digest_value(seats)
+    with open_store(project, write=True) as store:
+        if is_new := get_mark(store, "assignments file") != digest:
+            mirror_assignments(store, seats)
+            set_mark(store, "assignments file", digest)
+    return is_new
 
 
-def _read_lines(path: Path) -> list[str]:
-    try:
-        return read_text(path, "utf-8").split("\n")
-    except FileError:
-        raise UserError(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-
-
-def _match_votes(store: sqlite3.Connection, path: Path) -> tuple[set[tuple[Any, ...]], list[int]]:
-    seats = read_seats(store)
+def _match_votes(votes: VoteLines, names: RowNames, seats: Mapping[str, Seating]) -> tuple[set[VoteRow], list[int]]:
     matched, unmatched = {}, []
-    for line, vote in read_records(path, Vote.model_validate_json):
-        if not find_mismatch(vote, seats):
-            # Someone who submits twice has one vote: the last.
-            matched[vote.copy_id, vote.annotator] = vote.flatten().values()
-        else:
+    for line, vote in votes:
+        copy = names.find_copy((vote.copy_id, vote.batch))
+        if find_mismatch(vote, seats, copy):
             unmatched.append(line)
+        else:
+            # Someone who submits twice has one vote: the last.
+            matched[copy, vote.annotator] = vote.flatten().values()
     return {(*key, *columns) for key, columns in matched.items()}, unmatched
 
 
-def read_seats(store: sqlite3.Connection) -> Seats:
-    rows = store.execute("SELECT copy, batch, first, second, digest, positions FROM assignments")
-    return {row[0]: row[1:] for row in rows}
-
-
-def find_mismatch(vote: Vote, seats: Seats) -> str | None:
-    """Why the vote does not count, if it does not."""
-    batch, first, second, digest, positions = seats.get(vote.copy_id) or (None,) * 5
-    if vote.batch != batch or vote.annotator not in (first, second):
+def find_mismatch(vote: Vote, seats: Seats, copy: str | None = None) -> str | None:
+    """Return why the vote does not count for the copy that it names, or for `copy`. None if it counts."""
+    seat = Seating._make(found) if (found := seats.get(copy or vote.copy_id)) else None
+    if not seat or vote.batch != seat.batch or vote.annotator not in (seat.first, seat.second):
         return f"No assignment gives {vote.copy_id} in {vote.batch} to {vote.annotator}."
-    if vote.digest and (digest not in (None, vote.digest) or json.loads(positions or "null") != vote.positions):
+    if vote.digest and (
+        seat.digest not in (None, vote.digest) or json.loads(seat.positions or "null") != vote.positions
+    ):
         return f"This project shows {vote.copy_id} with other text, or its options in another order."
     return None
-
-
-def read_records(path: Path, parse: Callable[[str], Parsed]) -> Iterator[tuple[int, Parsed]]:
-    """Each line of a JSON Lines file, with its number."""
-    for number, line in enumerate(_read_lines(path), 1):
-        # Files that were joined keep their byte order marks.
-        if record := line.removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}").strip():
-            try:
-                yield number, parse(record)
-            except ValidationError as error:
-                raise UserError(f"{path}, line {number}: {describe(error)}") from None

@@ -1,10 +1,11 @@
 """Choose two annotators for each batch: specialists first, never a forbidden pair, then the lightest loads."""
 
-import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
+from pipeline.annotation.store.assignments import count_loads
+from pipeline.annotation.store.connection import Store
 from pipeline.project import Project
 from schemas.annotation import AnnotationSettings
 from schemas.errors import UserError, suggest
@@ -13,11 +14,12 @@ Pair = tuple[str, str]
 
 
 def may_pair(first: str, second: str, settings: AnnotationSettings) -> bool:
+    """Return whether these two may share a batch."""
     return first != second and not any(first in group and second in group for group in settings.never_paired)
 
 
 def resolve_specialists(project: Project) -> dict[str, set[str]]:
-    """The specialists by subdomain, however project.toml spells it."""
+    """Return the specialists by subdomain, however project.toml spells it."""
     labeller = project.labeller
     specialists: dict[str, set[str]] = {}
     for subject, names in project.settings.annotation.specialists.items():
@@ -30,18 +32,18 @@ def resolve_specialists(project: Project) -> dict[str, set[str]]:
 
 
 class Roster:
-    """Who has how many items, and so who should get the next."""
+    """Counts each annotator's items, and chooses who gets the next."""
 
-    def __init__(self, project: Project, store: sqlite3.Connection) -> None:
+    def __init__(self, project: Project, store: Store) -> None:
         self.settings = project.settings.annotation
         self.specialists = resolve_specialists(project)
         self.allowed = [pair for pair in combinations(self.settings.annotators, 2) if may_pair(*pair, self.settings)]
         self.loads, self.together = Counter[str](), Counter[frozenset[str]]()
-        for first, second, size in store.execute("SELECT first, second, count(*) FROM assignments GROUP BY 1, 2"):
+        for first, second, size in count_loads(store):
             self._add_work((first, second), size)
 
     def pair_batches(self, batches: Sequence[tuple[str, int]]) -> list[Pair]:
-        """A pair for each (subdomain, size)."""
+        """Return a pair of annotators for each (subdomain, size)."""
         if not self.allowed:
             cause = "never_paired forbids every pair" if len(self.settings.annotators) > 1 else "only one is listed"
             raise UserError(f"Each batch needs two annotators, but {cause}; add annotators under [annotation].")
@@ -55,7 +57,7 @@ class Roster:
         return [chosen[index] for index in range(len(batches))]
 
     def fill_seat(self, partner: str, candidates: Iterable[str], subdomain: str, size: int) -> str | None:
-        """Who takes the seat beside `partner` on `size` items, if anyone may."""
+        """Return who takes the seat beside `partner` on `size` items, or None if nobody may."""
         pairs = [(partner, name) for name in candidates if may_pair(partner, name, self.settings)]
         if not pairs:
             return None
@@ -64,7 +66,7 @@ class Roster:
         return name
 
     def list_idle(self) -> list[str]:
-        """The annotators whom never_paired leaves without any partner."""
+        """Return the annotators whom never_paired leaves without any partner."""
         paired = {name for pair in self.allowed for name in pair}
         return [name for name in self.settings.annotators if name not in paired]
 

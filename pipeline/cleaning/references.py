@@ -53,7 +53,7 @@ def _read_suspects(items: pl.DataFrame, profile: Profile) -> Iterator[tuple[int,
         items.select(question, options, labels.alias(LABELS)).with_row_index("at").drop_nulls(["question", "options"])
     )
     # Latin letters need no rewriting, unless other labels were printed than A, B, C in order.
-    is_usual = labels.list.join("").str.to_uppercase().is_in(["AB", "ABC", "ABCD", "ABCDE"]).fill_null(True)
+    is_usual = pl.col(LABELS).list.join("").str.to_uppercase().is_in(["AB", "ABC", "ABCD", "ABCDE"]).fill_null(True)
     found = []
     for part, label in ((rows.filter(is_usual), words.own_label), (rows.filter(~is_usual), words.label)):
         lone = f"(?i:{label})" if words.touch else f"(?i:(?:^|[^\\pL\\pM]){label}(?:[^\\pL\\pM]|$))"

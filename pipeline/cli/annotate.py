@@ -35,9 +35,11 @@ def export_votes(
 ) -> None:
     """Write assignments, votes and decisions as JSON Lines."""
     from pipeline.annotation.exchange import export_annotation
-    from pipeline.project import open_project
+    from pipeline.project import open_for_reading
 
-    for name, count in export_annotation(open_project(folder), out).items():
+    with open_for_reading(folder) as project:
+        counts = export_annotation(project, out)
+    for name, count in counts.items():
         print(f"{count:>9,} lines in {out / name}")
 
 

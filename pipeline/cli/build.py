@@ -49,13 +49,13 @@ def build(
 def status(folder: ProjectFolder = Path(), as_json: JsonFlag = False) -> None:
     """Show the last build's funnel, what is held, and the next step."""
     from pipeline.commands.summary import format_summary, summarize
-    from pipeline.project import open_project
+    from pipeline.project import open_for_reading
     from pipeline.runner import find_outdated, read_receipts
 
-    project = open_project(folder)
-    receipts = read_receipts(project)
-    outdated = find_outdated(project)
-    summary = summarize(project, receipts)
+    with open_for_reading(folder) as project:
+        receipts = read_receipts(project)
+        outdated = find_outdated(project)
+        summary = summarize(project, receipts)
     summary["outdated_from"] = outdated and outdated.name
     if outdated:
         state = f"The build is out of date from {outdated.name} on" if receipts else "Nothing is built yet"

@@ -18,10 +18,11 @@ def explain(
 ) -> None:
     """Tell the whole story of an item or a source row."""
     from pipeline.commands.explain import format_story, trace_item
-    from pipeline.project import open_project
+    from pipeline.project import open_for_reading
 
     *folder, wanted = arguments
     if len(folder) > 1:
         raise typer.BadParameter("give one id, after the project's folder.")
-    story = trace_item(open_project(Path(*folder)), wanted)
+    with open_for_reading(Path(*folder)) as project:
+        story = trace_item(project, wanted)
     print(json.dumps(story, ensure_ascii=False) if as_json else format_story(story))

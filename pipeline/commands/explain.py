@@ -7,10 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.annotation.store.connection import open_store, read_rows
+from pipeline.annotation.store.connection import open_store
+from pipeline.annotation.store.records import read_records
+from pipeline.identity.register import Register
 from pipeline.project import Project
 from pipeline.release.identity import RELEASED
 from pipeline.runner import read_receipts
+from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import scan_table
 from pipeline.tables.result import ROW_ID
 from pipeline.tables.state import read_state
@@ -22,11 +25,12 @@ Row = dict[str, Any]
 
 
 def trace_item(project: Project, wanted: str) -> Row:
-    """`wanted` is an item's id, a row's "source:source_id", or a source_id that only one source has."""
+    """Gather the story. `wanted` is an item's id, a row's id now or at first, or a source_id of only one source."""
     if not project.ledger.exists():
         raise UserError(f"{project.folder} has no ledger yet; run `imtihan build` on it first.")
     ledger = pl.scan_parquet(project.ledger, glob=False).with_columns(ROW_ID)
-    item_id = _find_item(ledger, wanted, project)
+    register = Register.read(project)
+    item_id = _find_item(ledger, wanted, register, project)
     entries = ledger.filter(pl.col("item_id") == item_id).collect().sort(pl.col("outcome") == Outcome.MERGED.value)
     ids = entries["id"].implode()
 
@@ -53,7 +57,7 @@ def trace_item(project: Project, wanted: str) -> Row:
             "changes": [change for change in changes if change["id"] == entry["id"]],
             "latest": last_seen.get(entry["id"]),
         }
-        | _read_annotation(project, entry["id"])
+        | _read_annotation(project, register, entry["id"])
         for entry in entries.to_dicts()
     ]
     return {
@@ -64,7 +68,7 @@ def trace_item(project: Project, wanted: str) -> Row:
     }
 
 
-def _find_item(ledger: pl.LazyFrame, wanted: str, project: Project) -> str:
+def _find_item(ledger: pl.LazyFrame, wanted: str, register: Register, project: Project) -> str:
     for column in ("item_id", "id", "source_id"):
         rows = ledger.filter(pl.col(column) == wanted).collect()
         if rows["item_id"].n_unique() > 1:
@@ -72,21 +76,27 @@ def _find_item(ledger: pl.LazyFrame, wanted: str, project: Project) -> str:
         if rows.height:
             return str(rows["item_id"][0])
     # An id that is retired, or whose item is held, need not be in the ledger.
-    if copies := read_state(project, "released", RELEASED).filter(released_id=wanted)["id"].to_list():
-        for item_id in ledger.filter(pl.col("id").is_in(copies)).collect()["item_id"]:
-            return str(item_id)
-        raise UserError(f'"{wanted}" was released, but no source has its row ({copies[0]}) any more.')
+    once = read_state(project, "released", RELEASED).filter(released_id=wanted)
+    rows_now = register.find_row_ids(once["lasting_id"] if once.height else pl.Series([wanted])).drop_nulls()
+    for item_id in ledger.filter(is_among("id", rows_now if len(rows_now) else once["id"])).collect()["item_id"]:
+        return str(item_id)
+    if once.height:
+        raise UserError(f'"{wanted}" was released, but no source has its row ({once["id"][0]}) any more.')
     raise UserError(f'No item or source row has the id "{wanted}"; ids look like "source:17".')
 
 
-def _read_annotation(project: Project, copy: str) -> dict[str, list[Row]]:
+def _read_annotation(project: Project, register: Register, row_id: str) -> Row:
+    """The work on the row's copy and on its twins, and under `earlier`, the work on texts that have since changed."""
+    own = register.table.filter(~pl.col("gone"), id=row_id)["lasting_id"].to_list()
+    twins = [copy for copy in register.gone if (home := register.find_home(copy)) and home.copy in own]
+    earlier = dict.fromkeys(copy for copy, present in register.list_links() if present in own)
     with open_store(project) as store:
-        tables = ("assignments", "votes", "rulings")
-        own = {table: read_rows(store, f"SELECT * FROM {table} WHERE copy = ?", (copy,)) for table in tables}
-        return own | {"pairs": read_rows(store, "SELECT * FROM pairs WHERE ? IN (a, b)", (copy,))}
+        work: Row = read_records(store, [*own, *twins])
+        return work | {"lasting_id": next(iter(own), None), "earlier": read_records(store, earlier)}
 
 
 def format_story(story: Row) -> str:
+    """Write the story as text for a terminal."""
     lines = [f"Item {story['item_id']}"]
     for copy in story["copies"]:
         lines += ["", f"Row {copy['id']}", *(f"  {title:<10}{text}" for title, text in _tell_copy(copy))]
@@ -107,6 +117,8 @@ def _tell_copy(copy: Row) -> Iterator[tuple[str, str]]:
         for position, option in enumerate(origin["options"]):
             mark = "  (marked right)" if position in origin["marked"] else ""
             yield "option", f"{chr(ord('A') + position)}. {option}{mark}"
+        if evidence := origin.get("key_evidence"):
+            yield "key", evidence
         if subdomain := copy["latest"].get("subdomain"):
             given = " / ".join(filter(None, [origin["subject"], origin["level"]]))
             yield "labels", f"{given} -> {subdomain}, {copy['latest']['level'] or 'no level'}"
@@ -115,6 +127,8 @@ def _tell_copy(copy: Row) -> Iterator[tuple[str, str]]:
         yield "", f"- {change['before']}"
         yield "", f"+ {change['after']}"
     yield from _tell_annotation(copy)
+    for title, text in _tell_annotation(copy["earlier"]):
+        yield title, f"(on a text that has changed or gone) {text}"
     if copy["reason"]:
         detail = f" ({copy['detail']})" if copy["detail"] else ""
         yield copy["outcome"], f"at {copy['stage']}, {copy['reason']}: {Reason(copy['reason']).meaning}{detail}"
@@ -126,7 +140,7 @@ def _tell_annotation(copy: Row) -> Iterator[tuple[str, str]]:
     for seat in copy["assignments"]:
         yield "assigned", f"{seat['batch']}, to {seat['first']} and {seat['second']}"
         shown = dict(zip(LETTERS, json.loads(seat["options"] or "[]"), strict=False))
-        for vote in copy["votes"]:
+        for vote in (vote for vote in copy["votes"] if vote["copy"] == seat["copy"]):
             remarks = [
                 f"{vote['annotator']} chose {vote['choice'] or 'nothing'}",
                 shown.get(vote["choice"]),
@@ -137,8 +151,7 @@ def _tell_annotation(copy: Row) -> Iterator[tuple[str, str]]:
             yield "vote", "; ".join(filter(None, remarks))
     for ruling in copy["rulings"]:
         word = f"the key is {ruling['choice']}" if ruling["choice"] else "rejected"
-        lapsed = ruling["digest"] != (copy["origin"] or {}).get("digest") and "lapsed, as the source changed"
-        yield "ruling", "; ".join(filter(None, [word, ruling["note"], ruling["edits"], lapsed]))
+        yield "ruling", "; ".join(filter(None, [word, ruling["note"], ruling["edits"]]))
     for pair in copy["pairs"]:
         yield "decided", f"{pair['a']} and {pair['b']} are {'one question' if pair['same'] else 'different questions'}"
 

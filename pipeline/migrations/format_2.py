@@ -7,4 +7,6 @@ again. It reads the old files itself, because the rest of the code knows only th
 from collections.abc import Callable
 from pathlib import Path
 
-STEPS: tuple[Callable[[Path], None], ...] = ()
+from pipeline.migrations.lasting_ids import give_lasting_ids
+
+STEPS: tuple[Callable[[Path], None], ...] = (give_lasting_ids,)

@@ -15,13 +15,14 @@ from normalization.labels import Labeller
 from pipeline.cleaning.chain import clean_text
 from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import means_same
+from pipeline.identity.register import Register
+from pipeline.identity.stripped import ClutterCheck
 from pipeline.project import Project
 from pipeline.release.fingerprint import CORRECTIONS
-from pipeline.release.identity import RELEASED
+from pipeline.release.identity import read_released
 from pipeline.tables.groups import is_among, remove_items
 from pipeline.tables.receipts import scan_table
 from pipeline.tables.result import ROW_ID, Result
-from pipeline.tables.state import read_state
 from schemas.corrections import Correction, Corrections
 from schemas.errors import UserError, suggest
 from schemas.ledger import Outcome, Reason
@@ -35,6 +36,7 @@ READING_STAGES = ("collect", "render", "classify", "extract")
 
 
 def read_corrections(project: Project) -> tuple[Correction, ...]:
+    """Read corrections.toml, which need not exist."""
     path = project.folder / CORRECTIONS
     return parse(Corrections, read_toml(path), path).corrections if path.exists() else ()
 
@@ -42,7 +44,7 @@ def read_corrections(project: Project) -> tuple[Correction, ...]:
 def apply_corrections(
     copies: pl.DataFrame, corrections: Sequence[Correction], verdicts: pl.DataFrame, project: Project
 ) -> Result:
-    """`copies` have their released ids, and `verdicts` are those of the earlier stages."""
+    """Fix and withdraw items. `copies` have their released ids, and `verdicts` are those of the earlier stages."""
     if not corrections:
         return Result(copies)
     by_id = {correction.id: correction for correction in corrections}
@@ -72,7 +74,8 @@ def _check_held(ids: list[str], copies: pl.DataFrame, verdicts: pl.DataFrame, pr
     if not ids:
         return
     # A released id need not be the id of any of its copies: state/ says which they were, and what they said.
-    once = read_state(project, "released", RELEASED).filter(pl.col("released_id").is_in(ids))
+    register = Register.read(project)
+    once = read_released(project, register).filter(pl.col("released_id").is_in(ids))
     raw = scan_table(project, "extract").filter(is_among("digest", once["digest"])).select("id", "digest").collect()
     held = verdicts.filter(pl.col("outcome") == Outcome.HELD.value)
     fates = verdicts.with_columns(ROW_ID, held=is_among("item_id", held["item_id"]))
@@ -80,7 +83,9 @@ def _check_held(ids: list[str], copies: pl.DataFrame, verdicts: pl.DataFrame, pr
     partly_read = set(held.filter(pl.col("stage").is_in(READING_STAGES))["source"])
     for id_ in ids:
         was = once.filter(released_id=id_)
-        own = pl.col("id").is_in([*was["id"], *raw.filter(is_among("digest", was["digest"]))["id"]] or [id_])
+        today = register.find_row_ids(was["lasting_id"] if was.height else pl.Series([id_])).drop_nulls()
+        rows = [*today, *raw.filter(is_among("digest", was["digest"]))["id"]] or [*was["id"]]
+        own = pl.col("id").is_in([id_] if not was.height and (id_ in fates["id"] or id_ in copies["id"]) else rows)
         fate, heirs = fates.filter(own), copies.filter(own)["item_id"]
         unread = was.height and not fate.height and not len(heirs) and id_.partition(":")[0] in partly_read
         if unread or fate["held"].any():
@@ -105,8 +110,14 @@ def _fix_items(items: pl.DataFrame, corrections: Sequence[Correction], project: 
 
 
 def _fix_text(row: Row, correction: Correction, profile: Profile) -> None:
+    clutter = ClutterCheck(profile)
+
     def find(text: str, among: list[str]) -> int | None:
-        return next((among.index(form) for form in (text, clean(text, profile)) if form in among), None)
+        cleaned = clean(text, profile)
+        exact = [among.index(form) for form in (text, cleaned) if form in among]
+        # The correction may quote a label or a key line that the reader now leaves out.
+        stripped = [at for at, option in enumerate(among) if clutter.is_stripped(cleaned, option, last_lines=True)]
+        return exact[0] if exact else stripped[0] if len(stripped) == 1 else None
 
     def miss(text: str, among: list[str]) -> UserError:
         return _refuse(correction.id, f'"{text}" is not the text of an option; {suggest(text, among)}')

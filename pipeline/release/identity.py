@@ -1,14 +1,20 @@
-"""A released id keeps its question and its split for good. state/released.parquet remembers them.
+"""Give items their released ids. state/released.parquet remembers them from one build to the next.
 
-An id follows its question's text when a source renumbers its rows, and is never given to another question.
-When two released items merge, the older id survives, except that a test id outranks a dev id.
+An id follows its question's text when a source is renamed or renumbered. Once a version with the id is published,
+the id and its split are binding: the id is never given to another question. When two released items merge, the older
+id survives, except that a test id outranks a dev id.
 """
+
+from collections.abc import Collection
 
 import polars as pl
 from rapidfuzz import fuzz
 
+from pipeline.identity.following import rename_clashes
+from pipeline.identity.register import Register
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
+from pipeline.tables.receipts import scan_table
 from pipeline.tables.state import read_state, write_state
 from schemas.tables import lay_out
 
@@ -19,6 +25,7 @@ RELEASED = lay_out(
         "split": pl.String,
         "rank": pl.Int64,  # the order in which ids were first released
         "id": pl.String,
+        "lasting_id": pl.String,
         "digest": pl.String,
         "chosen": pl.Boolean,  # the item was last released in this copy's wording
         "question": pl.String,
@@ -26,41 +33,73 @@ RELEASED = lay_out(
         "answer": pl.Int32,
     }
 )
-SENIORITY = (pl.col("split") == "dev", pl.col("rank"))
+PUBLISHED = pl.Schema({"released_id": pl.String})
+# What `settle_ids` adds for an item that has been released before. `is_binding` says that it has been published.
+SETTLED = lay_out({"split": pl.String, "rank": pl.Int64, "is_binding": pl.Boolean})
+SENIORITY = (~pl.col("is_binding"), pl.col("split") == "dev", pl.col("rank"))
 # A row that keeps less than this of its stem or of its options has become another question.
 LEAST_LIKENESS = 60
 
 
+def bind_release(project: Project) -> None:
+    """Make the ids and splits of the last build's release binding. Call this before a version goes out."""
+    ids = scan_table(project, "release", "released").select(released_id="id").collect()
+    published = pl.concat([read_state(project, "published", PUBLISHED), ids])
+    write_state(project, "published", published.unique(maintain_order=True))
+
+
+def read_released(project: Project, register: Register) -> pl.DataFrame:
+    """Return RELEASED with `is_binding`, and with `home`: the lasting id of today's copy with that text, if any."""
+    published = read_state(project, "published", PUBLISHED)["released_id"]
+    return read_state(project, "released", RELEASED).with_columns(
+        is_binding=is_among("released_id", published), home=register.follow(pl.col("lasting_id"))
+    )
+
+
 def rank_released_copies(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     """Add the `seniority` of each copy whose wording has been released; the lowest keeps its wording in a merge."""
-    released = read_state(project, "released", RELEASED).filter("chosen").sort(*SENIORITY).with_row_index("place")
-    # A row's id counts for less than its text, since the source may have given it to another question.
-    ranked = copies.select("id", "digest")
-    for tier, keys in enumerate((["id", "digest"], ["digest"], ["id"])):
-        place = pl.col("place").min().cast(pl.Int64) * 3 + tier + 3 * released.height * ("digest" not in keys)
-        places = released.group_by(keys).agg(place.alias(f"tier_{tier}"))
-        ranked = ranked.join(places, on=keys, how="left", maintain_order="left")
-    return copies.with_columns(ranked.select(seniority=pl.coalesce("^tier_.*$")))
+    released = read_released(project, Register.read(project)).filter("chosen").sort(*SENIORITY).with_row_index("place")
+    # The copy itself comes before a twin of it, and both before a row that only has its number.
+    ranked, count = copies.select("id", "lasting_id", "digest", home="lasting_id"), released.height
+    for tier, key in enumerate(("lasting_id", "home", "digest", "id")):
+        place = pl.col("place").min().cast(pl.Int64) * 3 + (3 * count if key == "id" else tier)
+        ranked = ranked.join(
+            released.group_by(key).agg(place.alias(f"tier_{tier}")), key, "left", maintain_order="left"
+        )
+    return copies.with_columns(ranked.select(seniority=pl.min_horizontal("^tier_.*$")))
 
 
-def settle_ids(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
-    """Turn `item_id` into the id of the release, and add the `split` and `rank` of items released before."""
-    released = read_state(project, "released", RELEASED)
-    taken = released["released_id"]
+def settle_ids(copies: pl.DataFrame, project: Project, corrected: Collection[str] = ()) -> pl.DataFrame:
+    """Turn `item_id` into the id of the release, and add the SETTLED columns.
+
+    An unpublished id is free again once its question has gone, unless it is among the `corrected` ids.
+    """
+    register = Register.read(project)
+    released = read_released(project, register)
+    is_kept = pl.col("is_binding") | pl.col("home").is_not_null() | pl.col("released_id").is_in(list(corrected))
+    taken = released.filter(is_kept)["released_id"]
+    heirs = register.table.select("lasting_id", heir=register.follow(pl.col("reworded_as"))).drop_nulls()
     # A copy that has borne another id came to this one by a merge, and does not take it along if they part.
-    released = released.with_columns(adopted=pl.struct("id", "digest").is_duplicated())
-    current = copies.select("item_id", "id", "digest", "question", "options", "answer")
-    found = pl.Schema({"item_id": pl.String, "released_id": pl.String, "split": pl.String, "rank": pl.Int64}).to_frame()
-    for match in (_match_rows, _match_raw_texts, _match_wordings, _match_reworded_rows):
+    released = released.with_columns(adopted=pl.struct(pl.coalesce("lasting_id", "id"), "digest").is_duplicated())
+    released = released.join(heirs, on="lasting_id", how="left", maintain_order="left")
+
+    current = copies.select("item_id", "id", "lasting_id", "digest", "question", "options", "answer")
+    found = pl.Schema({"item_id": pl.String(), "released_id": pl.String(), **SETTLED}).to_frame()
+    for match in (_match_copies, _match_raw_texts, _match_wordings, _match_reworded_rows):
         granted = _grant(match(current, released))
         found = pl.concat([found, granted.select(found.columns)])
         current = current.filter(~is_among("item_id", granted["item_id"]))
         released = released.filter(~is_among("released_id", granted["released_id"]))
 
-    names = _rename_clashes(current["item_id"], taken)
+    # A correction may have been written for a row that was still held, under the id that the row had then.
+    waiting = {*corrected}.difference(taken, copies["id"]) if corrected else set()
+    promised = dict(current.filter(pl.col("lasting_id").is_in(list(waiting))).select("item_id", "lasting_id").rows())
+    names = rename_clashes(current["item_id"], pl.concat([taken, found["released_id"]])) | promised
     return (
         copies.join(found, on="item_id", how="left", maintain_order="left")
-        .with_columns(item_id=pl.coalesce("released_id", pl.col("item_id").replace(names)))
+        .with_columns(
+            pl.col("is_binding").fill_null(False), item_id=pl.coalesce("released_id", pl.col("item_id").replace(names))
+        )
         .drop("released_id")
     )
 
@@ -73,14 +112,20 @@ def record_release(copies: pl.DataFrame, project: Project) -> None:
     now = copies.with_columns(first_row).with_columns(
         released_id="item_id", rank=pl.col("rank").fill_null(pl.col("row").min().over("item_id") + next_rank)
     )
-    earlier = released.join(now, on=["released_id", "id"], how="anti").with_columns(
-        pl.col("chosen") & ~is_among("released_id", now["released_id"])
+    # An unpublished id may have gone to a new question, and an unpublished item may have changed its split.
+    reused = copies.filter(pl.col("rank").is_null())["item_id"]
+    earlier = (
+        released.filter(~is_among("released_id", reused))
+        .join(now, on=["released_id", "lasting_id"], how="anti", maintain_order="left")
+        .update(now.filter("chosen").select("released_id", "split"), on="released_id")
+        .with_columns(pl.col("chosen") & ~is_among("released_id", now["released_id"]))
     )
-    write_state(project, "released", pl.concat([earlier, now.select(RELEASED.names())]).sort("rank", "id"))
+    table = pl.concat([earlier, now.select(RELEASED.names())])
+    write_state(project, "released", table.sort("rank", "id", "lasting_id", "digest"))
 
 
-def _match_rows(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
-    return current.select("item_id", "id", "digest").join(released, on=["id", "digest"])
+def _match_copies(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
+    return current.select("item_id", home="lasting_id").join(released, on="home")
 
 
 def _match_raw_texts(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
@@ -95,7 +140,9 @@ def _match_wordings(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFra
 
 
 def _match_reworded_rows(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
-    claims = current.join(released, on="id", suffix="_then")
+    in_place = current.join(released, on="id", suffix="_then")
+    moved = current.join(released, left_on="lasting_id", right_on="heir", suffix="_then")
+    claims = pl.concat([in_place, moved], how="diagonal")
     texts = claims.select("question", "question_then", "options", "options_then", "answer", "answer_then")
     return claims.filter(pl.Series([_is_reworded(*row) for row in texts.iter_rows()], dtype=pl.Boolean))
 
@@ -116,15 +163,3 @@ def _grant(claims: pl.DataFrame) -> pl.DataFrame:
     """Each id goes to one item, the one with its released wording if it has split; each item keeps one id."""
     owners = claims.sort("adopted", ~pl.col("chosen"), "item_id").filter(pl.col("released_id").is_first_distinct())
     return owners.sort(*SENIORITY).filter(pl.col("item_id").is_first_distinct())
-
-
-def _rename_clashes(wanted: pl.Series, taken: pl.Series) -> dict[str, str]:
-    clashes = wanted.filter(wanted.is_in(taken.implode())).unique(maintain_order=True)
-    used = {*taken, *wanted} if len(clashes) else set()
-    names = {}
-    for name in clashes:
-        number = 2
-        while f"{name}~{number}" in used:
-            number += 1
-        names[name] = f"{name}~{number}"
-    return names

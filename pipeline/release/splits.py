@@ -1,6 +1,6 @@
 """Draw the dev split: a few items for each config, at most half of it, and none with a possible twin.
 
-An item that has been released keeps its split, so dev is only ever topped up from new items.
+An item that has been published keeps its split. Of the others, those that were in dev in the last build come first.
 """
 
 import polars as pl
@@ -16,6 +16,7 @@ IS_DEV = pl.col("split").eq_missing("dev")
 
 def draw_splits(copies: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
     """Fill in `split`, and hold each dev item that has gained a possible twin in test."""
+    copies = copies.with_columns(was_dev=IS_DEV, split=pl.when("is_binding").then("split"))
     items = copies.select("item_id", "split", "chosen").filter("chosen")
     # The review list names an item by its oldest copy, which its released id need not be. A held one is null.
     named = copies.select("id", "item_id").filter(is_among("id", pl.concat([review["a"], review["b"]])))
@@ -32,7 +33,7 @@ def draw_splits(copies: pl.DataFrame, review: pl.DataFrame, project: Project) ->
 
     dev = _top_up(result.kept.filter("chosen"), twins["a"], project)
     split = pl.coalesce("split", pl.when(is_among("item_id", dev)).then(pl.lit("dev")), pl.lit("test"))
-    return Result(result.kept.with_columns(split=split), result.verdicts)
+    return Result(result.kept.with_columns(split=split).drop("was_dev"), result.verdicts)
 
 
 def _top_up(items: pl.DataFrame, doubtful: pl.Series, project: Project) -> pl.Series:
@@ -43,7 +44,15 @@ def _top_up(items: pl.DataFrame, doubtful: pl.Series, project: Project) -> pl.Se
     # A rewording that matching missed still has the same answer, so items whose answer is theirs alone go first.
     shares_answer = pl.col("options").list.get("answer").is_duplicated()
     fit = items.select(
-        "item_id", "split", "question", *config, room=room - IS_DEV.sum().over(config), shares_answer=shares_answer
+        "item_id",
+        "split",
+        "was_dev",
+        "question",
+        *config,
+        room=room - IS_DEV.sum().over(config),
+        shares_answer=shares_answer,
     ).filter(pl.col("split").is_null(), pl.col("room") > 0, ~is_among("item_id", doubtful), opening.is_unique())
-    queue = fit.with_columns(draw_lots(fit["item_id"], project.settings.seed, "dev")).sort("shares_answer", "lot")
+    queue = fit.with_columns(draw_lots(fit["item_id"], project.settings.seed, "dev")).sort(
+        ~pl.col("was_dev"), "shares_answer", "lot"
+    )
     return queue.filter(pl.int_range(pl.len()).over(config) < pl.col("room"))["item_id"]

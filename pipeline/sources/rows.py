@@ -59,7 +59,7 @@ def gather(found: Iterable[Candidate | Rejected]) -> pl.DataFrame:
 def tabulate_fields(found: Iterable[Mapping[str, object]]) -> pl.DataFrame:
     """As `gather`, for rows that have both a question and a reason."""
     rows = list(found)
-    names = [*Candidate.model_fields, "number", "reason", "detail"]
+    names = [*Candidate.model_fields, "number", "key_evidence", "page_shows_key", "reason", "detail"]
     return pl.DataFrame([make_column(name, [row.get(name) for row in rows]) for name in names])
 
 

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 import polars as pl
 
-from pipeline.annotation.rulings import find_unweighed
-from pipeline.annotation.store.fingerprints import fingerprint_pairs, read_pair_decisions
+from pipeline.annotation.pair_decisions import read_pair_decisions
+from pipeline.annotation.store.fingerprints import fingerprint_pairs
 from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
+from pipeline.identity.fellows import remember_items
 from pipeline.project import Project
 from pipeline.release.identity import rank_released_copies
 from pipeline.stages.stage import Stage
-from pipeline.tables.groups import any_copy, is_among, remove_items
+from pipeline.tables.groups import any_copy, first_copy, is_among, remove_items
 from pipeline.tables.result import Result
 from schemas.ledger import Reason
 from schemas.vote import KeyBasis
@@ -23,6 +24,7 @@ ENDS = pl.struct(pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b"))
 
 
 def consolidate(items: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
+    """Add `chosen`, merge the items that turn out to be one, and hold those whose answers then differ."""
     profile = project.profile
     copies = _choose_copies(rank_released_copies(items, project))
     chosen = copies.filter("chosen").with_columns(id="item_id").drop("item_id", "merged_by")
@@ -30,15 +32,17 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, project: Project) -> 
     grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions)
 
     # A ruling also outranks the twins that are found only now, once the adjudicator has seen their keys.
-    standing = IS_RULED | ~any_copy(IS_RULED) | is_among("id", find_unweighed(grouped))
-    conflicts = find_conflicts(grouped.filter(standing), profile)
+    joined = grouped.filter(pl.col("item_id").is_duplicated())
+    is_unweighed = ~first_copy(pl.col("weighed")).list.contains(pl.col("claim")).fill_null(True)
+    conflicts = find_conflicts(joined.filter(IS_RULED | ~any_copy(IS_RULED) | is_unweighed), profile)
+    remember_items(joined, project, "joined_items")
     moves = grouped.select(old="id", new="item_id", why="merged_by")
     copies = copies.join(moves, left_on="item_id", right_on="old", how="left", maintain_order="left")
     copies = _choose_copies(copies.with_columns(item_id="new", merged_by=pl.coalesce("merged_by", "why")))
 
     held = pl.when(is_among("item_id", conflicts) & pl.col("answer").is_not_null())
     detail = "this copy's answer is " + pl.col("options").list.get(pl.col("answer"), null_on_oob=True)
-    copies = copies.select(*items.columns, "chosen").drop("claimed", "weighed")
+    copies = copies.select(*items.columns, "chosen").drop("claim", "weighed")
     result = remove_items(copies, held.then(pl.lit(Reason.ANSWER_CONFLICT.value)), detail)
     pairs = _rename_pairs(pl.concat([doubts, review]), moves).sort("score", descending=True, maintain_order=True)
     # A pair from the first pass may have been decided under the name that its item gets only now.

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from pipeline.annotation.store.fingerprints import fingerprint_pairs, read_pair_decisions
+from pipeline.annotation.pair_decisions import read_pair_decisions
+from pipeline.annotation.store.fingerprints import fingerprint_pairs
 from pipeline.duplicates import group_fuzzy, list_merges
 from pipeline.project import Project
 from pipeline.stages.stage import Stage

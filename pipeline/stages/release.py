@@ -27,7 +27,8 @@ def release(
     corrections = read_corrections(project)
     # A level can be part of a config, so it is settled before each config's dev items are drawn.
     levelled = items.with_columns(pl.coalesce("level", first_copy(pl.col("level"))))
-    corrected = apply_corrections(settle_ids(mask_ids(levelled), project), corrections, verdicts, project)
+    named = settle_ids(mask_ids(levelled), project, [correction.id for correction in corrections])
+    corrected = apply_corrections(named, corrections, verdicts, project)
     split = draw_splits(corrected.kept, review, project)
     copies, released = split.kept, split.kept.filter("chosen")
     own = pl.concat([corrected.verdicts, split.verdicts, merge_copies(copies, pl.col("chosen"))])

@@ -58,11 +58,10 @@ def test_a_key_that_lost_does_not_win_when_another_source_changes(trial):
     trial.vote({"scan:1": ("B", "B"), "scan:2": (flag, "B"), "scan:3": ("A", "A")}).build()
     trial.settle("scan:0", "100")
 
-    trial.write(VOTES, scan=map(reverse, scan[1:]), bank=bank).build()
+    trial.write(VOTES, scan=[row | {"question": row["question"] + " نہیں"} for row in scan[1:]], bank=bank).build()
 
-    assert [trial.fates[copy] for copy in ("bank:0", "scan:1", "scan:2")] == ["source_changed"] * 3
-    assert trial.items.keys() == {"scan:3"}
-    assert list_queue(trial) == ["bank:0", "scan:1", "scan:2"]
+    assert {item["answer"] for item in trial.items.values()} == {"100", "120"}
+    assert list_queue(trial) == ["bank:1", "bank:2", "scan:1~2", "scan:2~2", "scan:3~2"]
 
 
 def test_a_pair_decision_lapses_while_its_ids_name_other_questions(trial):
@@ -113,7 +112,7 @@ def edited(tmp_path_factory):
     rows, votes = [make_sum(n, keyed=False, id=name) for n, name in enumerate(EDITS)], {}
     for row, (letter, before, typed, _) in zip(rows, EDITS.values(), strict=True):
         row["options"]["ABCD".index(letter)] = before
-        votes[f"s:{row['id']}"] = ({"choice": "B", "edits": {"options": {letter: typed}}}, "B")
+        votes[f"s:{row['id']}"] = ({"choice": "B", "edits": {"options": {letter: typed}}},) * 2
     trial = Trial(tmp_path_factory.mktemp("edited")).write(VOTES, s=rows).vote(votes)
     trial.build()
     return trial.items

@@ -1,8 +1,11 @@
 from collections import Counter
 
 import polars as pl
+import pytest
 
+from pipeline.release.identity import bind_release
 from pipeline.release.splits import draw_splits
+from schemas.errors import UserError
 from schemas.tables import REVIEW
 from tests.helpers import make_items
 from tests.projects import ANNOTATORS, make_sum, make_sums, reverse
@@ -46,6 +49,7 @@ def test_ids_follow_their_questions_when_a_source_renumbers_its_rows(trial):
 
 def test_a_reworded_row_keeps_its_id_and_a_replaced_one_does_not(trial):
     trial.write(s=make_sums(2)).build()
+    bind_release(trial.project)
     other = make_sum(1, question="مثلث کے کتنے ضلعے ہوتے ہیں", options=["دو", "تین", "چار", "پانچ"])
     trial.write(s=[make_sum(0, question="40 اور 60 کا مجموعہ بتائیے۔"), other]).build()
 
@@ -69,6 +73,7 @@ def test_a_merge_retires_the_dev_id_and_undoing_it_brings_it_back(trial):
 
 def test_dev_takes_at_most_half_and_is_topped_up_only_from_new_items(trial):
     trial.write(s=[*make_sums(3), make_sum(9, subject="Physics")]).build()
+    bind_release(trial.project)
     before = trial.splits
     assert Counter(before.values()) == {"dev": 1, "test": 3}
     assert not (trial.folder / "build/release/data/physics/dev.parquet").exists()
@@ -82,7 +87,7 @@ def test_a_doubtful_pair_is_never_split(trial):
     project = trial.write(s=make_sums(1)).project
     splits = ["dev", "test", None, None, None, None]
     copies = make_items(*({"question": f"q{n}", "subdomain": "x", "split": split} for n, split in enumerate(splits)))
-    copies = copies.with_columns(item_id="id", chosen=True, merged_by=pl.lit(None, pl.String))
+    copies = copies.with_columns(item_id="id", chosen=True, is_binding=True, merged_by=pl.lit(None, pl.String))
     review = pl.DataFrame([("s:1", "s:0", 0.9), ("s:2", "s:3", 0.8), ("s:3", "s:4", 0.8)], REVIEW, orient="row")
 
     result = draw_splits(copies, review, project)
@@ -96,6 +101,7 @@ def test_a_similar_question_does_not_inherit_an_id(trial):
     cities = {"options": ["کوئٹہ", "لاہور", "پشاور", "کراچی"]}
     punjab, sindh = (f"صوبہ {name} کا دارالحکومت کون سا شہر ہے؟" for name in ("پنجاب", "سندھ"))
     trial.write(s=[make_sum(0), make_sum(1, **stock), make_sum(2, question=punjab, **cities)]).build()
+    bind_release(trial.project)
     trial.write(s=[make_sum(7, id=0), make_sum(3, id=1, **stock), make_sum(2, question=sindh, answer="D", **cities)])
     trial.build()
 
@@ -126,6 +132,7 @@ def test_parted_items_get_their_own_ids_back_whichever_wording_they_shared(trial
 def test_a_dev_item_that_was_held_returns_to_dev_under_any_label(trial):
     rows = make_sums(4)
     trial.write(s=rows).build()
+    bind_release(trial.project)
     before = trial.splits
     dev = [row for row in rows if before[f"s:{row['id']}"] == "dev"]
     trial.write(s=rows, other=[row | {"answer": "A"} for row in dev]).build()
@@ -133,3 +140,29 @@ def test_a_dev_item_that_was_held_returns_to_dev_under_any_label(trial):
 
     trial.write(s=[row | {"subject": "Physics"} if row in dev else row for row in rows]).build()
     assert trial.splits == before
+
+
+def test_trial_builds_do_not_spoil_the_first_version(trial):
+    trial.write(s=[make_sum(50 + n, id=n) for n in range(4)]).build()
+    rows = make_sums(24)
+    trial.write(s=rows).build()
+    assert trial.items.keys() == {f"s:{n}" for n in range(24)}
+
+    trial.write(s=[row | {"subject": "Physics"} if row["id"] % 2 else row for row in rows]).build()
+    dev = Counter(item["subdomain"] for item in trial.items.values() if item["split"] == "dev")
+    assert dev == {"mathematics": 5, "physics": 5}
+
+    before = trial.checksum
+    bind_release(trial.project)
+    assert trial.build() == []
+    trial.delete_build()
+    trial.build()
+    assert trial.checksum == before
+
+
+def test_an_unpublished_id_that_a_correction_names_goes_to_no_other_question(trial):
+    trial.write(s=make_sums(2)).build()
+    (trial.folder / "corrections.toml").write_text('[[corrections]]\nid = "s:0"\nreason = "Bad."\nwithdraw = true\n')
+
+    with pytest.raises(UserError, match="s:0"):
+        trial.write(s=[make_sum(9, id=0), make_sum(1)]).build()

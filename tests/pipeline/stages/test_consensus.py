@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from normalization.profiles import load_profile
+from pipeline.annotation.repairs import is_repair
 from tests.projects import ANNOTATORS, VOTES, Trial, make_sum, make_sums, reverse
 
 
@@ -11,6 +13,10 @@ def flag(category=None, choice="B"):
 
 def edit(**edits):
     return {"choice": "B", "edits": edits}
+
+
+def change_number(row):
+    return row | {"question": row["question"].replace("60", "61")}
 
 
 BALLOTS = {
@@ -25,11 +31,12 @@ BALLOTS = {
     "flag_on_the_copy": ((flag("damaged_text"), "B"), "flagged"),
     "letter_past_the_options": (("E", "E"), "invalid_vote"),
     "no_choice": ((None, None), "invalid_vote"),
-    "edit_of_a_distractor": ((edit(options={"A": "1"}), "B"), "released"),
+    "edit_that_both_made": ((edit(options={"A": "1"}), edit(options={"A": "1"})), "released"),
+    "edit_that_one_never_saw": ((edit(options={"A": "1"}), "B"), "edit_conflict"),
     "edits_equal_once_cleaned": ((edit(question="كتنا ہے ?"), edit(question="کتنا ہے؟")), "released"),
     "edits_differ": ((edit(options={"A": "1"}), edit(options={"A": "2"})), "edit_conflict"),
-    "edit_changes_the_answer": ((edit(options={"B": "-5"}), "B"), "edit_conflict"),
-    "edit_repeats_an_option": ((edit(options={"A": "1", "C": "1"}), "B"), "edit_conflict"),
+    "edit_changes_the_answer": ((edit(options={"B": "-5"}),) * 2, "edit_conflict"),
+    "edit_repeats_an_option": ((edit(options={"A": "1", "C": "1"}),) * 2, "edit_conflict"),
     "subdomain_edit": ((edit(subdomain="Everyday Science"), "B"), "released"),
     "subdomain_edit_to_nowhere": ((edit(subdomain="zzz"), "B"), "edit_conflict"),
 }
@@ -78,14 +85,14 @@ def test_edits_are_applied_cleaned(built):
     items = built[1]
 
     assert items["a:edits_equal_once_cleaned"]["question"] == "کتنا ہے؟"
-    assert "1" in items["a:edit_of_a_distractor"]["options"].values()
+    assert "1" in items["a:edit_that_both_made"]["options"].values()
     assert (items["a:subdomain_edit"]["domain"], items["a:subdomain_edit"]["subdomain"]) == ("STEM", "general science")
 
 
-def test_a_changed_source_voids_votes_but_respacing_does_not(trial):
+def test_a_changed_meaning_voids_votes_but_respacing_does_not(trial):
     rows = make_sums(3, keyed=False)
     trial.write(VOTES, s=rows).vote({f"s:{n}": ("B", "B") for n in range(3)}).build()
-    trial.write(VOTES, s=[reverse(rows[0]), rows[1] | {"question": rows[1]["question"] + " "}, rows[2]]).build()
+    trial.write(VOTES, s=[change_number(rows[0]), rows[1] | {"question": rows[1]["question"] + " "}, rows[2]]).build()
 
     assert trial.fates == {"s:0": "source_changed", "s:1": "released", "s:2": "released"}
 
@@ -137,7 +144,7 @@ def test_rulings_settle_disputes_and_lapse_when_the_source_changes(trial):
     assert {id_: item["answer"] for id_, item in trial.items.items()} == {"s:0": "سو", "s:2": "114"}
     assert trial.items["s:2"]["provenance"]["key_basis"] == "adjudicated"
 
-    trial.write(VOTES, s=[reverse(rows[0]), *rows[1:]]).build()
+    trial.write(VOTES, s=[change_number(rows[0]), *rows[1:]]).build()
     assert trial.fates["s:0"] == "source_changed"
 
 
@@ -145,7 +152,25 @@ def test_an_edit_that_makes_a_twin_is_merged_or_held_by_its_answer(trial):
     twins = [make_sum(n, keyed=False, question=f"پہلا سوال نمبر {n} دیکھیے") for n in range(2)]
     trial.write(VOTES, bank=make_sums(2), scan=twins)
     fixes = [{"question": row["question"]} for row in make_sums(2)]
-    trial.vote({"scan:0": (edit(**fixes[0]), "B"), "scan:1": ({"choice": "A", "edits": fixes[1]}, "A")}).build()
+    trial.vote({"scan:0": (edit(**fixes[0]),) * 2, "scan:1": ({"choice": "A", "edits": fixes[1]},) * 2}).build()
 
     assert list(trial.fates.values()) == ["released", "answer_conflict", "exact_duplicate", "answer_conflict"]
     assert trial.ledger["scan:1"]["item_id"] == "bank:1"
+
+
+UNSEEN_EDITS = {
+    "spelling": ("پاکستان کا دارالحکومط کون سا ہے؟", "پاکستان کا دارالحکومت کون سا ہے؟", True),
+    "spacing": ("مائی ٹوسس کیا ہے؟", "مائیٹوسس کیا ہے؟", True),
+    "punctuation": ("پانی کا فارمولا کیا ہے", "پانی کا فارمولا کیا ہے؟", True),
+    "number": ("40 + 60 کتنا ہے؟", "40 + 61 کتنا ہے؟", False),
+    "year": ("1992ء میں کون جیتا؟", "1991ء میں کون جیتا؟", False),
+    "sign": ("40 + 60 کتنا ہے؟", "40 - 60 کتنا ہے؟", False),
+    "negation": ("کون سی دھات ہے؟", "کون سی دھات نہیں ہے؟", False),
+    "other_word": ("پنجاب کا دارالحکومت کون سا ہے؟", "سندھ کا دارالحکومت کون سا ہے؟", False),
+    "power": ("212 کتنا ہے؟", "2^12 کتنا ہے؟", False),
+}
+
+
+@pytest.mark.parametrize(("before", "after", "repairs"), UNSEEN_EDITS.values(), ids=UNSEEN_EDITS)
+def test_an_edit_that_the_other_did_not_see_may_only_repair(before, after, repairs):
+    assert is_repair(before, after, load_profile("urdu")) == repairs

@@ -1,0 +1,67 @@
+"""Find the copy that an earlier copy has become, when its text is no longer the same."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+WORD = re.compile(r"\w+")
+# These bound the work for each copy, so that the whole search stays linear.
+RARE_WORDS, MOST_SHARING, MOST_CANDIDATES = 8, 300, 8
+# In percent. The stem of a row that keeps its id, or all of its options, may change more.
+LEAST_LIKENESS, LEAST_LIKENESS_IN_PLACE, SAME_TEXT = 80, 60, 90
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """A copy's cleaned text. `place` is its row in the table that it comes from."""
+
+    place: int
+    id: str
+    question: str
+    options: list[str]
+
+    @property
+    def words(self) -> set[str]:
+        """Its words, and its options whole, since a short question may consist of common words alone."""
+        return {*WORD.findall(" ".join([self.question, *self.options]).casefold()), self.question, *self.options}
+
+
+class WordingIndex:
+    """Finds the few wordings that share the most rare words with another."""
+
+    def __init__(self, wordings: Iterable[Wording]) -> None:
+        self._by_id = {wording.id: wording for wording in wordings}
+        self._by_word: dict[str, list[str]] = defaultdict(list)
+        for wording in self._by_id.values():
+            for word in wording.words:
+                self._by_word[word].append(wording.id)
+
+    def propose(self, old: Wording) -> list[Wording]:
+        """Return the candidates: the row with the same id, and then the likeliest."""
+        known = sorted((len(self._by_word[word]), word) for word in old.words if word in self._by_word)
+        shared = Counter(id_ for _, word in known[:RARE_WORDS] for id_ in self._by_word[word][:MOST_SHARING])
+        ids = dict.fromkeys([old.id, *(id_ for id_, _ in shared.most_common(MOST_CANDIDATES))])
+        return [self._by_id[id_] for id_ in ids if id_ in self._by_id]
+
+
+def find_rewording(old: Wording, candidates: Sequence[Wording]) -> Wording | None:
+    """Return the candidate that is most likely the old copy with a word or an option changed."""
+    rated = [(likeness, -at) for at, new in enumerate(candidates) if (likeness := _rate_rewording(old, new))]
+    return candidates[-max(rated)[1]] if rated else None
+
+
+def _rate_rewording(old: Wording, new: Wording) -> float:
+    """Zero for another question. Likeness of stems would not do alone, since neighbours often share a pattern."""
+    kept = sum(any(fuzz.ratio(option, other) >= SAME_TEXT for other in new.options) for option in old.options)
+    share, stems = kept / max(1, len(old.options)), fuzz.ratio(old.question, new.question)
+    # A reader may have taken a long passage or heading from the stem.
+    if share == 1 and (new.question in old.question or old.question in new.question):
+        stems = max(stems, SAME_TEXT)
+    if old.id == new.id:
+        is_rewording = (share >= 0.5 and stems >= LEAST_LIKENESS_IN_PLACE) or old.question == new.question
+    else:
+        is_rewording = share >= 0.5 and stems >= (LEAST_LIKENESS_IN_PLACE if share == 1 else LEAST_LIKENESS)
+    return is_rewording * (stems + 100 * share)
