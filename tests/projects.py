@@ -11,6 +11,7 @@ from pipeline.annotation import decisions
 from pipeline.annotation.cases import read_case
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.store.connection import open_store
+from pipeline.identity.register import Register
 from pipeline.project import open_project
 from pipeline.util.files import digest_path
 from schemas.vote import Ruling
@@ -79,7 +80,8 @@ class Trial:
 
     def settle(self, copy, answer, edits=None):
         """Rule as the coordinator does, on the last build's case. `answer` is an option's text, or None to reject."""
-        build, (source, source_id) = load_build(self.project), copy.split(":")
+        build, copy = load_build(self.project), self.find_lasting_id(copy)
+        source, source_id = copy.split(":")
         with open_store(self.project, write=True) as store:
             case = read_case(store, build, copy)
             row = case[0].row
@@ -89,7 +91,10 @@ class Trial:
 
     def decide(self, a, b, same):
         with open_store(self.project, write=True) as store:
-            decisions.decide_pairs(store, [(a, b)], same)
+            decisions.decide_pairs(store, [(self.find_lasting_id(a), self.find_lasting_id(b))], same)
+
+    def find_lasting_id(self, row_id):
+        return Register.read(self.project).table.filter(id=row_id, gone=False)["lasting_id"].item()
 
     def delete_build(self):
         shutil.rmtree(self.folder / "build")

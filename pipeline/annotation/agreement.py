@@ -70,7 +70,7 @@ def _measure_by(ballots: pl.DataFrame, name: pl.Expr) -> list[dict[str, Any]]:
 
 
 def _count_choices(ballots: pl.DataFrame, *by: str) -> pl.DataFrame:
-    voted = ballots.filter(pl.col("is_sampled") if "is_sampled" in ballots else True, VERDICT != "single")
+    voted = ballots.filter("is_sampled", VERDICT != "single")
     answered = pl.col("verdict").is_in(["agreed", "disagreed"]).alias("answered")
     return voted.group_by(*by, either("choice").fill_null(UNSURE), answered).len()
 

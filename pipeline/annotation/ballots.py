@@ -61,5 +61,4 @@ def read_ballots(store: Store, after_turn: int | None = None) -> pl.DataFrame:
         pl.col("first_choice") != pl.col("second_choice"),
         pl.lit(True),
     )
-    ballots = ballots.with_columns(question=None, options=None)
     return ballots.with_columns(verdict=pl.when(cast > 0).then(choose_first(zip(tests, VERDICTS, strict=True))))

@@ -17,6 +17,7 @@ from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import NO_BUILD, LastBuild, load_build, stamp_build
 from pipeline.annotation.queues import find_lone_flags, find_reopened, rejoin_cases
 from pipeline.annotation.search import TextIndex
+from pipeline.annotation.second_votes import mark_sample
 from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
 from pipeline.annotation.store.questions import count_waiting_seats, read_checks
 from pipeline.annotation.store.votes import read_last_turn
@@ -108,25 +109,25 @@ class Board:
                 self._built, self._stamp, self._reopened = newer, stamp, None
                 index = TextIndex(project.profile)
             with open_store(project) as store:
-                ballots = self._catch_up(store)
+                ballots = self._catch_up(store, project)
                 if self._built and (reopened := find_reopened(store, self._built)).rows() != self._reopened:
                     build, self._reopened = rejoin_cases(self._built, reopened), reopened.rows()
             if ballots is not before.ballots or build is not before.last_build:
                 self._snapshot = Snapshot(ballots, build, index)
             return self._snapshot
 
-    def _catch_up(self, store: Store) -> pl.DataFrame:
+    def _catch_up(self, store: Store, project: Project) -> pl.DataFrame:
         ballots = self._snapshot.ballots
         marks, turn = (get_mark(store, "assignments"), get_mark(store, "votes file")), read_last_turn(store)
         if marks != self._marks:
-            ballots = _read_slim_ballots(store)
+            ballots = _read_slim_ballots(store, project)
         elif turn != self._turn:
-            recent = _read_slim_ballots(store, self._turn)
+            recent = _read_slim_ballots(store, project, self._turn)
             ballots = pl.concat([ballots.filter(~is_among("copy", recent["copy"])), recent], rechunk=True)
         self._marks, self._turn = marks, turn
         return ballots
 
 
-def _read_slim_ballots(store: Store, after_turn: int | None = None) -> pl.DataFrame:
-    ballots = read_ballots(store, after_turn).with_columns(shown=pl.col("digest").is_not_null())
-    return ballots.drop("question", "options", "digest", *(f"{seat}_edits" for seat in SEATS))
+def _read_slim_ballots(store: Store, project: Project, after_turn: int | None = None) -> pl.DataFrame:
+    ballots = mark_sample(read_ballots(store, after_turn), project).with_columns(shown=pl.col("digest").is_not_null())
+    return ballots.drop("digest", *(f"{seat}_edits" for seat in SEATS))

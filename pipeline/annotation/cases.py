@@ -23,8 +23,6 @@ class CaseCopy:
     # By annotator, with the letters of the source's order. Spare votes came after a reassignment, and do not count.
     votes: dict[str, Answer]
     spare_votes: dict[str, Answer]
-    # The question and options that were voted on, if the source has changed them since.
-    earlier: tuple[str, list[str]] | None
     ruling: Ruling | None
 
     @property
@@ -49,8 +47,8 @@ class CaseCopy:
         return dict(enumerate(self.row["options"])).get(key) if key is not None else None
 
     def list_voters(self, letter: str) -> list[str]:
-        """The annotators who chose this option of the present text."""
-        return [name for name, vote in self.votes.items() if vote.choice == letter and not self.earlier]
+        """The annotators who chose this option."""
+        return [name for name, vote in self.votes.items() if vote.choice == letter]
 
 
 def read_case(store: Store, build: LastBuild, copy: str) -> list[CaseCopy]:
@@ -67,13 +65,7 @@ def _make_copy(row: BuiltCopy, votes: list[ShownVote], ruling: Ruling | None) ->
         {vote.annotator: vote.answer.reletter(vote.positions) for vote in votes if vote.counts == counts}
         for counts in (True, False)
     )
-    return CaseCopy(row, counted, spare, _find_earlier(row, votes[0]) if votes else None, ruling)
-
-
-def _find_earlier(row: BuiltCopy, vote: ShownVote) -> tuple[str, list[str]] | None:
-    positions = vote.positions or range(len(vote.options))
-    then = vote.question, [text for _, text in sorted(zip(positions, vote.options, strict=True))]
-    return then if vote.digest != row["digest"] and then != (row["question"], row["options"]) else None
+    return CaseCopy(row, counted, spare, ruling)
 
 
 def list_rivals(case: list[CaseCopy], profile: Profile) -> list[tuple[CaseCopy, CaseCopy]]:

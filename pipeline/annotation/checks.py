@@ -15,7 +15,6 @@ from pipeline.annotation.store.checks import (
     list_unstarted_batches,
     put_check,
     remove_unanswered_checks,
-    score_checks,  # noqa: F401
 )
 from pipeline.annotation.store.connection import Store
 from pipeline.duplicates import find_conflicts

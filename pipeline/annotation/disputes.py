@@ -17,6 +17,7 @@ def find_disputes(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
     votes = ballots.lazy().select(VERDICT, id="copy", objects=HAS_OBJECTION, voted=find_voted())
     judged = (
         copies.lazy()
+        .filter(~pl.col("lapsed"))
         .select("id", "item_id", "case", "held", "answer", trusted=HAS_TRUSTED_KEY)
         .join(votes, on="id", how="left", maintain_order="left")
         .collect()

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import polars as pl
 
 from normalization.cleaning import clean
+from normalization.grammar.option_labels import LabelGrammar
 from normalization.labels import Labeller
-from normalization.numbering import Numbering
 from pipeline.annotation.evidence import Edit, Item
 from pipeline.annotation.repairs import is_repair
 from pipeline.cleaning.chain import clean_text
@@ -28,8 +28,6 @@ from schemas.vote import Edits
 
 # What is left of "(A) " or "A: " when someone deletes the letter and not the rest.
 LABEL_END = re.compile(r"^(?:\( ?\)|[)\]:]) +(?=\S)")
-# Anything that could be a label. Most options fail this quick test.
-LABEL_START = re.compile(r"[(\[]|\w{1,3}\W")
 
 
 class Version(NamedTuple):
@@ -61,9 +59,9 @@ def apply_edits(rows: pl.DataFrame, items: Sequence[Item], project: Project) -> 
     edited = [copy for item in items for copy in _list_edited(item)]
     originals = dict(zip((copy.row for copy in edited), _read_versions(rows[[c.row for c in edited]]), strict=True))
     wishes = [(copy.row, _apply(edit, originals[copy.row], project.labeller)) for copy in edited for edit in copy.edits]
-    versions, numbering = defaultdict(list), Numbering(project.profile)
+    versions, labels = defaultdict(list), LabelGrammar(project.profile)
     for (row, _), version in zip(wishes, _clean(rows, wishes, project.profile), strict=True):
-        versions[row].append(_strip_own_labels(version, originals[row], numbering, project.profile))
+        versions[row].append(_strip_own_labels(version, originals[row], labels, project.profile))
 
     joined, faults = [], {}
     for copy in edited:
@@ -120,22 +118,22 @@ def _apply(edit: Edit, original: Version, labeller: Labeller) -> Version:
     return Version(edits.question or original.question, options, subdomain or original.subdomain)
 
 
-def _strip_own_labels(version: Version, original: Version, numbering: Numbering, profile: Profile) -> Version:
+def _strip_own_labels(version: Version, original: Version, labels: LabelGrammar, profile: Profile) -> Version:
     """Cleaning strips labels only as a full set. An edit of the raw text may bring back one of them, or its end."""
     options = list(version.options)
     for position, (typed, before) in enumerate(zip(version.options, original.options, strict=True)):
         # An option that began like a label anyway, as "A. Smith" does, has none.
-        if typed != before and _strip_own_label(before, position, numbering, profile) == before:
-            options[position] = clean(_strip_own_label(typed, position, numbering, profile), profile)
+        if typed != before and _strip_own_label(before, position, labels) == before:
+            options[position] = clean(_strip_own_label(typed, position, labels), profile)
     return version._replace(options=options)
 
 
-def _strip_own_label(option: str, position: int, numbering: Numbering, profile: Profile) -> str:
-    for labels in (*profile.option_labels, LETTERS) if LABEL_START.match(option) else ():
-        others = [f"({label}) {number}" for number, label in enumerate(labels[: len(LETTERS)])]
-        stripped = numbering.strip_labels([*others[:position], option, *others[position + 1 :]])
-        if position < len(others) and stripped[position] not in ("", option):
-            return stripped[position]
+def _strip_own_label(option: str, position: int, labels: LabelGrammar) -> str:
+    label = labels.match(option)
+    is_own = label and label.spaced and not label.mark and position in labels.alphabets.list_places(label.name)
+    # A dash may be part of the option, as in "1 - 2 kg".
+    if label and is_own and label.closer not in ("-", "–") and option[label.end :]:
+        return option[label.end :]
     return LABEL_END.sub("", option)
 
 

@@ -14,12 +14,14 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Discriminator, Tag, TypeAdapter
 
-from pipeline.annotation.imports import read_records, sync_votes
+from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.merging import DecisionMerger, VoteMerger
 from pipeline.annotation.store.connection import open_store, set_mark
 from pipeline.annotation.store.decisions import read_decisions
 from pipeline.annotation.store.transfer import iterate_assignments, iterate_checks, iterate_votes
+from pipeline.annotation.vote_files import read_records
+from pipeline.migrations.lasting_ids import give_lasting_ids
 from pipeline.project import Project
 from pipeline.util.files import digest_path, replacing
 from schemas.errors import UserError
@@ -170,6 +172,9 @@ def _read_lines(files: list[Path]) -> dict[type, list[tuple[str, Any]]]:
 def _adopt_history(project: Project, files: list[Path]) -> list[str]:
     if not any(project.state.glob("*.parquet")):
         _copy_files(files, project.state)
+        # An export of format 1 has the files of that format.
+        give_lasting_ids(project.state)
+        return []
     if all(digest_path(file) == digest_path(project.state / file.name) for file in files):
         return []
     return ["This project was built before: it keeps its own ids and dev split, which may differ from the export's."]

@@ -24,7 +24,6 @@ from pipeline.util.files import digest_path, digest_value
 from schemas.errors import UserError
 from schemas.vote import Vote
 
-Seats = Mapping[str, tuple]
 VoteLines = Sequence[tuple[int, Vote]]
 
 
@@ -103,7 +102,7 @@ def _match_votes(votes: VoteLines, names: RowNames, seats: Mapping[str, Seating]
     matched, unmatched = {}, []
     for line, vote in votes:
         copy = names.find_copy((vote.copy_id, vote.batch))
-        if find_mismatch(vote, seats, copy):
+        if find_mismatch(vote, seats.get(copy)):
             unmatched.append(line)
         else:
             # Someone who submits twice has one vote: the last.
@@ -111,9 +110,8 @@ def _match_votes(votes: VoteLines, names: RowNames, seats: Mapping[str, Seating]
     return {(*key, *columns) for key, columns in matched.items()}, unmatched
 
 
-def find_mismatch(vote: Vote, seats: Seats, copy: str | None = None) -> str | None:
-    """Return why the vote does not count for the copy that it names, or for `copy`. None if it counts."""
-    seat = Seating._make(found) if (found := seats.get(copy or vote.copy_id)) else None
+def find_mismatch(vote: Vote, seat: Seating | None) -> str | None:
+    """Return why the vote does not count for the copy with this seating, or None if it counts."""
     if not seat or vote.batch != seat.batch or vote.annotator not in (seat.first, seat.second):
         return f"No assignment gives {vote.copy_id} in {vote.batch} to {vote.annotator}."
     if vote.digest and (

@@ -5,6 +5,7 @@ from typing import TypedDict, cast
 
 import polars as pl
 
+from pipeline.annotation.case_copies import add_gone_copies, use_lasting_ids
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import read_receipt, scan_table
@@ -40,6 +41,10 @@ class BuiltCopy(TypedDict):
     fate: str | None
     held: str | None
     detail: str | None
+    # No source has this row any more, but the work on it still speaks in its case. If it has `lapsed`, no other row has
+    # its text either, so it cannot give a key.
+    gone: bool
+    lapsed: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,9 +76,9 @@ class LastBuild:
         return cast(list[BuiltCopy], self.copies.filter(test).to_dicts())
 
     def keep_current(self, rulings: pl.DataFrame) -> pl.DataFrame:
-        """The rulings, by `id` and `digest`, that are about a copy as it is now. Each gets its `case`."""
-        copies = self.copies.select("id", "digest", "case").filter(is_among("id", rulings["id"]))
-        return rulings.join(copies, on=["id", "digest"])
+        """The rulings, by `id`, that are about a text that a source still has. Each gets its `case`."""
+        copies = self.copies.filter(is_among("id", rulings["id"]), ~pl.col("lapsed"))
+        return rulings.join(copies.select("id", "case"), on="id")
 
 
 def stamp_build(project: Project) -> object:
@@ -95,7 +100,11 @@ def load_build(project: Project) -> LastBuild | None:
     """None if there is no build, or if a running one took a file away just now."""
     try:
         # Unlike later tables, this one has the copies that are over the cap, which may be offered for review.
-        copies = scan_table(project, "fuzzy dedup").select("id", "source", "item_id", *TEXT, row_id="id").collect()
+        copies = (
+            scan_table(project, "fuzzy dedup")
+            .select("id", "lasting_id", "source", "item_id", *TEXT, row_id="id")
+            .collect()
+        )
         review = scan_table(project, "consolidate", "review").collect()
         ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(ROW_ID)
     except (UserError, OSError, pl.exceptions.PolarsError):
@@ -115,4 +124,6 @@ def load_build(project: Project) -> LastBuild | None:
     waiting = ledger.filter(pl.col("reason") == Reason.DEV_TWIN.value)["id"].implode()
     review = review.filter(is_among("a", copies["id"]), is_among("b", copies["id"]))
     review = review.sort(~pl.any_horizontal(pl.col("a", "b").is_in(waiting)), maintain_order=True)
+    review = use_lasting_ids(review, ("a", "b"), copies)
+    copies = add_gone_copies(use_lasting_ids(copies, ("id", "item_id", "case"), copies).drop("lasting_id"), project)
     return LastBuild(copies, review, consensus.started_at, matching.started_at)

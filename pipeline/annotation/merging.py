@@ -4,10 +4,11 @@ from functools import cached_property
 from itertools import count
 
 from pipeline.annotation.decisions import list_named_copies, name_decision
-from pipeline.annotation.imports import Seats, find_mismatch, read_seats
+from pipeline.annotation.imports import find_mismatch
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.store import decisions, transfer
 from pipeline.annotation.store.connection import Store
+from pipeline.annotation.store.mirror import Seating, read_seats
 from pipeline.annotation.typed_edits import check_edits, check_letter
 from schemas.errors import UserError
 from schemas.profile import Profile
@@ -24,7 +25,7 @@ class VoteMerger:
         self.store, self.replace = store, replace
 
     @cached_property
-    def seats(self) -> Seats:
+    def seats(self) -> dict[str, Seating]:
         """Read for the first vote, when all assignments are in."""
         return read_seats(self.store)
 
@@ -63,11 +64,11 @@ class VoteMerger:
 
     def add_vote(self, given: Vote) -> bool:
         """Add a vote. As in the app, it outranks a line of the project's votes file."""
-        seats = self.seats
-        if isinstance(given, SpareVote) and (ours := seats.get(given.copy_id)):
+        seat = self.seats.get(given.copy_id)
+        if isinstance(given, SpareVote) and seat:
             # It needs no seat, but it must be about the same text.
-            seats = {given.copy_id: (ours[0], given.annotator, *ours[2:])}
-        if mismatch := find_mismatch(given, seats):
+            seat = seat._replace(first=given.annotator)
+        if mismatch := find_mismatch(given, seat):
             raise UserError(mismatch)
         in_file, cast = (
             transfer.find_votes(self.store, given.copy_id, from_file=from_file).get(given.annotator)

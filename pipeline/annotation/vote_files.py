@@ -8,8 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from pipeline.sources.table.grid import DELIMITERS
 from pipeline.sources.table.column_names import fold
+from pipeline.sources.table.grid import DELIMITERS
 from pipeline.util.limits import MAX_TITLE_ROWS
 from pipeline.util.text_files import read_text
 from schemas.errors import FileError, UserError

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 import polars as pl
 
@@ -123,3 +124,17 @@ class Register:
         """Return `digest` and `lasting_id` for each copy that has ever had one of these raw texts."""
         pairs = self.table.lazy().select(digest="digests", lasting_id="lasting_id").explode("digest")
         return pairs.filter(is_among("digest", digests)).collect()
+
+
+def find_row_id(project: Project, copy: str) -> str:
+    """Return today's row id for a lasting id, or that id itself if no row has its text. It is quick to call often."""
+    path = project.state / "copies.parquet"
+    return _read_moved(path, path.stat().st_mtime_ns).get(copy, copy) if path.exists() else copy
+
+
+@lru_cache(maxsize=2)
+def _read_moved(path: Path, changed_at: int) -> dict[str, str]:
+    register = Register(pl.concat([COPIES.to_frame(), pl.read_parquet(path, glob=False)], how="diagonal"))
+    copies = register.table["lasting_id"]
+    rows = pl.DataFrame({"copy": copies, "row": register.find_row_ids(copies)})
+    return dict(rows.filter(pl.col("copy") != pl.col("row")).iter_rows())

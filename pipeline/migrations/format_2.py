@@ -8,5 +8,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipeline.migrations.lasting_ids import give_lasting_ids
+from pipeline.migrations.page_images import note_page_images
 
-STEPS: tuple[Callable[[Path], None], ...] = (give_lasting_ids,)
+STEPS: tuple[Callable[[Path], None], ...] = (give_lasting_ids, note_page_images)

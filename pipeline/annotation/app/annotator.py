@@ -56,7 +56,7 @@ def _describe_origin(question: GivenQuestion, visit: Visit, scans: dict[object, 
     origin = describe_origin(question.copy, vars(question), visit.project)
     if origin and question.copy and "page" in origin:
         # Questions of one page ask for it by one ticket, so that a phone downloads it once.
-        origin["ticket"] = scans.setdefault(name_page(question.copy, origin["page"]), question.ticket)
+        origin["ticket"] = scans.setdefault(name_page(question.copy, origin["page"], visit.project), question.ticket)
     return origin
 
 

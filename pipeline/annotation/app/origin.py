@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import HTTPException, Response
 
 from pipeline.annotation.store.connection import Row
+from pipeline.identity.register import find_row_id
 from pipeline.pages.images import render_for_display
 from pipeline.project import Project
 
@@ -15,15 +16,15 @@ def describe_origin(copy: str | None, row: Mapping[str, Any], project: Project) 
     """What there is to show, without the copy's id."""
     # A source could also give `javascript:` or a file's path, and a table may have a column of page numbers.
     linked = re.match(r"https?://[^\s/]", row.get("url") or "", re.IGNORECASE)
-    name = (copy or "").partition(":")[0]
+    name = find_row_id(project, copy).partition(":")[0] if copy and row.get("page") else None
     scanned = row.get("page") and any(s.name == name and s.adapter == "pdf" for s in project.settings.sources)
     origin = {"url": row["url"]} if linked else {}
     return origin | ({"document": row["document"], "page": row["page"]} if scanned else {}) or None
 
 
-def name_page(copy: str, page: int) -> tuple[str, str, int]:
+def name_page(copy: str, page: int, project: Project) -> tuple[str, str, int]:
     """The same for all questions of one page. A PDF's questions have ids that begin with its hash."""
-    source, _, source_id = copy.partition(":")
+    source, _, source_id = find_row_id(project, copy).partition(":")
     return source, source_id.partition("-")[0], page
 
 
@@ -31,7 +32,7 @@ def send_scan(copy: str | None, row: Mapping[str, Any], project: Project) -> Res
     """The picture of the PDF page that a copy is on."""
     if not copy or "page" not in (describe_origin(copy, row, project) or {}):
         raise HTTPException(404)
-    source, _, source_id = copy.partition(":")
+    source, _, source_id = find_row_id(project, copy).partition(":")
     image = render_for_display(project, source, source_id, row["page"])
     if not image:
         raise HTTPException(404)

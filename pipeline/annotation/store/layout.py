@@ -84,7 +84,7 @@ CREATE TABLE IF NOT EXISTS check_votes (
 CREATE TABLE IF NOT EXISTS rulings (
     number INTEGER PRIMARY KEY AUTOINCREMENT,  -- the highest wins within an item
     copy TEXT NOT NULL UNIQUE,
-    digest TEXT NOT NULL,  -- the ruling lapses if the source's text changes
+    digest TEXT NOT NULL,  -- of the raw text that the adjudicator saw
     choice TEXT,  -- null rejects the item
     edits TEXT,
     note TEXT,
@@ -108,18 +108,6 @@ CREATE TABLE IF NOT EXISTS pairs (
     decision TEXT,
     made_at REAL,
     PRIMARY KEY (a, b)
-);
-
--- Rows of `pairs` wait here while a source gives one of their ids to another text than was judged.
-CREATE TABLE IF NOT EXISTS lapsed_pairs (
-    a TEXT NOT NULL,
-    b TEXT NOT NULL,
-    same INTEGER NOT NULL,
-    decision TEXT,
-    made_at REAL,
-    a_digest TEXT,
-    b_digest TEXT,
-    PRIMARY KEY (a, b, a_digest, b_digest)
 );
 
 CREATE TABLE IF NOT EXISTS links (person TEXT PRIMARY KEY, sha256 TEXT NOT NULL UNIQUE);
