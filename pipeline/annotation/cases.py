@@ -52,11 +52,11 @@ class CaseCopy:
 
 
 def read_case(store: Store, build: LastBuild, copy: str) -> list[CaseCopy]:
-    """That copy, and then the others of its case."""
+    """That copy, and then the others of its case. A lapsed copy cannot bear a ruling, so it comes last."""
     rows = build.list_copies(pl.col("case") == build.find(copy)["case"])
     decided = (stored.record for stored in read_in_force(store, (row["id"] for row in rows)))
     rulings = {record.copy_id: record for record in decided if isinstance(record, Ruling)}
-    rows.sort(key=lambda row: row["id"] != copy)
+    rows.sort(key=lambda row: (row["lapsed"], row["id"] != copy))
     return [_make_copy(row, read_votes_on(store, row["id"]), rulings.get(row["id"])) for row in rows]
 
 

@@ -66,8 +66,6 @@ def settle_case(store: Store, case: list[CaseCopy], ruling: Ruling, reason: str 
     row, decision = case[0].row, name_decision()
     if ruling.digest != row["digest"]:
         raise UserError("The source has changed this item since the page was opened; reload the page.")
-    if row["lapsed"]:
-        raise UserError("No source has this text any more; rule on another copy of the case.")
     if ruling.choice:
         check_letter(ruling.choice, row["options"])
     # A rejected item leaves before its twins are found, so each of them needs a ruling of its own.

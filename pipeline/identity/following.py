@@ -98,7 +98,8 @@ def _match_texts(left: pl.DataFrame, rows: pl.DataFrame, profile: Profile) -> Su
     left = clean_text(left.sort("gone", maintain_order=True), profile)
     _match_cleaned_texts(left, rows, profile, found)
 
-    left = left.filter(~pl.col("age").is_in([*found.taken_over, *found.twins]))
+    # A copy that has a twin in another source may still have been reworded in its own.
+    left = left.filter(~pl.col("age").is_in([*found.taken_over]))
     taken = [*found.taken_over.values(), *(place for place, _ in found.twins.values())]
     new = rows.filter("is_new", ~pl.col("place").is_in(taken))
     if left.height and new.height:
@@ -150,7 +151,7 @@ def _match_changed_texts(left: list[Wording], index: WordingIndex, profile: Prof
             found.taken_over[old.place] = free[0]
             taken.add(free[0])
         elif stripped:
-            found.twins[old.place] = stripped[0]
+            found.twins.setdefault(old.place, stripped[0])
         elif reworded := find_rewording(old, candidates):
             found.reworded[old.place] = reworded.place
     # A row that is one copy with less clutter is not also the rewording of its neighbour.

@@ -102,8 +102,8 @@ class Register:
         because a changed word may have taken it out of their item.
         """
         for copy, gone in self.gone.items():
-            if gone.twin is None or self.find_home(copy) is None:
-                yield from ((copy, present) for present in self._reach([copy]))
+            home = self.find_home(copy)
+            yield from ((copy, present) for present in self._reach([copy]) if not home or present != home.copy)
             if gone.reworded_as and gone.fellows:
                 heirs = self._reach([gone.reworded_as], through_fellows=False)
                 yield from ((fellow, heir) for fellow in gone.fellows for heir in heirs if fellow != heir)
@@ -113,8 +113,8 @@ class Register:
         queue, seen = list(start), set(start)
         for copy in queue:
             if gone := self.gone.get(copy):
-                fellows = (gone.fellows or []) if through_fellows else []
-                for other in [gone.twin] if gone.twin else [gone.reworded_as, *fellows]:
+                fellows = (gone.fellows or []) if through_fellows and not gone.twin else []
+                for other in (gone.twin, gone.reworded_as, *fellows):
                     if other and other not in seen:
                         seen.add(other)
                         queue.append(other)

@@ -101,7 +101,7 @@ EDITS = {
     "own_label": ("C", "سبز", "(ج) سرخ", "سرخ"),
     "own_label_on_the_key": ("B", "سبز", "ب) سبز", "سبز"),
     "own_latin_label": ("D", "12", "D) 13", "13"),
-    "another_options_label": ("D", "دونوں", "(الف) اور (ب) دونوں", "(الف) اور (ب) دونوں"),
+    "another_options_label": ("D", "دونوں", "(الف) اور (ب) دونوں", "(A) اور (B) دونوں"),
     "an_initial": ("A", "A. Smth", "A. Smith", "A. Smith"),
     "a_formula": ("A", "x", "(a)(b)", "(a)(b)"),
 }

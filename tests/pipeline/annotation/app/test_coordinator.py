@@ -135,8 +135,9 @@ def test_a_case_shows_edits_notes_and_the_text_that_was_voted_on(team):
     fills = [button.attributes["value"] for button in team.read_page("case", copy="exam:1").css("[data-fill]")]
     assert fills == ["1 اور 100 کو جمع کریں", "1 میں 100 ملائیں", "physics"]
     page = team.read_page("case", copy="exam:2")
-    assert "1102" in page.css_first(".panel").text()
-    assert page.css(".option .badge") == []
+    present, earlier = page.css("[data-copy]")
+    assert "No source has this row" in earlier.text() and "1102" in earlier.text()
+    assert present.css(".option .badge") == []
 
 
 def test_the_pages_outlive_the_build_that_they_read(team):
