@@ -145,7 +145,7 @@ def _pair_spellings(found: Difference, a: ParsedText, b: ParsedText, lexicon: Le
     # A misspelt word may be split, or be a filler or a synonym in the other text: so this goes by words, not senses.
     runs_a = _list_runs(a, b, found.only_a, lexicon)
     runs_b = _list_runs(b, a, found.only_b, lexicon) if runs_a else []
-    likest = []
+    alike = []
     unmatched_b, likeness = [run for run in runs_b if run[2]], Indel.normalized_similarity
     for x, words_a, senses_a in runs_a:
         is_latin = x.isascii()
@@ -154,11 +154,11 @@ def _pair_spellings(found: Difference, a: ParsedText, b: ParsedText, lexicon: Le
             if is_latin or likeness(x, y) >= 0.5 or y.isascii():
                 gap = compare_spelling(x, y, words_a, words_b, lexicon)
                 if gap is not None:
-                    likest.append((gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b))
+                    alike.append((gap, -len(x) - len(y), x, y, words_a, words_b, senses_a, senses_b))
     renamed: dict[str, str] = {}
     used_a: set[str] = set()
     used_b: set[str] = set()
-    for gap, _, x, y, words_a, words_b, senses_a, senses_b in sorted(likest):
+    for gap, _, x, y, words_a, words_b, senses_a, senses_b in sorted(alike):
         if used_a.isdisjoint(words_a) and used_b.isdisjoint(words_b):
             used_a.update(words_a)
             used_b.update(words_b)
@@ -186,7 +186,8 @@ def _list_runs(
             continue
         sense = lexicon.senses.get(word, word)
         lost = (sense,) if sense in unmatched else ()
-        open_runs = [(text + word, (*words, word), senses + lost) for text, words, senses in open_runs[-2:]]
+        if open_runs:
+            open_runs = [(text + word, (*words, word), senses + lost) for text, words, senses in open_runs[-2:]]
         open_runs.append((word, (word,), lost))
         runs += open_runs
     return runs[:MOST_RUNS]

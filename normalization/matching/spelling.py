@@ -34,7 +34,7 @@ def compare_spelling(a: str, b: str, words_a: Tokens, words_b: Tokens, lexicon: 
         return Gap.NONE
     if size <= LONG_WORD and a.lower() == b.lower():
         return Gap.DOUBT
-    is_inflected = len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b)
+    is_inflected = a[0] == b[0] and len(words_a) == len(words_b) == 1 and lexicon.are_inflections(a, b)
     if edits > 1 + size // 3 and not is_inflected:
         return None
     if size == 1 or (a in lexicon.letter_names and b in lexicon.letter_names) or lexicon.have_opposite_parts(a, b):

@@ -95,8 +95,8 @@ class Evidence:
 
     def describe(self) -> str:
         """The facts in words, for `explain` and for `clean`."""
-        options = f"{self.common} of {self.common + self.changed} options are shared"
-        return f"{self.change.value}; {self.answers.value}; {options}"
+        shared = f"at least {self.common} of {self.common + self.changed}" if self.changed else "all"
+        return f"{self.change}; {self.answers}; {shared} options are shared"
 
 
 class EvidenceReader:
@@ -132,10 +132,10 @@ class EvidenceReader:
             seen.stand_alone = all(lexicon.stands_alone(stem.tokens, stem.senses) for stem in (first, second))
         return seen
 
-    def add_options(self, seen: Evidence, a: Copy, b: Copy) -> None:
-        """Add the evidence of the options and the answers."""
+    def add_options(self, seen: Evidence, a: Copy, b: Copy, *, equal_only: bool = False) -> None:
+        """Add the evidence of the options and the answers. With `equal_only`, respelt options count as changed."""
         # Under a generic stem, options that are one letter apart may be all that tells two questions apart.
-        pairs = self.options.pair_all(a, b, strictly=not seen.subject)
+        pairs = self.options.pair_equal(a, b) if equal_only else self.options.pair_all(a, b, strictly=not seen.subject)
         seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
         seen.changed = max(0, min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - seen.common)
         if a.answer is None or b.answer is None:

@@ -40,6 +40,8 @@ class Judgement(NamedTuple):
 
 APART, REVIEW, MERGE = Verdict
 SAME, UNKNOWN, DIFFERENT = Answers
+# A rule takes the evidence, and how many options the profile lets differ while an answer is unknown.
+Rule = Callable[[Evidence, int], Verdict]
 
 
 def _decide(*, merge: object = False, review: object) -> Verdict:
@@ -125,8 +127,7 @@ def _judge_missing_value(seen: Evidence, may_change: int) -> Verdict:
     return APART
 
 
-# Each rule takes the evidence, and the profile's `changed_options`.
-TABLE: dict[Change, Callable[[Evidence, int], Verdict]] = {
+TABLE: dict[Change, Rule] = {
     Change.SAME_WORDS: _judge_same_words,
     Change.VAGUE_WORDS: _judge_vague_words,
     Change.SMALL_CHANGE: _judge_small_change,
@@ -177,16 +178,18 @@ class Judge:
         To save time, a pair whose stems show that it cannot reach the verdict `least` is called APART.
         """
         seen = self.reader.compare_stems(a, b, stem_uses)
-        rule = TABLE[seen.change]
-        # Pairing the options is slow, so first ask whether the best possible options would be enough.
+        # Pairing respelt options is slow, so first ask whether even the best possible options would be too little.
         seen.common = min(a.kinds.count(PLAIN), b.kinds.count(PLAIN))
         seen.answers = UNKNOWN if a.answer is None or b.answer is None else SAME
+        rule = TABLE[seen.change]
         if rule(seen, self._may_change) < least:
             return Judgement(APART)
-        self.reader.add_options(seen, a, b)
-        verdict = rule(seen, self._may_change)
-        if verdict == MERGE and not (self.reader.lexicon.has_word_lists or _is_sure_without_lists(seen)):
-            verdict = REVIEW
+        # Then ask whether the options that are equal letter for letter are enough already.
+        self.reader.add_options(seen, a, b, equal_only=True)
+        verdict = self._apply(rule, seen)
+        if seen.answers is DIFFERENT or (seen.changed and verdict != MERGE):
+            self.reader.add_options(seen, a, b)
+            verdict = self._apply(rule, seen)
         return Judgement(verdict, seen.score, seen.describe() if verdict == MERGE else None)
 
     def compare_rewording(self, a: Copy, b: Copy) -> Judgement:
@@ -198,3 +201,9 @@ class Judge:
         # For review, "60" and "60%" are near enough.
         letters = {"".join(filter(str.isalnum, copy.options[copy.answer or 0])) for copy in (a, b)}
         return Judgement(_decide(review=seen.answers is SAME or (len(letters) == 1 and any(letters))), seen.score)
+
+    def _apply(self, rule: Rule, seen: Evidence) -> Verdict:
+        verdict = rule(seen, self._may_change)
+        if verdict == MERGE and not (self.reader.lexicon.has_word_lists or _is_sure_without_lists(seen)):
+            return REVIEW
+        return verdict

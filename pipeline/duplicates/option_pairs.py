@@ -48,13 +48,17 @@ class OptionMatcher:
         ]
         self._options = Memo(self._read_option)
 
+    def pair_equal(self, a: Copy, b: Copy) -> dict[int, int]:
+        """For each of a's options that b has letter for letter, its position in b."""
+        places = {text: at for at, text in enumerate(b.options)}
+        return {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
+
     def pair_all(self, a: Copy, b: Copy, *, strictly: bool = False) -> dict[int, int]:
         """For each of a's options that b also has, its position in b. The most alike texts pair first.
 
         An option may be respelt or have added words. With `strictly`, or without word lists, it may only be respelt.
         """
-        places = dict(zip(b.options, range(len(b.options)), strict=True))
-        pairs = {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
+        pairs = self.pair_equal(a, b)
         if len(pairs) == min(len(a.options), len(b.options)):
             return pairs
         strictly = strictly or not self.lexicon.has_word_lists

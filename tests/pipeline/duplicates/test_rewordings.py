@@ -54,7 +54,7 @@ def test_a_merge_says_which_rule_made_it():
     rows = [ask("Какой орган вырабатывает желчь?", 1), ask("Какой орган человека вырабатывает желчь?", 2)]
     grouped, _ = group_fuzzy(group_exact(make_items(*rows), KAZAKH), KAZAKH)
 
-    rule = "one stem has added words; the answers are the same; 1 of 4 options are shared"
+    rule = "one stem has added words; the answers are the same; at least 1 of 4 options are shared"
     assert list_merges(grouped).rows() == [("s:1", "s:0", rule)]
 
 
