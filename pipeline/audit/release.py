@@ -21,6 +21,8 @@ def audit_release(released: pl.DataFrame, review: pl.DataFrame, ledger: pl.DataF
     names = ledger.select(ROW_ID, "item_id")
     pairs = review.with_columns(pl.col("a", "b").replace(names["id"], names["item_id"]))
     pairs = pairs.filter(is_among("a", items["id"]), is_among("b", items["id"]), pl.col("a") != pl.col("b"))
-    _, text = audit_text(items.with_columns(marked=pl.concat_list("answer"), needs_figure=False), profile)
+    labels = pl.lit(None, pl.List(pl.String))
+    items = items.with_columns(marked=pl.concat_list("answer"), needs_figure=False, option_labels=labels)
+    _, text = audit_text(items, profile)
     findings = [*audit_copies(group_exact(items, profile), pairs, profile), *text]
     return gather_audit(items, findings, audit_keys(items, profile))
