@@ -13,6 +13,7 @@ import pymupdf
 from pipeline.documents.formats.pdf.artwork import Artwork, join_rules, join_walls, measure_area, name_levels
 from pipeline.documents.formats.pdf.backdrop import Backdrop
 from pipeline.documents.formats.pdf.opening import open_pdf
+from pipeline.documents.formats.pdf.order import drop_repeats, fill_holes, is_interleaved
 from pipeline.documents.formats.pdf.page_text import MAX_PICTURE_AREA, make_layer
 from pipeline.documents.formats.pdf.rows import Piece
 from pipeline.documents.formats.pdf.soundness import OLD_FONT
@@ -72,11 +73,17 @@ def read_layer(path: Path, number: int) -> str | None:
     if backdrop:
         backdrop.drop_dividers(pieces)
     # Reading letter by letter is several times as slow.
-    if any(map(_is_uneven, found, pieces)) or (backdrop and any(map(backdrop.changes_within, pieces))):
+    has_holes = is_interleaved(pieces)
+    if has_holes or any(map(_is_uneven, found, pieces)) or (backdrop and any(map(backdrop.changes_within, pieces))):
         found = _list_upright(text.extractRAWDICT(), page.rotation, Artwork(), place) or []
-        pieces = [_make_piece(part, place) for span in found for part in _split_span(span, place, backdrop)]
+        pieces = [
+            _make_piece(part, place)
+            for span in found
+            for part in _split_span(span, place, backdrop, at_holes=has_holes)
+        ]
     if backdrop:
         pieces = [_add_setting(piece, backdrop) for piece in pieces]
+    pieces = fill_holes(drop_repeats(pieces)) if has_holes else drop_repeats(pieces)
     is_full = sum(len(piece.text) for piece in pieces) >= FEWEST_OVER_BACKGROUND
     art.pictures = [place(one["bbox"]) for one in pictures if not (is_full and _is_background(one, document, number))]
     layer = make_layer(bounds, pieces, art, backdrop.loose_rules if backdrop else [], has_notes=any(notes))
@@ -149,7 +156,7 @@ def _is_uneven(span: Found, piece: Piece) -> bool:
     return bool(piece.box.bottom - piece.box.top > (max(1, span["ascender"] - span["descender"]) + 0.1) * piece.size)
 
 
-def _split_span(span: Found, place: Place, backdrop: Backdrop | None) -> Iterator[Found]:
+def _split_span(span: Found, place: Place, backdrop: Backdrop | None, *, at_holes: bool) -> Iterator[Found]:
     """Split a span wherever its letters change their height, highlight, underline or cell."""
 
     def describe(letter: Found) -> object:
@@ -158,11 +165,22 @@ def _split_span(span: Found, place: Place, backdrop: Backdrop | None) -> Iterato
             (box.left + box.right) / 2, baseline, span["size"]
         )
 
-    for _, group in groupby(span["chars"], key=describe):
+    parts = _split_at_holes(span, place) if at_holes else [span["chars"]]
+    for _, group in (grouped for part in parts for grouped in groupby(part, key=describe)):
         letters = list(group)
         left, top, right, bottom = zip(*(letter["bbox"] for letter in letters), strict=True)
         text, box = "".join(letter["c"] for letter in letters), (min(left), min(top), max(right), max(bottom))
         yield span | {"text": text, "bbox": box, "origin": letters[0]["origin"]}
+
+
+def _split_at_holes(span: Found, place: Place) -> list[list[Found]]:
+    """The runs of a span's letters that touch, without the spaces that MuPDF has added."""
+    parts: list[list[Found]] = []
+    for letter in (letter for letter in span["chars"] if not letter["synthetic"]):
+        if not parts or place(letter["bbox"]).left - place(parts[-1][-1]["bbox"]).right > 0.15 * span["size"]:
+            parts.append([])
+        parts[-1].append(letter)
+    return parts
 
 
 def _add_setting(piece: Piece, backdrop: Backdrop) -> Piece:

@@ -8,12 +8,11 @@ import re
 from collections import defaultdict
 from itertools import groupby, pairwise
 
-from pipeline.documents.formats.pdf.rows import Piece, Row, make_row
+from pipeline.documents.formats.pdf.rows import LONE_LABEL, Piece, Row, make_row
 from pipeline.documents.lines import Box
 
 NUMBERED = re.compile(r"(?:[^\W\d]+\.? ?)?\d+ ?[.):]")
 LETTERED = re.compile(r"\(?[^\W\d][.)]")
-LONE_LABEL = re.compile(r"\(?\w{1,4}[.)]|[^\w\s]")
 # The shares of the page's width between which a second column may begin.
 GUTTER = 0.4, 0.62
 # The share of the page's height, at its top and bottom, that no column reaches into.
@@ -37,6 +36,39 @@ def drop_repeats(pieces: list[Piece]) -> list[Piece]:
     return kept
 
 
+def is_interleaved(pieces: list[Piece]) -> bool:
+    """Whether some text was written into the holes of a line that was already there.
+
+    LibreOffice writes a line in its main font first, and then the letters that this font lacks.
+    """
+    written: dict[int, list[Box]] = defaultdict(list)
+    for piece in pieces:
+        level, start = written[round(piece.baseline)], piece.box.left + 0.15 * piece.size
+        if piece.text.strip() and any(box.left < start < box.right - 0.1 * piece.size for box in level[-50:]):
+            return True
+        level.append(piece.box)
+    return False
+
+
+def fill_holes(pieces: list[Piece]) -> list[Piece]:
+    """Put the pieces of each line in the order of their places, unless they lie on top of each other."""
+    levels: dict[object, list[int]] = defaultdict(list)
+    for index, piece in enumerate(pieces):
+        levels[round(piece.baseline), piece.cell].append(index)
+    moved: dict[int, list[Piece]] = {}
+    for level in levels.values():
+        runs: list[list[int]] = []
+        for index in sorted(level, key=lambda index: pieces[index].box.left):
+            if not runs or pieces[index].box.left - pieces[runs[-1][-1]].box.right > 0.9 * pieces[index].size:
+                runs.append([])
+            runs[-1].append(index)
+        for run in (run for run in runs if run != sorted(run)):
+            inked = [pieces[index] for index in run if pieces[index].text.strip()]
+            if all(one.box.right - other.box.left < 0.25 * one.size for one, other in pairwise(inked)):
+                moved |= {index: [] for index in run} | {min(run): [pieces[index] for index in run]}
+    return [placed for index, piece in enumerate(pieces) for placed in moved.get(index, [piece])]
+
+
 def order_rows(rows: list[Row], page: Box) -> list[Row]:
     """The rows as a person reads them."""
     rows = _sort_blocks(_join_parts(rows), page)
@@ -56,20 +88,31 @@ def _join_parts(rows: list[Row]) -> list[Row]:
     joined: list[Row] = []
     levels: dict[int, list[int]] = defaultdict(list)
     for row in rows:
-        level = levels[round(row.main.baseline)]
-        at = next((at for at in level if _belong_together(joined[at], row)), None)
-        if at is None:
-            level.append(len(joined))
+        level = int(row.main.baseline // 4)
+        near = (at for step in (0, -1, 1) for at in levels[level + step])
+        if (at := next((at for at in near if _belong_together(joined[at], row)), None)) is None:
+            levels[level].append(len(joined))
             joined.append(row)
-        else:
-            joined[at] = make_row(sorted(joined[at].pieces + row.pieces, key=lambda piece: piece.box.left))
+            continue
+        labels, text = sorted((joined[at], row), key=lambda part: not _is_labels(part))
+        level_pieces = [piece._replace(baseline=text.main.baseline) for piece in labels.pieces]
+        pieces = (level_pieces if _is_labels(labels) else labels.pieces) + text.pieces
+        joined[at] = make_row(sorted(pieces, key=lambda piece: piece.box.left))
     return joined
+
+
+def _is_labels(row: Row) -> bool:
+    return all(LONE_LABEL.fullmatch(word) for piece in row.pieces for word in piece.text.split())
 
 
 def _belong_together(one: Row, other: Row) -> bool:
     first, second = (one, other) if one.left < other.left else (other, one)
-    size, gap = first.main.size, second.left - first.right
-    if first.main.cell != second.main.cell or gap > size * (3 if LONE_LABEL.fullmatch(first.text) else 0.5):
+    size, step = first.main.size, abs(first.main.baseline - second.main.baseline)
+    if step > 0.3 * size or first.main.cell != second.main.cell:
+        return False
+    # A label may stand a little higher than its text, and well before it.
+    is_label = _is_labels(first)
+    if second.left - first.right > size * (3 if is_label else 0.5) or (step > 0.1 * size and not is_label):
         return False
     inked = [[piece.box for piece in row.pieces if piece.text.strip()] for row in (first, second)]
     return not any(min(a.right, b.right) - max(a.left, b.left) > 0.3 * size for a in inked[0] for b in inked[1])

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from pipeline.documents.formats.pdf.artwork import Artwork, HeightIndex, join_pictures, measure_area, overlaps
 from pipeline.documents.formats.pdf.layer import MARGIN, Layer, PrintedLine
-from pipeline.documents.formats.pdf.order import drop_repeats, order_rows
+from pipeline.documents.formats.pdf.order import order_rows
 from pipeline.documents.formats.pdf.rows import Piece, Row, find_tangled, split_at_gaps, split_rows, write_pieces
 from pipeline.documents.formats.pdf.soundness import is_sound, sort_character
 from pipeline.documents.formats.pdf.strokes import find_stroked, find_turned, write_blanks
@@ -22,7 +23,7 @@ GAP = re.compile(r"\s{2,}|[^\S ]")
 
 def make_layer(page: Box, pieces: list[Piece], art: Artwork, rules: list[Box], *, has_notes: bool) -> Layer | None:
     """The page's layer, or None if it cannot be trusted. `rules` are the flat lines that are no borders."""
-    text, pictures = "".join([piece.text for piece in pieces]), join_pictures(art.pictures)
+    text, pictures = _join_words(pieces), join_pictures(art.pictures)
     in_body = sum(box.bottom > MARGIN * page.bottom and box.top < (1 - MARGIN) * page.bottom for box in pictures)
     if (
         not is_sound(text)
@@ -32,13 +33,18 @@ def make_layer(page: Box, pieces: list[Piece], art: Artwork, rules: list[Box], *
         return None
     if junk := {ord(character): DAMAGE for character in set(text) if sort_character(character) == "junk"}:
         pieces = [piece._replace(text=piece.text.translate(junk)) for piece in pieces]
-    rows = order_rows(split_rows(drop_repeats(pieces)), page)
+    rows = order_rows(split_rows(pieces), page)
     rules = write_blanks(rows, rules)
     damaged = {*find_tangled(rows), *find_stroked(rows, rules, page), *find_turned(rows, art.turned)}
     lines = [_write_line(row, art.walls, damaged=index in damaged) for index, row in enumerate(rows)]
     figures = pictures + join_pictures(art.curves) + _find_empty(art.frames, pieces, page)
     rounded = [Box(*(round(edge, 1) for edge in box)) for box in figures]
     return Layer(page.right, page.bottom, lines, rounded, has_notes)
+
+
+def _join_words(pieces: list[Piece]) -> str:
+    gaps = (abs(other.box.left - one.box.right) > 0.2 * one.size for one, other in pairwise(pieces))
+    return "".join([piece.text + " " * gap for piece, gap in zip(pieces, [*gaps, False], strict=False)])
 
 
 def _find_empty(frames: list[Box], pieces: list[Piece], page: Box) -> list[Box]:

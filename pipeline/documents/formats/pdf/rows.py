@@ -10,13 +10,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from normalization.scripts import shift
-from pipeline.documents.formats.pdf.layer import TableCell
+from pipeline.documents.formats.pdf.layer import LISTED, TableCell
 from pipeline.documents.lines import DAMAGE, Box, Span
 
 EXPONENT = re.compile(r"[\w+\-−]{1,5}")
 BASE = re.compile(r"[\w)\]}|′']$")
 # Signs that mean the same whether they are raised or not.
 ALWAYS_RAISED = set("®™′'*•●○◦▪■□☐☑☒✓✔✗➢◇")
+# A label of a list, perhaps with a mark before it, or a bullet.
+LONE_LABEL = re.compile(r"\W?\(?\w{1,4}[.)]|[•●○◦▪■□☐☑☒✓✔✗➢◇]")
+TWO_WORDS = re.compile(r"[^\W\d]{3} [^\W\d]{2}|[^\W\d]{6}")
 # The bonds of a structural formula, or what stands over a letter.
 ONLY_STROKES = re.compile(r"[\s|‖│║/\\¯‾^~˙←-⇿⟵-⟿]+")
 
@@ -105,7 +108,9 @@ def find_tangled(rows: list[Row]) -> Iterator[int]:
             close = step < (size if smaller < 0.9 * size else 0.92 * size)
             # A large stamp across the page is no part of a formula.
             if close and size < 2.5 * smaller and row.main.cell == other.main.cell and _touch(row, other, 0.6 * size):
-                yield from (index, other_index)
+                # Lines of text may be set very close too.
+                is_text = all(LISTED.match(one.text) or TWO_WORDS.search(one.text) for one in (row, other))
+                yield from () if is_text and step > 0.7 * size and smaller > 0.75 * size else (index, other_index)
 
 
 def _touch(row: Row, other: Row, gap: float) -> bool:
@@ -129,6 +134,9 @@ def write_pieces(cell: list[Piece]) -> list[Span]:
     if len(cell) == 1:
         return [Span(cell[0].text, *cell[0].style[1:])]
     main = _find_main(cell)
+    if LONE_LABEL.fullmatch(cell[0].text.strip()):
+        cell = _level_label(cell)
+        main = _find_main(cell)
     groups = _group_scripts(cell, main)
     spans: list[Span] = []
     end = cell[0].box.left
@@ -147,6 +155,15 @@ def write_pieces(cell: list[Piece]) -> list[Span]:
         spans.append(Span(" " * gap + shift(written, script) + DAMAGE * (not sound), *pieces[0].style[1:]))
         end = max([end, *(piece.box.right for piece in pieces if piece.text.strip() or not script)])
     return spans
+
+
+def _level_label(cell: list[Piece]) -> list[Piece]:
+    """A label that stands a little higher or lower than its text does not make that text an exponent."""
+    label, text = cell[0], _find_main(cell[1:])
+    is_apart = label.text[-1].isspace() or cell[1].text[0].isspace() or cell[1].box.left - label.box.right > 1
+    if is_apart and not _is_smaller(text, label) and abs(label.baseline - text.baseline) < 0.3 * label.size:
+        return [label._replace(baseline=text.baseline), *cell[1:]]
+    return cell
 
 
 Group = tuple[str | None, list[Piece]]

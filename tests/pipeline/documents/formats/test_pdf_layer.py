@@ -66,6 +66,9 @@ STYLES = {
     "drawn_bullet": (["a", lambda page: page.draw_circle((50, 56), 3)], ["• a"]),
     "pen": (["a", lambda page: page.add_ink_annot([[(50, 50), (60, 65), (90, 40)]])], ["a"]),
     "label_written_last": ([put("one", 80), put("two", 80, 74), put("A)"), put("B)", 60, 74)], ["A) one", "B) two"]),
+    "label_a_little_higher": ([put("one", 75), put("x", 60, 99), put("A)", 60, 58)], ["A) one", "x"]),
+    "letters_written_last": ([put("b"), put("d b", 72.2), put("d", 93.6), put("a", 66.1), put("e", 87.5)], ["bad bed"]),
+    "tight_lines": ([put("A) 1"), put("B) 2", 60, 69)], ["A) 1", "B) 2"]),
     "box_written_last": ([put("first"), put("third", 60, 120), put("second", 60, 90)], ["first", "second", "third"]),
 }
 
