@@ -32,6 +32,7 @@ class Reason(StrEnum):
     FETCH_FAILED = "fetch_failed", HELD, "The page could not be fetched."
     NO_QUESTIONS = "no_questions", DROPPED, "The page or file holds no multiple-choice questions."
     NOT_REDISTRIBUTABLE = "not_redistributable", DROPPED, "Its source may not be redistributed."
+    EXCLUDED_SOURCE = "excluded_source", DROPPED, "Its source only says which questions to keep out."
 
     BLANK_PAGE = "blank_page", DROPPED, "The page is blank."
     REPEATED_PAGE = "repeated_page", DROPPED, "The page or file is an exact repeat of another."
@@ -65,6 +66,7 @@ class Reason(StrEnum):
     EXACT_DUPLICATE = "exact_duplicate", MERGED, "It is the same as another copy."
     FUZZY_DUPLICATE = "fuzzy_duplicate", MERGED, "It is a variant of another copy."
     DECIDED_DUPLICATE = "decided_duplicate", MERGED, "A reviewer judged it a variant of another copy."
+    EXCLUDED_COPY = "excluded_copy", DROPPED, "An excluded source has the same question."
     ANSWER_CONFLICT = "answer_conflict", HELD, "Its copies have different answers."
 
     LOW_INFORMATION = "low_information", HELD, "It has no key, a very short stem and a catch-all option."

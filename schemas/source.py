@@ -33,6 +33,9 @@ class Source(Settings):
     """The source's web address, for the dataset card."""
     redistributable: bool = True
     """Set it to false to keep the source's rows out of the release."""
+    exclude: bool = False
+    """Keep this source's questions, and their copies in other sources, out of the release. Its rows need no subject
+    and no key."""
 
 
 class SourceEntry(Source):

@@ -37,12 +37,15 @@ def trace_item(project: Project, wanted: str) -> Row:
     first_seen: dict[str, Row] = {}
     last_seen: dict[str, Row] = {}
     changes: list[Row] = []
+    merges: list[Row] = []
     for receipt in read_receipts(project):
         stage = receipt.count.stage
-        for table in {"items", "changes"} & receipt.tables.keys():
+        for table in {"items", "changes", "merges"} & receipt.tables.keys():
             for row in scan_table(project, stage, table).filter(pl.col("id").is_in(ids)).collect().to_dicts():
                 if table == "changes":
                     changes.append(row | {"stage": stage})
+                elif table == "merges":
+                    merges.append(row | {"stage": stage})
                 else:
                     first_seen.setdefault(row["id"], row)
                     last_seen[row["id"]] = row
@@ -55,6 +58,7 @@ def trace_item(project: Project, wanted: str) -> Row:
         | {
             "origin": first_seen.get(entry["id"]),
             "changes": [change for change in changes if change["id"] == entry["id"]],
+            "merges": [merge for merge in merges if merge["id"] == entry["id"]],
             "latest": last_seen.get(entry["id"]),
         }
         | _read_annotation(project, register, entry["id"])
@@ -126,6 +130,8 @@ def _tell_copy(copy: Row) -> Iterator[tuple[str, str]]:
         yield "changed", f"{change['field']}, by {change['rule']} ({change['stage']})"
         yield "", f"- {change['before']}"
         yield "", f"+ {change['after']}"
+    for merge in copy["merges"]:
+        yield "matched", f"{merge['matched']}, as {merge['rule']}"
     yield from _tell_annotation(copy)
     for title, text in _tell_annotation(copy["earlier"]):
         yield title, f"(on a text that has changed or gone) {text}"

@@ -17,9 +17,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
 from normalization.options import is_catch_all
-from pipeline.duplicates.sketches import Hashes, Rows, Sketches, pair_neighbours, sketch_rows
+from pipeline.duplicates.sketches import Hashes, Rows, Sketches, hash_answers, pair_neighbours, sketch_rows
 from schemas.profile import Profile
-from schemas.tables import LETTERS
 
 # A row is judged against at most this many earlier rows.
 MOST_PAIRS = 5
@@ -50,13 +49,12 @@ def propose_pairs(items: pl.DataFrame, profile: Profile, *, across: int | None =
         return Candidates(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.uint64))
     sketches = sketch_rows(items, profile)
     whole = sketches.options.sum(axis=0) | np.uint64(1)
-    answers = items["answer"].fill_null(-1).to_numpy()
-    keys = sketches.options[answers.clip(0, len(LETTERS) - 1), np.arange(items.height)] * (answers >= 0)
+    keys, has_key = hash_answers(items, profile), items["answer"].is_not_null().to_numpy()
     a, b = _pair_in_buckets(sketches, whole, keys)
     if across is not None:
         crosses = (a < across) & (b >= across)
         a, b = a[crosses], b[crosses]
-    is_keyed = (answers[a] >= 0) & (answers[b] >= 0)
+    is_keyed = has_key[a] & has_key[b]
     agree = is_keyed & (keys[a] == keys[b])
     common, has_same_options = _count_common(sketches.options, a, b), whole[a] == whole[b]
     needed = LIKE_ENOUGH[np.minimum(common + agree + (agree & (common == 1)), len(LIKE_ENOUGH) - 1)]

@@ -9,9 +9,12 @@ import polars as pl
 
 from pipeline.duplicates.copies import Copy
 from pipeline.duplicates.judge import REVIEW, Judge, Judgement, Verdict
+from pipeline.project import Project
+from pipeline.tables.receipts import locate_table, read_receipt
+from pipeline.util.files import digest_path
 from schemas.profile import Profile
 
-# The first four columns say what the judge was asked, and the others what it said.
+# The first four columns say what the judge was asked, and the next three what it said.
 JUDGEMENTS = pl.Schema(
     {
         "a": pl.UInt64,
@@ -21,6 +24,7 @@ JUDGEMENTS = pl.Schema(
         "verdict": pl.Int8,
         "score": pl.Float64,
         "rule": pl.String,
+        "edition": pl.String,
     }
 )
 Request = tuple[int, int, int, int | None]
@@ -29,10 +33,11 @@ Request = tuple[int, int, int, int | None]
 class RememberingJudge(Judge):
     """A judge that looks a pair up before it works on it."""
 
-    def __init__(self, profile: Profile, earlier: pl.DataFrame) -> None:
-        """`earlier` is the JUDGEMENTS table of a judge that had the same profile and code."""
+    def __init__(self, profile: Profile, earlier: pl.DataFrame, edition: str) -> None:
+        """`edition` must change whenever the profile or the code does. JUDGEMENTS of another edition are ignored."""
         super().__init__(profile)
-        self._earlier = {row[:4]: Judgement(*row[4:]) for row in earlier.select(JUDGEMENTS.names()).iter_rows()}
+        self._edition = edition
+        self._earlier = {row[:4]: Judgement(*row[4:7]) for row in earlier.filter(edition=edition).iter_rows()}
         self._given: dict[Request, Judgement] = {}
 
     def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
@@ -45,8 +50,19 @@ class RememberingJudge(Judge):
 
     def list_judgements(self) -> pl.DataFrame:
         """The JUDGEMENTS table of the pairs that this judge was asked about."""
-        return pl.DataFrame([(*asked, *said) for asked, said in self._given.items()], JUDGEMENTS, orient="row")
+        rows = [(*asked, *said, self._edition) for asked, said in self._given.items()]
+        return pl.DataFrame(rows, JUDGEMENTS, orient="row")
 
     def _recall(self, asked: Request, work: Callable[[], Judgement]) -> Judgement:
         said = self._given[asked] = self._earlier.get(asked) or work()
         return said
+
+
+def recall_judge(project: Project) -> RememberingJudge:
+    """The judge for the second matching pass. It knows that pass's last judgements, if their file is whole."""
+    first_pass, last_time = read_receipt(project, "fuzzy dedup"), read_receipt(project, "consolidate")
+    path, earlier = locate_table(project, "consolidate", "judgements"), JUDGEMENTS.to_frame()
+    if first_pass and last_time and last_time.tables.get("judgements", "") == digest_path(path):
+        earlier = pl.read_parquet(path, glob=False)
+    # The first pass's fingerprint covers the code and the profile, and new votes do not change it.
+    return RememberingJudge(project.profile, earlier, first_pass.fingerprint if first_pass else "")

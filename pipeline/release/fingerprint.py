@@ -7,6 +7,7 @@ from pipeline.util.files import digest_path
 CORRECTIONS, CARD_TEXT = "corrections.toml", "card.md"
 # In build/.
 REPORT = "report.html"
+REVIEW_PAIRS = "review.parquet"
 
 
 def fingerprint_inputs(project: Project) -> object:
@@ -17,5 +18,11 @@ def fingerprint_inputs(project: Project) -> object:
 
 def fingerprint_outputs(project: Project) -> object:
     """The files that the release stage writes, so that a changed or deleted one is made again."""
-    paths = (project.release, project.ledger, project.build / REPORT, project.state / "released.parquet")
+    paths = (
+        project.release,
+        project.ledger,
+        project.build / REPORT,
+        project.build / REVIEW_PAIRS,
+        project.state / "released.parquet",
+    )
     return [digest_path(path) for path in paths]

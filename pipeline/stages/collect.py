@@ -6,6 +6,7 @@ benchmark that quietly lacks a source looks just like a whole one.
 
 import polars as pl
 
+from pipeline.duplicates.exclusion import admit_excluded_rows
 from pipeline.project import Project
 from pipeline.sources.fingerprint import fingerprint_fetched, fingerprint_sources
 from pipeline.sources.registry import open_source
@@ -23,7 +24,7 @@ def collect(project: Project) -> Result:
     results = []
     for opened, reading in zip(sources, read_sources(sources, project), strict=True):
         check_yield(opened, reading)
-        results.append(_judge(opened.source, reading))
+        results.append(_judge(opened.source, reading, project))
     return Result(
         pl.concat(result.kept for result in results),
         pl.concat(result.verdicts for result in results),
@@ -33,10 +34,11 @@ def collect(project: Project) -> Result:
     )
 
 
-def _judge(source: Source, reading: SourceResult) -> Result:
-    read = judge_rows(reading.rows)
+def _judge(source: Source, reading: SourceResult, project: Project) -> Result:
+    read = judge_rows(admit_excluded_rows(reading.rows, project))
     items, documents, verdicts = read.kept, reading.documents, [read.verdicts]
-    if not source.redistributable:
+    # The rows of an excluded source are never released, but they are needed for matching.
+    if not (source.redistributable or source.exclude):
         files = documents.with_columns(source_id=pl.coalesce("url", "path"))
         verdicts.append(make_verdicts(items, Reason.NOT_REDISTRIBUTABLE, pl.col("location")))
         verdicts.append(make_verdicts(files, Reason.NOT_REDISTRIBUTABLE, pl.col("document")))

@@ -3,13 +3,13 @@
 Edits and answers reveal duplicates that the first pass could not settle.
 """
 
-from dataclasses import replace
-
 import polars as pl
 
 from pipeline.annotation.pair_decisions import read_pair_decisions
 from pipeline.annotation.store.fingerprints import fingerprint_pairs
-from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy
+from pipeline.duplicates import find_conflicts, group_exact, group_fuzzy, list_merges
+from pipeline.duplicates.exclusion import drop_excluded_copies
+from pipeline.duplicates.remembered import recall_judge
 from pipeline.identity.fellows import remember_items
 from pipeline.project import Project
 from pipeline.release.identity import rank_released_copies
@@ -23,13 +23,15 @@ IS_RULED = pl.col("key_basis").eq_missing(KeyBasis.ADJUDICATED.value)
 ENDS = pl.struct(pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b"))
 
 
-def consolidate(items: pl.DataFrame, review: pl.DataFrame, project: Project) -> Result:
+def consolidate(items: pl.DataFrame, review: pl.DataFrame, excluded: pl.DataFrame, project: Project) -> Result:
     """Add `chosen`, merge the items that turn out to be one, and hold those whose answers then differ."""
     profile = project.profile
-    copies = _choose_copies(rank_released_copies(items, project))
+    wanted = drop_excluded_copies(items, review, excluded, profile)
+    copies = _choose_copies(rank_released_copies(wanted.kept, project))
     chosen = copies.filter("chosen").with_columns(id="item_id").drop("item_id", "merged_by")
     decisions = _rename_pairs(read_pair_decisions(project), copies.select(old="id", new="item_id"))
-    grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions)
+    judge = recall_judge(project)
+    grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions, judge=judge)
 
     # A ruling also outranks the twins that are found only now, once the adjudicator has seen their keys.
     joined = grouped.filter(pl.col("item_id").is_duplicated())
@@ -44,10 +46,17 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, project: Project) -> 
     detail = "this copy's answer is " + pl.col("options").list.get(pl.col("answer"), null_on_oob=True)
     copies = copies.select(*items.columns, "chosen").drop("claim", "weighed")
     result = remove_items(copies, held.then(pl.lit(Reason.ANSWER_CONFLICT.value)), detail)
-    pairs = _rename_pairs(pl.concat([doubts, review]), moves).sort("score", descending=True, maintain_order=True)
+    pairs = _rename_pairs(pl.concat([doubts, wanted.tables["review"]]), moves)
+    # A pair that both passes offer keeps its second score, which knows the answers.
+    pairs = pairs.filter(ENDS.is_first_distinct()).sort("score", descending=True, maintain_order=True)
     # A pair from the first pass may have been decided under the name that its item gets only now.
     decided = _rename_pairs(decisions, moves).select(ENDS).to_series()
-    return replace(result, tables={"review": pairs.filter(ENDS.is_first_distinct(), ~ENDS.is_in(decided.implode()))})
+    tables = {
+        "review": pairs.filter(~ENDS.is_in(decided.implode())),
+        "merges": list_merges(grouped),
+        "judgements": judge.list_judgements(),
+    }
+    return Result(result.kept, pl.concat([wanted.verdicts, result.verdicts]), tables, wanted.notes)
 
 
 def _choose_copies(copies: pl.DataFrame) -> pl.DataFrame:

@@ -5,6 +5,7 @@ Every file and every page ends as questions or as a ledger row; this stage check
 
 import polars as pl
 
+from pipeline.duplicates.exclusion import admit_excluded_rows
 from pipeline.pages.fingerprint import can_read_more, fingerprint_extraction, fingerprint_replies
 from pipeline.pages.page import list_pages
 from pipeline.project import Project
@@ -30,7 +31,7 @@ def extract(
     rows, asked = extract_pages(list_pages(pages, skipped), project, pay=True)
     _check_pages(documents, pages, skipped, rows)
     _check_yield(rows, skipped, project)
-    read = judge_rows(rows)
+    read = judge_rows(admit_excluded_rows(rows, project))
     return Result(pl.concat([items, read.kept]), read.verdicts, notes=tuple(asked.notes), final=asked.final)
 
 

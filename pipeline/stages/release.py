@@ -5,9 +5,10 @@ import polars as pl
 from pipeline.project import Project
 from pipeline.release.corrections import apply_corrections, read_corrections
 from pipeline.release.files import write_release
-from pipeline.release.fingerprint import REPORT, fingerprint_inputs, fingerprint_outputs
+from pipeline.release.fingerprint import REPORT, REVIEW_PAIRS, fingerprint_inputs, fingerprint_outputs
 from pipeline.release.identity import record_release, settle_ids
 from pipeline.release.privacy import mask_ids
+from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.splits import draw_splits
 from pipeline.release.statistics import measure_release
 from pipeline.release.table import tabulate_release
@@ -41,9 +42,11 @@ def release(
     with (
         replacing(project.ledger) as ledger_draft,
         replacing(project.build / REPORT, durable=False) as report_draft,
+        replacing(project.build / REVIEW_PAIRS, durable=False) as review_draft,
         replacing_folder(project.release) as folder,
     ):
         write_parquet(ledger, ledger_draft)
+        write_parquet(name_review_pairs(review, ledger), review_draft)
         report_draft.write_bytes(report.encode())
         write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.

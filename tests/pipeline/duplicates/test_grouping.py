@@ -213,10 +213,10 @@ def test_remembered_judgements_change_no_result(before, after):
     def match(rows, judge):
         return group_fuzzy(group_exact(make_items(*rows), URDU), URDU, judge=judge)
 
-    first = RememberingJudge(URDU, JUDGEMENTS.to_frame())
+    first = RememberingJudge(URDU, JUDGEMENTS.to_frame(), "1")
     match(before, first)
     rows = [*after, *(row | {"options": row["options"][:: -1 if at % 3 else 1]} for at, row in enumerate(before))]
 
-    remembered, fresh = match(rows, RememberingJudge(URDU, first.list_judgements())), match(rows, None)
+    remembered, fresh = match(rows, RememberingJudge(URDU, first.list_judgements(), "1")), match(rows, None)
 
     assert [table.rows() for table in remembered] == [table.rows() for table in fresh]

@@ -81,6 +81,13 @@ def test_overlaps_are_found_across_two_tables_and_never_within_one():
     assert find_overlaps(make_items(), ours, KAZAKH).is_empty()
 
 
+def test_an_overlap_is_found_in_a_benchmark_with_ten_options():
+    organ = ask("Какой орган вырабатывает желчь?", 70, "печень")
+    longer = organ | {"options": [*"123456789", "печень"], "answer": 9}
+
+    assert find_overlaps(make_items(organ), make_items(longer), KAZAKH)["certain"].to_list() == [True]
+
+
 @given(st.lists(st.text(max_size=20), min_size=2, max_size=5))
 def test_overlap_is_a_symmetric_share(stems):
     trigrams = Trigrams(pl.Series(stems), load_lexicon(KAZAKH.matching))
