@@ -28,7 +28,7 @@ def trace_text(items: pl.DataFrame, profile: Profile) -> CleanedText:
 
 
 def _run_chain(items: pl.DataFrame, profile: Profile, *, record: bool) -> CleanedText:
-    changes = []
+    changes: list[pl.DataFrame] = []
     for stage in (clean_characters, clean_punctuation):
         result = stage(items, profile, record=record)
         items = result.kept

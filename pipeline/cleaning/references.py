@@ -19,7 +19,8 @@ def rewrite_references(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFr
     The letters no longer belong to the printed labels, so those are emptied. They stay where a reference is unclear,
     so that `find_unclear_references` comes to the same result.
     """
-    places, rows, changes = [], [], []
+    places, rows = [], []
+    changes: list[tuple[str, ...]] = []
     for at, before, after in _read_suspects(items, profile):
         if isinstance(after, UnclearReference):
             rows.append((*before, items[LABELS][at : at + 1].to_list()[0]))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from pipeline.sources.bank.lines import Entry, Line, Stray
 from pipeline.sources.bank.markup import mark_keys, name_category, read_markup
@@ -14,18 +15,22 @@ ESCAPE = re.compile(rf"\\([{re.escape(SIGNS)}])")
 # LaTeX's \nu and \neq are no line breaks, but "\ni)" begins a list.
 LINE_BREAK = re.compile(r"\\n(?!(?:u|[ei](?![.)])|eq|abla|ot|otin|leq|geq)(?![a-z]))")
 ANSWERS = re.compile(r"\{\s*+(?:[=~#]|(?:T|F|TRUE|FALSE)\s*+[}#](?![^\n]{0,500}\{\s*[=~]))|(?<!\S)\{\s*+\}\s*+$")
+ANSWER_LINE = re.compile(r"\s*+\{?\s*+[=~]")
 TITLE = re.compile(r"\s*::(.*?)::", re.DOTALL)
 FORMAT = re.compile(r"\s*\[(html|moodle|plain|markdown)\]")
 # The "#" that begins feedback, where not every answer has one. "C#" is a language or a note.
 FEEDBACK = re.compile(r"(?<!\b[A-GJ])#|#(?=[^\s#,.;)])")
-WEIGHT = re.compile(r"\s*%(-?\d{1,3}(?:\.\d+)?)%")
+WEIGHT = re.compile(r"\s*%(-?\d{1,3}(?:[.,]\d+)?) ?%")
 
 
 def parse_gift(lines: Sequence[Line]) -> list[Entry | Stray]:
     """Each question of the file, and each stretch of text that is none."""
     found: list[Entry | Stray] = []
     subject = None
-    for block in _split_blocks(lines):
+    blocks = list(_split_blocks(lines))
+    for block in blocks:
+        # The last question may lack its brace because the file was cut short.
+        is_last = block is blocks[-1]
         comments = " ".join(line.text for line in block if _is_comment(line))
         block = [line for line in block if not _is_comment(line)]
         text = ESCAPE.sub(lambda match: HIDDEN[match[1]], "\n".join(line.text for line in block)).strip()
@@ -33,7 +38,7 @@ def parse_gift(lines: Sequence[Line]) -> list[Entry | Stray]:
             subject = name_category(text.removeprefix("$CATEGORY:")).translate(SHOWN)
         elif text:
             try:
-                entry = _parse_question(block[0].number, text)
+                entry = _parse_question(block[0].number, _restore_braces(text, is_last))
             except RecursionError:
                 entry = Entry(block[0].number, fault="its HTML nests too deeply.")
             if isinstance(entry, Entry):
@@ -51,7 +56,7 @@ def _split_blocks(lines: Sequence[Line]) -> Iterator[list[Line]]:
     """An empty line ends a question, unless its answers go on. So does a title, or a "}" on a line of its own."""
     block: list[Line] = []
     is_over = has_text = False
-    for line in lines:
+    for place, line in enumerate(lines):
         text = line.text.strip()
         if not text:
             is_over = True
@@ -62,8 +67,30 @@ def _split_blocks(lines: Sequence[Line]) -> Iterator[list[Line]]:
         block.append(line)
         has_text |= not _is_comment(line)
         closes = text == "}" or (text.endswith("}") and bool(re.search(r"\{\s*[=~]", text)))
+        if not closes and text.endswith("}") and text.count("}") > text.count("{") and ANSWER_LINE.match(text):
+            # Text right below may end the sentence, unless it has answers of its own.
+            below = takewhile(str.strip, (later.text for later in lines[place + 1 : place + 6]))
+            closes = bool(ANSWERS.search("\n".join(below)))
         is_over = closes or text.startswith("$CATEGORY:")
     yield block
+
+
+def _restore_braces(text: str, is_last: bool) -> str:
+    """Put back a lost "{" or "}", where each answer has a line of its own and nothing follows them."""
+    lines = text.split("\n")
+    first = next((place for place, line in enumerate(lines) if ANSWER_LINE.match(line)), 0)
+    answers = lines[first:]
+    if not first or len(answers) < 3 or not all(map(ANSWER_LINE.match, answers[:-1])) or "~" not in "".join(answers):
+        return text
+    stem, body = "\n".join(lines[:first]), "\n".join(answers).strip().removeprefix("{")
+    is_closed = body.endswith("}")
+    if (
+        "{" in stem + body
+        or "}" in stem + body[:-1]
+        or not (is_closed or (ANSWER_LINE.match(lines[-1]) and not is_last))
+    ):
+        return text
+    return f"{stem}\n{{{body}{'' if is_closed else '}'}"
 
 
 def _parse_question(line: int, text: str) -> Entry | Stray:
@@ -88,7 +115,13 @@ def _parse_question(line: int, text: str) -> Entry | Stray:
         weights, all_have_feedback = [], all("#" in choice for choice in choices)
         for choice in choices:
             weight = WEIGHT.match(choice, 1)
-            weights.append(float(weight[1]) if weight else 100 * (choice[0] == "="))
+            weights.append(float(weight[1].replace(",", ".")) if weight else 100 * (choice[0] == "="))
+            if (
+                not weight
+                and re.match(r"\s*%\s*-?\d|\s*\d+%\s", choice[1:])
+                and any(WEIGHT.match(other, 1) for other in choices)
+            ):
+                entry.fault = "the weight of one of its answers is mistyped; write it as in ~%100%."
             option = choice[weight.end() if weight else 1 :]
             option = option.partition("#")[0] if all_have_feedback else FEEDBACK.split(option)[0]
             entry.options.append(_decode(option, kind))

@@ -165,7 +165,7 @@ class BlockReader:
 
     def _read_right_and_wrong(self) -> dict[str, pl.Expr]:
         """The right option first, and then the wrong ones, of which a column may hold one or a list."""
-        parts = []
+        parts: list[pl.Expr] = []
         for name in self.layout.right_and_wrong:
             is_list = any(isinstance(cell, list | pl.Series) for cell in self.block.columns.get(name, [])[:1])
             if is_list and parts:

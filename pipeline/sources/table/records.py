@@ -198,16 +198,33 @@ def _find_records(
     if depth > limits.MAX_NESTING:
         raise FileError(TOO_DEEP.cause, TOO_DEEP.reason)
     entries = value if isinstance(value, list) else [value]
+    # An object may stand for a list, as in {"q1": {…}, "q2": {…}}. Then none of its objects may be passed over.
+    if isinstance(value, dict) and not is_record(value) and 2 * sum(map(is_record, value.values())) > len(value) > 2:
+        entries = [inner for inner in value.values() if is_record(inner) or _is_flat(inner)]
+        value = {name: inner for name, inner in value.items() if not (is_record(inner) or _is_flat(inner))}
+        yield from _find_records(entries, is_record, shared | _list_inherited(value), depth + 1)
+        entries = []
     if any(map(is_record, entries)):
         yield from (shared | entry if shared and isinstance(entry, dict) else entry for entry in entries)
     elif isinstance(value, list):
         for inner in value:
             yield from _find_records(inner, is_record, shared, depth + 1)
     elif isinstance(value, dict):
-        inherited = [name for role in INHERITED for name in pick(value, list_names(role))]
-        shared = shared | {name: value[name] for name in inherited if isinstance(value[name], str)}
+        shared = shared | _list_inherited(value)
         for inner in value.values():
             yield from _find_records(inner, is_record, shared, depth + 1)
+
+
+def _list_inherited(value: dict[str, Any]) -> dict[str, str]:
+    names = [name for role in INHERITED for name in pick(value, list_names(role))]
+    return {name: value[name] for name in names if isinstance(value[name], str)}
+
+
+def _is_flat(value: object) -> bool:
+    """Whether this is an object with no objects inside it."""
+    fields = value.values() if isinstance(value, dict) else ()
+    inside = (entry for field in fields for entry in (field if isinstance(field, list) else [field]))
+    return isinstance(value, dict) and not any(isinstance(entry, dict) for entry in inside)
 
 
 def _has_question(value: object, names: set[str]) -> bool:

@@ -35,9 +35,8 @@ class Translations:
     def list_languages(self, names: Iterable[str], values: Iterable[object] = ()) -> list[str]:
         """The languages in these names of columns, and in the keys of these values."""
         codes = [self.part_name(name)[1] for name in names]
-        codes += [
-            self._index.get(str(key).casefold()) for value in values if self._is_by_language(value) for key in value
-        ]  # type: ignore[attr-defined]
+        keys = (key for value in values if isinstance(value, dict) and self._is_by_language(value) for key in value)
+        codes += [self._index.get(str(key).casefold()) for key in keys]
         return [code for code in dict.fromkeys(codes) if code]
 
     def pick_fields(self, fields: Mapping[str, Any], code: str) -> dict[str, Any]:

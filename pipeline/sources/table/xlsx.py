@@ -113,7 +113,7 @@ class CellReader:
     def describe(self, cell: Element) -> Hashable:
         """What sets a cell apart from plain ones: bold, underline, colour or fill. Empty for a plain cell."""
         look = self.looks[int(cell.get("s", 0))] if self.looks else ()
-        return look or (self.stressed and cell.get("t") == "s" and cell.findtext("v") in self.stressed)
+        return look or (bool(self.stressed) and cell.get("t") == "s" and cell.findtext("v") in self.stressed)
 
     def read(self, cell: Element) -> Cell:
         """The text that a cell shows, or why it cannot be trusted."""

@@ -25,6 +25,29 @@ def test_gift_reads_as_moodle_shows_it(tmp_path, text, question, options):
     assert summarize(read_content(bank, tmp_path, "a.gift", text)) == [(question, options, [0])]
 
 
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("q\n{~%33,3% x\n~%0% y\n~%66,7% z}", ("q", list("xyz"), [0, 2])),
+        ("q\n{~x\n=y\n~z", ("q", list("xyz"), [1])),
+        ("q\n~x\n=y\n~z}", ("q", list("xyz"), [1])),
+        ("q\n~%0% x\n~%100% y\n~%0% z", ("q", list("xyz"), [1])),
+        ("q\n{~%50% x\n~%50 y\n~%0% z}", "malformed_row"),
+        ("q\n{~x\n=y\n~z\nr", "malformed_row"),
+    ],
+)
+def test_slips_in_typed_gift(tmp_path, text, row):
+    rows = read_content(bank, tmp_path, "a.gift", f"{text}\n\nq {{=a ~b}}\n\nq {{\n~x\n=y\n~z")
+
+    assert summarize(rows) == [row, ("q", ["a", "b"], [0]), "malformed_row"]
+
+
+def test_questions_with_no_empty_line_between_them(tmp_path):
+    rows = read_content(bank, tmp_path, "a.gift", "q\n{=a\n~b}\nr\n{~a\n=b}\nand so on")
+
+    assert summarize(rows) == [("q", ["a", "b"], [0]), ("r\n____\nand so on", ["a", "b"], [1])]
+
+
 def make_question(stem="q", fractions=(0, 100, -25), kind="multichoice", more=""):
     answers = "".join(
         f'<answer fraction="{share}"><text>{text}</text><feedback><text>So!</text></feedback></answer>'

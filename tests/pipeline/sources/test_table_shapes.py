@@ -73,6 +73,13 @@ def test_each_shape_gives_the_same_rows(tmp_path, name):
     assert summarize(read_content(table, tmp_path, name, SHAPES[name])) == ROWS
 
 
+def test_an_object_of_questions_loses_none(tmp_path):
+    items = {stem: {"title": stem, "answers": [{"text": t, "valid": t == o[k]} for t in o]} for stem, o, (k,) in ROWS}
+    text = "export default " + json.dumps(items | {"last": {"title": "Which one is broken?", "answers": []}})
+
+    assert summarize(read_content(table, tmp_path, "a.js", text)) == [*ROWS, ("Which one is broken?", [], [])]
+
+
 def test_a_guess_is_told_with_its_setting(tmp_path):
     rows = read_content(table, tmp_path, "a.csv", SHAPES["numbers_first.csv"])
 
