@@ -8,7 +8,7 @@ from pipeline.documents.label_tokens import LabelScanner
 from pipeline.documents.labelled_runs import LabelledRuns
 from pipeline.documents.lines import Link
 from pipeline.documents.pieces import RULE, Piece
-from pipeline.documents.runs import Kind, Run
+from pipeline.documents.runs import Kind, Run, has_odd_option
 from pipeline.documents.starts import CLOSED, NAMED, StartReader
 
 # How likely a list of each kind is to be options, where a document has several kinds.
@@ -93,9 +93,15 @@ def _choose(
             full = [runs[at] for at in groups[-1][-3:] if runs[at].kind == usual or runs[at].kind == "tag"]
             has_stem = any(pieces[at].link is not Link.WRAPPED for at in gap)
             is_again = any(one.kind == run.kind and (one.style == run.style or not is_numbered) for one in full)
-            kinds = runs[place - 1].kind, run.kind
-            is_other = (not is_numbered or kinds[0] == "tag") and not set(kinds) & set(WEAK)
-            is_new = has_stem and (is_again or (is_other and (bool(full) or any(pieces[at].is_apart for at in gap))))
+            earlier = runs[place - 1]
+            # Options of another kind follow where a stem stands between, and the first are plainly options too.
+            is_other = (not is_numbered or earlier.kind == "tag") and len(run) > 2
+            is_other &= (
+                (bool(full) and (run.kind not in WEAK or has_odd_option(run)))
+                or has_odd_option(earlier)
+                or (earlier.kind not in WEAK and run.kind not in WEAK and any(pieces[at].is_apart for at in gap))
+            )
+            is_new = has_stem and (is_again or is_other)
             if is_again and not has_stem and len(run) > 2 < len(full[-1]) and full[-1].style == run.style:
                 run.doubt = "it has two sets of options"
         if is_new:
@@ -109,7 +115,7 @@ def _choose(
         typical = [at for at in likely if runs[at].kind == usual and (runs[at].style, len(runs[at])) == shape]
         place = (typical or likely or group)[-1]
         run, after = runs[place], range(runs[place].last + 1, min(runs[place].last + 3, len(pieces)))
-        has_key = any(are_keys[at] for at in after) or len({choice.mark for choice in run.choices}) > 1
+        has_key = any(are_keys[at] for at in after) or has_odd_option(run)
         if run.kind != usual and run.kind != "tag":
             has_start = opened[group[0]] or (
                 run.kind not in WEAK and len(run) > 2 and (not is_numbered or usual == "tag")

@@ -13,7 +13,8 @@ COLON = "[:：]"
 LEAD = r"[^\w]{0,4}?"
 # Three letters in a row, or two in a script that writes no spaces.
 HAS_WORD = re.compile(r"[^\W\d_]{3}|[\u0900-\u0eff\u3040-\ud7af]{2}")
-ENDS_STEM = ("?", ":", "؟", "？", "：", "…", "...")
+QUESTION_MARKS = ("?", "؟", "？")
+ENDS_STEM = (*QUESTION_MARKS, ":", "：", "…", "...")
 
 
 def list_words(words: Iterable[str]) -> str:
@@ -33,20 +34,25 @@ class Cues:
         before = rf"(?:{list_words(words.therefore)},?\s+){{0,2}}"
         linking = rf"(?:\s*{list_words(words.linking)})?"
         lone = r"[(\[]?[^\W\d_](?:[.)\]]|\s*$)"
-        sign = r"\s*(?:[:：=]+[-–>]?|[.\-–—→]+>?:?)\s*"
+        sign = r"\s*(?:[】\]][:：]?|[:：=]+[-–>]?|[.\-–—→]+>?:?)\s*"
         self.question = compile_(list_words(words.question))
         # "Question: …", with no number.
-        self.question_tag = compile_(rf"{list_words(words.question)}\s*{COLON}\s*")
+        self.question_tag = compile_(rf"{list_words(words.question)}(?:\s*{COLON}\s*|[.)]\s+)")
         # With no sign after the word, as in "Answer B", only a letter is a key: "Answer key 1" is a title.
         self.key_line = compile_(
             rf"{LEAD}{before}{answer}(?:\(s\))?{linking}(?:{sign}|(?:\s+|(?=(?-i:[A-Z(])))(?={lone}))(?P<key>.*)"
         )
-        self.key_in_line = compile_(rf"(?<=[\s.;])[(\[]?{answer}\s*{COLON}")
+        self.key_in_line = compile_(
+            rf"(?:(?<=[\s.;。])[(\[]?|[【（]|(?<=\S)(?=[\u4e00-\u9fff])){answer}\s*(?:{COLON}|[】\]])"
+        )
+        self.keys_in_line = compile_(rf"(?<!\w){heading}\s*{COLON}")
         self.key_after = compile_(rf"(?P<key>\w)\W{{0,2}}{linking}\s+{before}{answer}\W*")
         self.answer = compile_(rf"(?<!\w){answer}(?!\w)")
         self.bare_answer = compile_(rf"{LEAD}{answer}\W*")
         self.key_heading = compile_(rf"(?<!\w)(?:{heading}|{answer})(?!\w)")
         self.joiner = compile_(rf"\W*(?:{list_words(words.joiners)}\s+)?")
+        self.joined = compile_(rf"(?<!\w){list_words(words.joiners)}\s+\(?$")
+        self.explanation_in_line = compile_(rf"(?<=\W)[(\[【]?{list_words(words.explanation)}\s*[:：】]")
         self.correct = compile_(rf"(?<!\w){list_words(words.correct)}(?!\w)")
         self.wrong = compile_(rf"(?<!\w){list_words(words.wrong)}(?!\w)")
         self.explanation = compile_(rf"{LEAD}{list_words(words.explanation)}\s*(?:[:：】\]]|\W*$)")

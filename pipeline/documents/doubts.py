@@ -8,10 +8,10 @@ from itertools import pairwise
 from pipeline.documents.cues import ENDS_STEM, HAS_WORD, Cues
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
-from pipeline.documents.label_tokens import LabelScanner
+from pipeline.documents.label_tokens import LabelScanner, Token
 from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import TAG, Piece
-from pipeline.documents.runs import LABELLED, find_usual_size
+from pipeline.documents.runs import LABELLED, Run, find_usual_size
 from pipeline.documents.starts import NAMED, StartReader, follows
 from pipeline.documents.texts import TextWriter
 from schemas.ledger import Reason
@@ -32,10 +32,16 @@ def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartRea
     are_single = sum(len(_list_paragraphs(draft.stem)) > 1 for draft in drafts) <= len(drafts) / 10
     for before, draft in zip([None, *drafts], drafts, strict=False):
         run, later = draft.run, [piece for piece in draft.stem[1:] if piece.link is not Link.WRAPPED]
+        if (
+            before
+            and not before.below
+            and before.run.kind != "digit"
+            and any(_is_label(scanner.find_opening(piece, 0), before.run) for piece in draft.above[:4])
+        ):
+            before.hold("one of its options may stand apart from the others")
         if not later:
             continue
-        tokens = (scanner.find_opening(piece, 0) for piece in later)
-        labels = [token for token in tokens if token and (token.kind, token.style) == (run.kind, run.style)]
+        labels = [piece for piece in later if _is_label(scanner.find_opening(piece, 0), run)]
         others = (start for piece in later for start in starts.read(piece, 0))
         own = draft.start
         if len(labels) > (run.kind == "digit") or any(0 < len(key_lines.find(piece) or "") < 4 for piece in later):
@@ -45,6 +51,10 @@ def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartRea
         elif before and not own and not _is_parted(before, draft) and (len(before.run) < usual or are_single):
             draft.hold("the first line of its stem may be an option of the question before")
             before.hold("it is unclear where its last option ends")
+
+
+def _is_label(token: Token | None, run: Run) -> bool:
+    return token is not None and (token.kind, token.style) == (run.kind, run.style)
 
 
 def _is_parted(before: Draft, draft: Draft) -> bool:

@@ -6,18 +6,17 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from normalization.grammar.keys import KeyKind, KeyReader, WrittenKey
 from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.drafts import Draft, Evidence
 from pipeline.documents.key_joining import Paper, join_keys
-from pipeline.documents.key_lines import KeyLines, add_key
 from pipeline.documents.key_lists import KeyList, find_key_lists
 from pipeline.documents.lines import Line
 from pipeline.documents.pieces import make_pieces
 from pipeline.documents.results import FoundQuestion
 from pipeline.documents.runs import Choice, Run
 from pipeline.documents.starts import Start
+from pipeline.documents.written_keys import Written, WrittenKeys
 from schemas.profile import Profile
 
 FIRST = 'the setting answer = "first"'
@@ -38,20 +37,14 @@ def add_listed_keys(
     if not is_key_file and 2 * sum(bool(draft.evidence) for draft in drafts) > len(drafts):
         # Among questions that have their own keys, a short list answers a question of another kind.
         lists = [keys for keys in lists if 2 * len(keys.keys) > min(len(paper.numbers) for paper in papers)]
-    reader, found = KeyReader(grammar, "label", first_number=1), []
+    found = []
     for paper, place, text, name in join_keys(papers, lists, cues, is_key_file=is_key_file):
         draft = members[paper][place]
         if text is not None:
-            found.append((draft, WrittenKey(text, draft.options, draft.labels), name))
-            reader.note(found[-1][1])
+            found.append(Written(draft, text, name))
         elif not draft.evidence:
             draft.hold_key(name)
-    lines = KeyLines(grammar, cues)
-    for draft, written, name in found:
-        key = reader.read(written)
-        if key.kind is KeyKind.UNREADABLE and not key.doubt and (label := lines.find_label(written.text, draft)):
-            key = reader.read(written._replace(text=label))
-        add_key(draft, key, name, written.text, grammar)
+    WrittenKeys(grammar, cues).read(found, are_labels=not any(keys.has_texts for keys in lists))
 
 
 def add_key_file(drafts: Sequence[Draft], lines: Sequence[Line], grammar: LabelGrammar, cues: Cues) -> None:

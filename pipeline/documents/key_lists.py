@@ -21,11 +21,15 @@ PAIR = re.compile(
 # "1-5: BCADA"
 BLOCK = re.compile(r"(\d{1,4})\s?[-–—~～]{1,2}\s?(\d{1,4})\s*[.:：、]?\s*((?:[A-Ha-h][ ,]?){2,20})[\s.,;，；]*")
 # "12. B) text", "Câu 12: Đáp án B", with anything after it.
-LONG_ENTRY = re.compile(rf"(?:[^\W\d_]{{1,12}}\.?\s?)?[№#(]?(?P<number>\d{{1,5}})\s*{SIGN}{{0,2}}\s*(?P<rest>\S.*)?")
-OPENS_WITH_LABEL = re.compile(rf"[(\[]?{LETTER}(?:[)\]]|\s?[.:\-–—](?:\s|$)|\s\(|$)")
+LONG_ENTRY = re.compile(
+    rf"(?:[^\W\d_]{{1,12}}\.?\s?)?[№#(]?(?P<number>\d{{1,5}})(?P<sign>\s*{SIGN}{{1,2}}|\t)?\s*(?P<rest>\S.*)?"
+)
+OPENS_WITH_LABEL = re.compile(rf"[(\[]?{LETTER}(?:[)\]]|\s?[.:\-–—](?:\s|$)|\s\(|\t|$)")
+FIRST_OPTION, SECOND_OPTION = re.compile(r"\W{0,3}[AaАа][.)、]"), re.compile(r"\W{0,3}[BbБбВ][.)、]")
 KEY_CELL = re.compile(rf"{LETTERS}\.?|[1-9]|{VOID}")
 # A list that has no heading must be longer than a question's options.
 FEWEST_UNHEADED = 7
+MAX_EXPLANATION_LINES = 30
 MAX_ROW_CHARS = 20_000
 MAX_HEADING_CHARS = 100
 
@@ -41,6 +45,11 @@ class KeyList:
     last_line: int
     location: str
     keys: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def has_texts(self) -> bool:
+        """Whether most of its keys have words, and may be the texts of options."""
+        return 2 * sum(len(key) > 4 for key in self.keys.values()) > len(self.keys)
 
 
 @dataclass(slots=True)
@@ -65,13 +74,15 @@ def find_key_lists(
     used: set[int] = set()
     at = done = 0
     is_headed = is_key_file
+    has_pairs = is_key_file and 3 * sum(bool(_read_pairs(row.text, cues, may_lead=True)) for row in rows) > len(rows)
     while at < len(rows):
         entries, end = _read_region(rows, at, cues)
         above = [row for row in rows[max(done, at - 3) : at] if len(row.text) <= MAX_HEADING_CHARS]
         headings = [row for row in above if _is_heading(row.text, cues)]
         is_headed = is_key_file or (is_headed and at - done <= 3) or bool(headings)
-        if not entries and is_headed and (is_key_file or headings or at - done <= 1):
-            entries, end = _read_long_entries(rows, at, cues)
+        if is_headed and (is_key_file or headings or at - done <= 1) and _is_cut_short(rows, entries, end):
+            longer = _read_long_entries(rows, at, cues, any_text=is_key_file and not has_pairs)
+            entries, end = max((entries, end), longer, key=lambda found: len(found[0]))
         has_lead = bool(entries and cues.key_heading.match(rows[at].text))
         if not entries or not _is_list(entries, is_headed or has_lead, is_last=end == len(rows)):
             at = max(at + 1, end if len(entries) < FEWEST_UNHEADED else at + 1)
@@ -87,6 +98,14 @@ def find_key_lists(
         at = done = end
         is_headed = True
     return lists, [piece for piece in pieces if id(piece) not in used] if used else list(pieces)
+
+
+def _is_cut_short(rows: Sequence[_TextRow], entries: Sequence[Entry], end: int) -> bool:
+    """Whether a list of bare keys may go on with entries that have words, or with explanations between them."""
+    if not entries:
+        return True
+    later = (LONG_ENTRY.fullmatch(row.text) for row in rows[end : end + MAX_EXPLANATION_LINES])
+    return any(match and int(match["number"]) - 1 == int(entries[-1][1].partition(".")[0]) for match in later)
 
 
 def _list_rows(pieces: Sequence[Piece]) -> list[_TextRow]:
@@ -210,37 +229,46 @@ def _read_columns(rows: Sequence[_TextRow], at: int, cues: Cues) -> tuple[list[E
     return (entries, end) if end > at + 2 else ([], at)
 
 
-def _read_long_entries(rows: Sequence[_TextRow], at: int, cues: Cues) -> tuple[list[Entry], int]:
-    """Entries that go on after their key, perhaps with lines of explanation: "12. B) Volga. It flows…"."""
+def _read_long_entries(rows: Sequence[_TextRow], at: int, cues: Cues, *, any_text: bool) -> tuple[list[Entry], int]:
+    """Entries that go on after their key, perhaps with lines of explanation: "12. B) Volga. It flows…".
+
+    With `any_text`, an entry may also be the text of the right option.
+    """
     entries: list[Entry] = []
     end = at
     for place in range(at, len(rows)):
         text = rows[place].text
         match = LONG_ENTRY.fullmatch(text)
-        is_next = match and (not entries or 0 < int(match["number"]) - int(entries[-1][1]) <= 3)
-        if match and is_next:
-            rest = match["rest"] or (rows[place + 1].text if place + 1 < len(rows) else "")
-            key = cues.key_line.match(rest)
-            if key or OPENS_WITH_LABEL.match(rest):
-                entries.append(("", _name_number(match["number"]), key["key"] if key else rest))
-                end = place + 1 + (not match["rest"])
+        if match and (not entries or 0 < int(match["number"]) - int(entries[-1][1]) <= 3):
+            key = _find_key(match["rest"] or "", _text_at(rows, place + 1), cues)
+            is_text = any_text and match["rest"] and text[0].isdigit() and match["sign"]
+            if key or is_text:
+                entries.append(("", _name_number(match["number"]), key or match["rest"]))
+                end = place + 1 + bool(key and key not in text)
                 continue
         # Options show that these are questions again.
-        is_option = (
-            place >= end
-            and re.match(r"\(?[AaАа][.)]\s", text)
-            and re.match(r"\(?[BbБбВ][.)]", _text_at(rows, place + 1))
-        )
-        if (
-            not entries
-            or place - end > 30
-            or is_option
-            or (match and match["number"] == "1" and len(entries) > 2 and place == end)
-        ):
+        is_option = place >= end and FIRST_OPTION.match(text) and SECOND_OPTION.match(_text_at(rows, place + 1))
+        starts_again = match and match["number"] == "1" and (place == end or cues.variant.search(rows[place - 1].text))
+        if is_option:
+            entries, end = entries[:-1], at if len(entries) < 4 else end - 1
+        if not entries or place - end > MAX_EXPLANATION_LINES or is_option or starts_again:
             break
     else:
         end = len(rows) if entries else at
     return (entries, end) if len(entries) > 2 else ([], at)
+
+
+def _find_key(rest: str, below: str, cues: Cues) -> str | None:
+    """The key after an entry's number, or in a key line under it."""
+    for text in (rest, below):
+        inner = cues.key_in_line.search(text[:MAX_HEADING_CHARS]) or cues.keys_in_line.search(text[:MAX_HEADING_CHARS])
+        if key := cues.key_line.match(text):
+            return key["key"] or None
+        if inner and (text is rest or not LONG_ENTRY.fullmatch(text)):
+            return text[inner.end() :].strip(" ;") or None
+        if OPENS_WITH_LABEL.match(text) and (text is rest or (not rest and len(text) < 4)):
+            return text.partition("\t")[0]
+    return None
 
 
 def _text_at(rows: Sequence[_TextRow], place: int) -> str:

@@ -20,13 +20,16 @@ from pipeline.documents.table_runs import RIGHT_COLUMN
 NEARLY_ALL = 0.8
 # In a part of a document, so many questions in a row must show it.
 IN_A_ROW = 10
+FEWEST_AGREEING = 4
 SIGNS = r"[*+#@!=~^✓✔√✅☑☒🗸•●◉■►▶➤➢→←⬅👈👉⭐★✗✘❌]\ufe0f?"
 BEFORE = re.compile(rf"(?:(?:{SIGNS}){{1,3}}|[(\[][*+xX✓✔][)\]])\s*")
 AFTER = re.compile(rf"\s*(?:(?:{SIGNS}){{1,5}}|[(\[（][^()\[\]（）]{{1,25}}[)\]）])[.;,]?$")
 ARROW = re.compile(r"\s*(?:<?[-–—=]+>?|[←→✓✔✅])\s*([^\W\d][\w ]{1,24})[.!]?$")
 LONE_MARK = re.compile(r"^[*+#]+\s+[^\W\d]{3}|[^\W\d]{3}[.;]?\s+[*+]+[.;]?$")
 # "The capital is ( B )."
-IN_STEM = re.compile(r"(?<=[(（\[【])\s*([A-H](?:\s?[,、，]?\s?[A-H]){0,5})\s*(?=[)）\]】])")
+IN_STEM = re.compile(
+    r"(?<=[(（\[【_])\s*([A-H](?:\s?[,、，]?\s?[A-H]){0,5})\s*(?=[)）\]】_])|(?<=[?？。:：])\s*([A-H])$"
+)
 TICK_SIGNS = frozenset("✓✔✅☑🗸")
 WRONG_SIGNS = frozenset("✗✘❌")
 STYLE_NAMES = {"bold": "bold type", "italic": "italic type", "underline": "underlining", "highlight": "highlighting"}
@@ -58,24 +61,62 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
     # A question with a key line needs no mark.
     open_ = {at for at, draft in enumerate(drafts) if not draft.evidence and not draft.below}
     order = ["mark", "before", "after", "style", "label", "part"]
+    unkeyed, weak = set(open_), list[Signal]()
     for signal, marked in sorted(seen.items(), key=lambda pair: (order.index(pair[0].where), -len(pair[1]))):
-        is_tick = _is_tick(signal, cues)
-        trusted = set(marked) if is_tick else _find_trusted(signal, marked, open_, drafts)
-        for at, places in marked.items():
-            draft = drafts[at]
-            if at in trusted:
-                name = "the column of right answers" if signal.what == RIGHT_COLUMN else signal.name
-                draft.evidence.append(Evidence(name, places))
-                _strip_mark(draft, signal, places)
-                open_.discard(at)
-            elif len(places) == 1 and _is_hint(signal, draft.options[places[0]], len(marked)):
-                is_typed = signal.where in ("before", "after") and bool(LONE_MARK.search(draft.options[places[0]]))
-                draft.hints.append(Evidence(signal.name, places, is_typed))
+        is_sure = _is_tick(signal, cues) or _agrees_with_keys(signal, marked, drafts)
+        trusted = set(marked) if is_sure else _find_trusted(signal, marked, open_, drafts)
+        for at in trusted:
+            _add_evidence(drafts[at], signal, marked[at])
+        open_ -= trusted
+        seen[signal] = {at: places for at, places in marked.items() if at not in trusted and len(places) == 1}
+        weak.append(signal)
+    _add_hints(drafts, {signal: seen[signal] for signal in weak}, unkeyed, cues)
     for draft in drafts:
         marks = {choice.mark for choice in draft.run.choices}
         if len(marks) == 1 and marks <= TICKS and any(s.where == "mark" and s.what in marks for s in seen):
             draft.evidence.append(Evidence("a mark before every option", tuple(range(len(draft.options)))))
     _read_letters_in_stems(drafts)
+
+
+def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None:
+    draft.evidence.append(
+        Evidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
+    )
+    _strip_mark(draft, signal, places)
+
+
+def _agrees_with_keys(signal: Signal, marked: dict[int, tuple[int, ...]], drafts: Sequence[Draft]) -> bool:
+    """Whether a typed sign, though rare, is on the right option wherever the key is known. It must not stay there."""
+    if signal.where not in ("before", "after") or signal.what not in ("*", "+", "#"):
+        return False
+    known = [drafts[at].evidence[0].places == places for at, places in marked.items() if drafts[at].evidence]
+    return len(known) >= FEWEST_AGREEING and all(known)
+
+
+def _add_hints(
+    drafts: Sequence[Draft], weak: dict[Signal, dict[int, tuple[int, ...]]], unkeyed: set[int], cues: Cues
+) -> None:
+    """Signals that are too rare to be keys. But a typist may change from one to another, as from bold to red."""
+    odd: dict[int, list[tuple[Signal, tuple[int, ...]]]] = defaultdict(list)
+    for signal, marked in weak.items():
+        for at, places in marked.items():
+            text = drafts[at].options[places[0]]
+            if _is_hint(signal, text, len(marked) / len(drafts), cues):
+                is_typed = signal.where in ("before", "after") and bool(LONE_MARK.search(text))
+                drafts[at].hints.append(Evidence(signal.name, places, is_typed))
+                is_plain = (
+                    signal.where in ("style", "mark")
+                    or is_typed
+                    or (signal.where == "label" and len(set(marked.values())) > 2)
+                )
+                if is_plain and len(marked) > 2 and signal.what not in WRONG_SIGNS:
+                    odd[at].append((signal, places))
+    single = {at for at in unkeyed if len({places for _, places in odd[at]}) == 1 and not drafts[at].evidence}
+    keyed = sum(bool(drafts[at].evidence) for at in unkeyed)
+    is_varied = keyed or len({odd[at][0][1] for at in single}) > 2
+    for at in single if is_varied and len(single) + keyed >= max(IN_A_ROW, NEARLY_ALL * len(drafts)) else ():
+        for signal, places in odd[at]:
+            _add_evidence(drafts[at], signal, places)
 
 
 def _list_signals(draft: Draft, cues: Cues) -> dict[Signal, tuple[int, ...]]:
@@ -179,11 +220,12 @@ def _find_stretches(places: list[int], is_single: Callable[[int], bool]) -> set[
     return trusted
 
 
-def _is_hint(signal: Signal, option: str, count: int) -> bool:
-    """Whether a rare signal may be meant as a key. The plus of "Na+" and the note "(in metres)" are text."""
+def _is_hint(signal: Signal, option: str, share: float, cues: Cues) -> bool:
+    """Whether a signal that this `share` of questions have may be a key. "Na+" and "(in metres)" are text."""
     if signal.where == "after":
         is_glued_sign = signal.what in "+#!" and not option.rstrip(".;,")[:-1].endswith((" ", "+", ".", ";"))
-        return count > 2 if is_glued_sign or (signal.what[0] in "([（" and len(signal.what) > 3) else True
+        is_note = signal.what[0] in "([（" and signal.what[1:-1] not in ("+", "*", "x", "✓", "✔")
+        return share > 0.2 or bool(cues.correct.search(signal.what)) if is_glued_sign or is_note else True
     return not (signal.where == "before" and signal.what == "+" and option[1:2].isdigit()) and signal.what != "italic"
 
 
@@ -202,12 +244,12 @@ def _read_letters_in_stems(drafts: Sequence[Draft]) -> None:
     """Some banks write the key into the stem's blank: "The capital is ( B )."."""
     found = [(draft, list(IN_STEM.finditer(draft.stem_text))) for draft in drafts if draft.labels]
     filled = [(draft, matches[0]) for draft, matches in found if len(matches) == 1]
-    letters = Counter(match[1] for _, match in filled)
+    letters = Counter(match[0].strip() for _, match in filled)
     if len(filled) < max(3, len(found) / 2) or len(letters) < 2:
         return
     for draft, matches in found:
         labels = list(map(fold_label, draft.labels))
-        named = [fold_label(letter) for match in matches for letter in match[1] if letter.isalpha()]
+        named = [fold_label(letter) for match in matches for letter in match[0] if letter.isalpha()]
         if len(matches) == 1 and set(named) <= set(labels):
             draft.evidence.append(Evidence("a letter in the stem's blank", tuple(sorted(map(labels.index, named)))))
             draft.stem_text = IN_STEM.sub(" ", draft.stem_text)

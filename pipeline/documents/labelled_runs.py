@@ -182,8 +182,10 @@ def _follow(first: Token, later: Sequence[Token], alphabet: Alphabet, pieces: Se
 
 def _repeats(token: Token, found: Sequence[Token], pieces: Sequence[Piece]) -> bool:
     """Whether a line says one of the options again, as a key does."""
-    text = pieces[token.at].text[token.end :][:20]
-    return any(one.shape == token.shape and pieces[one.at].text.startswith(text, one.end) for one in found)
+    text = pieces[token.at].text[token.end :][:20].strip(" .,;").casefold()
+    same = [one for one in found if one.shape == token.shape]
+    is_set_off = bool(token.mark) and not any(one.mark for one in found) and len(found) >= FULL
+    return any(is_set_off or pieces[one.at].text[one.end :].casefold().startswith(text) for one in same)
 
 
 def _is_next(token: Token, end: int, pieces: Sequence[Piece]) -> bool:

@@ -8,7 +8,7 @@ A bank repeats one pattern hundreds of times, so the layout is learnt from the d
 4. Weigh the evidence of each key.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
@@ -24,17 +24,19 @@ from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.key_lists import find_key_lists
 from pipeline.documents.key_marks import read_marks
 from pipeline.documents.label_tokens import LabelScanner
-from pipeline.documents.lines import DAMAGE, FIGURE, Line
-from pipeline.documents.pieces import RULE, Piece, make_pieces
+from pipeline.documents.lines import Line, Span
+from pipeline.documents.pieces import Piece, make_pieces
 from pipeline.documents.plain_runs import find_plain_runs
 from pipeline.documents.pointing import PointedQuestions, Pointer
 from pipeline.documents.results import FoundQuestion, ParsedDocument, Stretch
 from pipeline.documents.runs import Run
-from pipeline.documents.starts import CLOSED, StartReader, follows
+from pipeline.documents.starts import StartReader, follows
 from pipeline.documents.stems import tidy_stems
+from pipeline.documents.stretches import list_stretches
 from pipeline.documents.summary import summarise
 from pipeline.documents.table_runs import find_table_runs
-from pipeline.documents.texts import TextWriter
+from pipeline.documents.texts import TextWriter, show_text
+from pipeline.documents.written_keys import WrittenKeys
 from schemas.profile import Profile
 
 
@@ -72,22 +74,36 @@ def parse_document(
 
     doubt_stems(drafts, scanner, starts, key_lines)
     doubt_shapes(drafts, first_is_key=first_is_key)
-    key_lines.read(drafts)
+    WrittenKeys(grammar, cues).read_key_lines(drafts, key_lines)
     read_marks(drafts, cues)
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=False)
-    add_key_file(drafts, keys, grammar, cues)
+    if keys:
+        add_key_file(drafts, _list_answered(keys, profile, len(drafts)) or keys, grammar, cues)
 
     if first_is_key:
         doubt_first(drafts)
     questions = [_finish(draft, first_is_key) for draft in drafts]
     strays = [*(draft.above for draft in drafts), rest]
-    stretches = [stretch for stray in strays for stretch in _list_stretches(stray, starts, key_lines, writer)]
+    stretches = list(list_stretches(strays, starts, key_lines, writer))
     stretches += [Stretch(range(piece.index, piece.index + 1), piece.text, is_furniture=True) for piece in furniture]
     key_lists = list(dict.fromkeys(range(found.first_line, found.last_line + 1) for found in lists))
     stretches.sort(key=lambda stretch: stretch.lines.start)
     return ParsedDocument(
         questions, stretches, key_lists, summarise(drafts, questions, stretches), find_sign_of_first(drafts)
     )
+
+
+def _list_answered(lines: Sequence[Line], profile: Profile, count: int) -> list[Line]:
+    """A key file may be the questions again, with their keys shown. Write it as a list of the right options' texts."""
+    listed, paper = [], -1
+    questions = parse_document(lines, profile).questions
+    for question in questions if 2 * sum(bool(question.marked) for question in questions) > count else ():
+        texts = [question.heading or ""] * (question.paper != paper)
+        is_clear = len(question.marked) == 1 and not question.doubt
+        texts.append(f"{question.number}. {question.options[question.marked[0]] if is_clear else '?'}")
+        place, paper = lines[question.lines.start], question.paper
+        listed += [Line((Span(" ".join(text.split())),), place.unit, place.number) for text in texts if question.number]
+    return listed
 
 
 def _find_all_runs(
@@ -111,7 +127,7 @@ def _make_drafts(
         runs = [run for run, a, b, c in around if not run.is_unusual or (follows(a, b) and (follows(b, c) or not c))]
     gaps = list_gaps(pieces, runs)
     key_lines.learn(gaps[1:], runs)
-    return GapDivider(starts, key_lines, cues).divide(gaps, runs)
+    return GapDivider(gaps, starts, key_lines, cues).divide(runs)
 
 
 def _write(draft: Draft, writer: TextWriter) -> None:
@@ -138,12 +154,12 @@ def _finish(draft: Draft, first_is_key: bool) -> FoundQuestion:
     key = weigh_evidence(draft, first_is_key=first_is_key)
     return FoundQuestion(
         lines=range(draft.first_line, draft.last_line + 1),
-        stem=_show(draft.stem_text),
-        options=list(map(_show, draft.options)),
+        stem=show_text(draft.stem_text),
+        options=list(map(show_text, draft.options)),
         labels=[choice.label for choice in draft.run.choices],
         number=draft.number,
         paper=draft.paper,
-        heading=_show(draft.heading) or None,
+        heading=show_text(draft.heading) or None,
         passage=draft.passage,
         needs_figure=draft.needs_figure,
         marked=list(key.places) if key else [],
@@ -152,25 +168,3 @@ def _finish(draft: Draft, first_is_key: bool) -> FoundQuestion:
         reason=draft.reason,
         doubt=draft.doubt,
     )
-
-
-def _show(text: str) -> str:
-    return text.replace(FIGURE, "").replace(DAMAGE, "\N{REPLACEMENT CHARACTER}").strip()
-
-
-def _list_stretches(
-    pieces: Sequence[Piece], starts: StartReader, key_lines: KeyLines, writer: TextWriter
-) -> Iterator[Stretch]:
-    """Text outside the questions, cut at each number. It is unsettled if it looks like a question."""
-    groups: list[list[Piece]] = []
-    for piece in pieces:
-        is_closed = groups and (RULE.fullmatch(groups[-1][-1].text) or key_lines.is_key(groups[-1][-1]))
-        if not groups or (starts.weigh(piece) >= CLOSED and len(groups[-1]) > 2) or (is_closed and piece.is_apart):
-            groups.append([])
-        groups[-1].append(piece)
-    for group in groups:
-        is_asked = starts.weigh(group[0]) >= CLOSED or any(
-            piece.text.endswith(("?", "؟", "？")) for piece in group[:-2]
-        )
-        unsettled = (len(group) > 2 and is_asked) or (len(group) > 1 and any(map(key_lines.is_key, group)))
-        yield Stretch(range(group[0].index, group[-1].index + 1), _show(writer.write(group)), unsettled)

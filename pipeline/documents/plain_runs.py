@@ -11,8 +11,8 @@ from itertools import pairwise
 
 from pipeline.documents.cues import ENDS_STEM
 from pipeline.documents.lines import Link
-from pipeline.documents.pieces import RULE, Piece, list_styles
-from pipeline.documents.runs import Choice, Run
+from pipeline.documents.pieces import RULE, Piece
+from pipeline.documents.runs import Choice, Run, has_odd_option
 from pipeline.documents.starts import CLOSED, StartReader
 
 # "BENAR=A", "Jawab: 2".
@@ -70,14 +70,20 @@ def _find(blocks: list[list[int]], pieces: Sequence[Piece], are_keys: Sequence[b
     ((size, count),) = sizes.most_common(1)
     regular = [block for block in blocks if len(block) - 2 == size]
     keyed, asked = sum(map(has_key, regular)), sum(ends_stem(block[1]) for block in regular)
-    styled = sum(_has_odd_option(_make_run(block[1:], pieces)) for block in regular)
+    styled = sum(has_odd_option(_make_run(block[1:], pieces)) for block in regular)
     is_bank = 2 * keyed > count or (
         count > 2 and (2 * max(asked, styled) > count or (is_numbered and 4 * asked > count))
     )
-    if size not in SIZES or count < USUAL_SHARE * sizes.total() or not is_bank:
+    # Four and five options may be mixed, where the stem shows its end.
+    other = {4: 5, 5: 4}.get(size, 0)
+    other *= sizes[other] >= sizes.total() / 10
+    if size not in SIZES or count + sizes[other] < USUAL_SHARE * sizes.total() or not is_bank:
         return []
     runs = []
     for block in blocks:
+        if len(block) == other + 2 and ends_stem(block[1]) and not any(map(ends_stem, block[2:])):
+            runs.append(_make_run(block[1:], pieces))
+            continue
         edges = block[-size - 1 :]
         # Another paragraph is the stem's only if the stem shows where it ends.
         is_clear = len(block) == size + 2 or (len(block) > size + 2 and ends_stem(edges[0]))
@@ -93,11 +99,3 @@ def _is_number(piece: Piece) -> bool:
 def _make_run(edges: Sequence[int], pieces: Sequence[Piece]) -> Run:
     choices = [Choice(list(pieces[start:end])) for start, end in pairwise(edges)]
     return Run("plain", edges[0], edges[-1] - 1, choices)
-
-
-def _has_odd_option(run: Run) -> bool:
-    looks = Counter(
-        (list_styles(choice.parts), choice.parts[0].text[0] in "*+#", choice.parts[-1].text[-1] in "*+")
-        for choice in run.choices
-    )
-    return sorted(looks.values()) == [1, len(run) - 1]

@@ -66,7 +66,7 @@ class PointedQuestions:
             draft.hold("a line inside it is part of neither its stem nor its options")
         if draft.below and not any(map(self._key_lines.is_key, draft.below)):
             draft.hold_key(f'the line "{draft.below[0].text[:40]}" may give its key; if so, begin it with "Answer:"')
-        self._key_lines.split_off(draft)
+        draft.below += self._key_lines.split_off(draft.run.choices[-1].parts)
         return draft
 
     def _make_run(self, options: list[list[Piece]]) -> Run:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from pipeline.documents.pieces import Piece
+from pipeline.documents.pieces import Piece, list_styles
 
 Kind = Literal["capital", "small", "digit", "roman", "bullet", "tag", "rule", "plain", "cell", "pointed"]
 # Where a label proves an option's place, a lost option shows.
@@ -49,6 +49,15 @@ class Run:
 
     def __len__(self) -> int:
         return len(self.choices)
+
+
+def has_odd_option(run: Run) -> bool:
+    """Whether exactly one option has another mark or style than the rest, as a key has."""
+    looks = Counter(
+        (c.mark, list_styles(c.parts), c.parts[0].text.startswith((*"*+#",)), c.parts[-1].text.endswith(("*", "+")))
+        for c in run.choices
+    )
+    return len(run) > 2 and sorted(looks.values()) == [1, len(run) - 1]
 
 
 def find_usual_size(sizes: Iterable[int]) -> int:

@@ -19,7 +19,7 @@ from pipeline.documents.pieces import TAG, Piece
 TAGGED, NAMED, CLOSED, BARE, GLUED = 4.0, 1.8, 0.6, -0.6, -0.9
 MAX_STARTS = 16
 DIGIT = re.compile(r"\d{1,6}")
-ORNAMENT = re.compile(r"[^\w\s(\[（№#$]{1,2}\s?|\[(?=[^\W\d])")
+ORNAMENT = re.compile(r"_{2,12}\s*|[^\w\s(\[（№#$]{1,2}\s?|\[(?=[^\W\d])")
 
 
 class Start(NamedTuple):
@@ -91,7 +91,9 @@ class StartReader:
         if number.word[:1].isalpha():
             if number.word in self._words or self._cues.question.fullmatch(number.word):
                 is_closed = number.closer or not rest or not number.spaced or text[number.end - 1] == "\t"
-                yield Start(at, number.end, number.text, form, NAMED if is_closed else 0)
+                yield Start(
+                    at, number.end, number.text, form, NAMED if is_closed else 0 if rest[0].islower() else CLOSED
+                )
             return
         if len(number.parts) > 1:
             yield Start(at, number.end, number.text, form, BARE)

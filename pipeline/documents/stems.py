@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from pipeline.documents.cues import HAS_WORD, Cues
+from pipeline.documents.cues import ENDS_STEM, HAS_WORD, QUESTION_MARKS, Cues
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.lines import FIGURE, Link
@@ -16,7 +16,9 @@ OPENING_TAG = re.compile(r"[(\[（【{]<?[^()\[\]（）【】{}]{1,24}[)\]）】
 CLOSING_TAG = re.compile(r"\s*[(\[（【][^()\[\]（）【】]{0,12}\d[^()\[\]（）【】]{0,12}[)\]）】]$")
 NAMED_LINE = re.compile(r"([^\W\d][^\s:：]{0,15}(?: [^\s:：]{1,15})?)\s?[:：]\s*")
 MAX_TOPIC_CHARS = 200
-MOST = 0.6
+MOST, NEARLY_ALL = 0.6, 0.8
+FEWEST_REPEATS = 4
+MAX_LINES = 8
 
 
 def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None:
@@ -30,10 +32,74 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None
             draft.below.insert(0, stem.pop())
         if stem and (code := ITEM_CODE.match(stem[0].text)):
             _cut_opening(draft, code.end())
+    _strip_before_tag(drafts, cues)
+    _strip_fixed_lines(drafts, cues)
+    _strip_titles(drafts)
     for _ in range(3):
         if not (_strip_named_lines(drafts, cues) or _strip_opening_tags(drafts)):
             break
     _strip_closing_tags(drafts)
+
+
+def _strip_before_tag(drafts: Sequence[Draft], cues: Cues) -> None:
+    """Where a later line of most stems opens with "Question:" or "S:", the lines before it are codes and topics."""
+    found = []
+    for draft in drafts:
+        tags = ((at, NAMED_LINE.match(piece.text)) for at, piece in enumerate(draft.stem[:MAX_LINES]) if at)
+        places = [at for at, tag in tags if tag and (tag[1] in ("S", "Q") or cues.question.fullmatch(tag[1]))]
+        if len(places) == 1 and sum(len(piece.text) for piece in draft.stem[: places[0]]) < MAX_TOPIC_CHARS / 2:
+            found.append((draft, places[0]))
+    for draft, place in found if len(found) >= max(2, NEARLY_ALL * len(drafts)) else ():
+        del draft.stem[:place]
+
+
+def _strip_fixed_lines(drafts: Sequence[Draft], cues: Cues) -> None:
+    """Short lines that nearly every stem has, such as "Marks: 1" or "Flag question".
+
+    One line of words alone stays, since it may be the task: "Choose the opposite."
+    """
+    forms = [[_describe_line(piece, cues) for piece in draft.stem] for draft in drafts]
+    counts = Counter(form for own in forms for form in set(own) if form)
+    fixed = {form for form, count in counts.items() if count >= max(FEWEST_REPEATS, NEARLY_ALL * len(drafts))}
+    if len(fixed) == 1 and not any("0" in form or cues.options_heading.match(form) for form in fixed):
+        return
+    for draft, own in zip(drafts, forms, strict=True):
+        kept = [piece for piece, form in zip(draft.stem, own, strict=True) if form not in fixed]
+        is_wrapped = any(
+            form in fixed and after.link is Link.WRAPPED for form, after in zip(own, draft.stem[1:], strict=False)
+        )
+        if not is_wrapped and any(HAS_WORD.search(piece.text) for piece in kept):
+            draft.stem = kept
+
+
+def _describe_line(piece: Piece, cues: Cues) -> str | None:
+    """What stays the same from stem to stem: a short line but for its numbers, or the name of a field."""
+    text = piece.text
+    if (
+        len(text) > 50
+        or piece.link is Link.WRAPPED
+        or text.endswith(QUESTION_MARKS)
+        or len(re.findall(r"\d+", text)) > 3
+    ):
+        return None
+    if field := cues.topic.match(text):
+        return f"{field[0]} 0" if field.end() < len(text) else None
+    return re.sub(r"\d+", "0", text) if re.search(r"[^\W\d_]{2}", text) else None
+
+
+def _strip_titles(drafts: Sequence[Draft]) -> None:
+    """A title stands beside each number, as in "Question 1: Rivers", in a style of its own and above the stem."""
+    titled = []
+    for draft in drafts:
+        if len(draft.stem) > 1 and draft.start and draft.stem[0].index == draft.first_line:
+            title, first = draft.stem[:2]
+            is_styled = list_styles([title]) - list_styles([first]) or (title.link is Link.HEADING is not first.link)
+            is_short = len(title.text) < MAX_TOPIC_CHARS / 2 and not title.text.endswith((*ENDS_STEM, "."))
+            if is_styled and is_short and first.link is not Link.WRAPPED:
+                titled.append(draft)
+    asked = sum(any(piece.text.endswith(ENDS_STEM) for piece in draft.stem[1:]) for draft in titled)
+    for draft in titled if len(titled) >= max(3, NEARLY_ALL * len(drafts)) and 2 * asked > len(titled) else ():
+        del draft.stem[0]
 
 
 def _cut_opening(draft: Draft, end: int) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from pipeline.documents.lines import Link
+from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import Piece
 
 SOFT_HYPHEN = "\N{SOFT HYPHEN}"
@@ -13,6 +13,11 @@ DIVIDED = re.compile(r"(?<![^\W\d_])([^\W\d_]+)[-‐]$")
 LETTERS = re.compile(r"[^\W\d_]+")
 # Chinese and Japanese have no spaces, so a line may break anywhere.
 UNSPACED = re.compile(r"[\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")
+
+
+def show_text(text: str) -> str:
+    """Text for a row: without the signs for figures, and with the usual sign where something was lost."""
+    return text.replace(FIGURE, "").replace(DAMAGE, "\N{REPLACEMENT CHARACTER}").strip()
 
 
 class TextWriter:
@@ -32,6 +37,8 @@ class TextWriter:
                 texts[-1], joint = self._mend(texts[-1], piece.text)
             elif piece.row and piece.row == before.row and piece.line.cell != before.line.cell:
                 joint = " | "
+            elif piece.text == FIGURE and piece.is_printed:
+                joint = ""
             else:
                 joint = "\n\n" if piece.is_apart and not piece.is_printed else "\n"
                 joint += " " * int(piece.line.indent) if piece.line.unit == "line" else ""
