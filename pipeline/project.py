@@ -34,6 +34,8 @@ class Request:
     dry_run: bool = False
     # Publish although some pages still wait for a model.
     partial: bool = False
+    # Whether an adapter may pay a model. Only the collect stage sets this.
+    may_pay: bool = False
 
 
 @dataclass(frozen=True)

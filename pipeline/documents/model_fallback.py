@@ -8,7 +8,6 @@ anything, read them again.
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
 
 from pipeline.documents.excerpts import Excerpt, check_pointers, cut_excerpts, list_unsettled
 from pipeline.documents.lines import Line
@@ -33,35 +32,30 @@ DELAYS = {
 }
 
 
-@dataclass
-class Settled:
-    """A document after the stored replies have been applied."""
-
-    parsed: ParsedDocument
-    # The lines that still wait for a reply, by index, each with the reason and the cause.
-    waiting: dict[int, tuple[Reason, str]] = field(default_factory=dict)
+# The lines that still wait for a reply, by index, each with the reason and the cause.
+Waiting = dict[int, tuple[Reason, str]]
 
 
 class ModelFallback:
     """One stage's questions to the model about the lines of its documents."""
 
     def __init__(self, project: Project) -> None:
-        self._project, self._model = project, find_model(project)
+        self.project, self._model = project, find_model(project)
         self._jobs: dict[str, Job] = {}
         self._delayed: dict[str, tuple[Reason, str]] = {}
 
     def settle(
         self,
+        parsed: ParsedDocument,
         lines: Sequence[Line],
         parse: Callable[..., ParsedDocument],
         name: str,
         skipped_pages: Collection[int] = (),
-    ) -> Settled:
-        """Parse a document with `parse(pointed=…)`, using the replies that are stored. This never pays."""
-        parsed = parse()
+    ) -> tuple[ParsedDocument, Waiting]:
+        """Improve on `parsed` with the replies that are stored, by calling `parse(pointed=…)`. This never pays."""
         unsettled = [span for span in list_unsettled(parsed) if lines[span.start].number not in skipped_pages]
         if not unsettled:
-            return Settled(parsed)
+            return parsed, {}
         is_settled = [False] * len(lines)
         for span in (*(question.lines for question in parsed.questions if not question.unsettled), *parsed.key_lists):
             is_settled[span.start : span.stop] = [True] * len(span)
@@ -69,29 +63,27 @@ class ModelFallback:
         jobs = {one.key: self._write_job(one, f"{name}, {lines[one.own.start].location}") for one in excerpts}
         replies, missing = self._look_up(jobs)
         self._jobs |= {key: jobs[key] for key in missing}
-        settled, pointers, end = Settled(parsed), list[Pointer](), -1
+        waiting, pointers, end = Waiting(), list[Pointer](), -1
         for excerpt in excerpts:
             if excerpt.key in missing:
                 cause = self._delayed.get(excerpt.key, (Reason.NEEDS_OCR, "a model could sort its lines"))
-                settled.waiting |= dict.fromkeys(excerpt.own, cause)
+                waiting |= dict.fromkeys(excerpt.own, cause)
             for pointer in check_pointers(
                 reply.questions if (reply := replies[excerpt.key]) else (), excerpt, lines, counts
             ):
                 if pointer.stem[0] > end:
                     pointers.append(pointer)
                     end = max([*pointer.options[-1], *pointer.key])
-        if pointers:
-            settled.parsed = parse(pointed=pointers)
-        return settled
+        return parse(pointed=pointers) if pointers else parsed, waiting
 
     def ask(self) -> bool:
         """Pay for the excerpts that `settle` found no reply for, within the project's limits. False if none is sent."""
         if not self._jobs or not self._model.can_be_asked:
             return False
-        ocr = self._project.settings.ocr
+        ocr = self.project.settings.ocr
         limits = Limits(ocr.concurrency, ocr.requests_per_minute, ocr.batch, ocr.batch_wait)
-        pin_model(self._project)
-        with self._open(self._jobs) as work, Asker(self._project, self._model, work, limits) as asker:
+        pin_model(self.project)
+        with self._open(self._jobs) as work, Asker(self.project, self._model, work, limits) as asker:
             jobs = asker.list_jobs(self._jobs)
             chosen = jobs[: max(0, ocr.max_pages - len(asker.pending))]
             asker.announce(chosen, f"find the questions in {phrase_count(len(chosen), 'excerpt')} of text")
@@ -117,7 +109,7 @@ class ModelFallback:
 
     def forget_faults(self) -> int:
         """Have the next build ask again about the excerpts on which the model failed. Gives their number."""
-        if not fingerprint_line_replies(self._project):
+        if not fingerprint_line_replies(self.project):
             return 0
         with self._open({}) as work:
             failed = sum(work.find_fault(key) is not None for key in work.list_keys())
@@ -126,16 +118,16 @@ class ModelFallback:
 
     def _look_up(self, jobs: dict[str, Job]) -> tuple[dict[str, PointedLines | None], set[str]]:
         """The reply for each job, and the keys that a model should still be asked about."""
-        if not fingerprint_line_replies(self._project):
+        if not fingerprint_line_replies(self.project):
             return dict.fromkeys(jobs), set(jobs)
         with self._open(jobs) as work:
             return {key: work.find(key) for key in jobs}, {key for key in jobs if work.write_job(key)}
 
     def _open(self, jobs: dict[str, Job]) -> AbstractContextManager[StoredWork[PointedLines]]:
-        return open_stored_work(self._project, self._model, "lines", PointedLines, jobs.__getitem__)
+        return open_stored_work(self.project, self._model, "lines", PointedLines, jobs.__getitem__)
 
     def _write_job(self, excerpt: Excerpt, location: str) -> Job:
-        profile = self._project.profile
+        profile = self.project.profile
         system = profile.pages.lines_prompt.replace("{languages}", " or ".join(profile.languages.values()))
         request = Request(
             excerpt.text, MAX_TOKENS, system, schema=PointedLines, usual_reply_tokens=6 * len(excerpt.shown)

@@ -70,9 +70,9 @@ class Paper:
             return self._describe(parse(), lines, layers, unread)
         # The model reads these pages from their images.
         drawn = {page.page for page in self.pages if page.read_as}
-        settled = fallback.settle(lines, parse, self.pages[0].document, drawn)
-        pages = self._describe(settled.parsed, lines, layers, unread)
-        waiting = {lines[at].number: cause for at, cause in settled.waiting.items()}
+        parsed, unsorted = fallback.settle(parse(), lines, parse, self.pages[0].document, drawn)
+        pages = self._describe(parsed, lines, layers, unread)
+        waiting = {lines[at].number: cause for at, cause in unsorted.items()}
         for number in (number for number, page in pages.items() if page.is_unsettled and number not in drawn):
             pages[number].explain_doubts(
                 *waiting.get(number, (Reason.UNREADABLE_QUESTION, "a model could not settle it"))

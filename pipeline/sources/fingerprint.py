@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
+from pipeline.documents.reading_model import find_model, fingerprint_line_replies
 from pipeline.project import Project
 from pipeline.sources.registry import locate_adapter
 from pipeline.util.files import digest_path, digest_value, list_files
@@ -22,9 +23,18 @@ def fingerprint_sources(project: Project) -> object:
     ]
 
 
+def fingerprint_reading_model(project: Project) -> object:
+    """The model that sorts the unsettled text of banks. None if the project has no bank, or no model at hand."""
+    if not any(entry.adapter == "bank" for entry in project.settings.sources):
+        return None
+    model = find_model(project)
+    return (model.name, model.address) if model.can_be_asked else None
+
+
 def fingerprint_fetched(project: Project) -> object:
     """The state of the stored pages and Hub downloads."""
-    return [_stamp(list_files(project.state / name, project.folder)) for name in ("web", "hub")]
+    fetched = [_stamp(list_files(project.state / name, project.folder)) for name in ("web", "hub")]
+    return fetched, fingerprint_line_replies(project)
 
 
 def _digest_named_files(entry: SourceEntry, project: Project) -> object:

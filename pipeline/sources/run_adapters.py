@@ -6,6 +6,7 @@ from pipeline.project import Project
 from pipeline.sources.registry import Opened
 from pipeline.sources.rows import ROWS, SUMMARY, list_remarks
 from pipeline.sources.source_result import SourceResult, naming_source
+from schemas.ledger import Reason
 
 
 def read_sources(sources: Sequence[Opened], project: Project, sample: int | None = None) -> list[SourceResult]:
@@ -24,4 +25,6 @@ def read_sources(sources: Sequence[Opened], project: Project, sample: int | None
 def _read_table(opened: Opened, project: Project) -> SourceResult:
     with naming_source(opened):
         rows = opened.adapter.read(opened.source, project)
-    return SourceResult(rows.select(ROWS.names()), warnings=list_remarks(rows), summary=list_remarks(rows, SUMMARY))
+    waits = rows["reason"].is_in([Reason.PAGE_CAP.value, Reason.BATCH_PENDING.value]).any()
+    remarks, summary = list_remarks(rows), list_remarks(rows, SUMMARY)
+    return SourceResult(rows.select(ROWS.names()), warnings=remarks, final=not waits, summary=summary)

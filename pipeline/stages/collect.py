@@ -4,11 +4,13 @@ All settings are checked before anything is read. A source that gives too little
 benchmark that quietly lacks a source looks just like a whole one.
 """
 
+from dataclasses import replace
+
 import polars as pl
 
 from pipeline.duplicates.exclusion import admit_excluded_rows
 from pipeline.project import Project
-from pipeline.sources.fingerprint import fingerprint_fetched, fingerprint_sources
+from pipeline.sources.fingerprint import fingerprint_fetched, fingerprint_reading_model, fingerprint_sources
 from pipeline.sources.registry import open_source
 from pipeline.sources.rows import judge_rows
 from pipeline.sources.run_adapters import read_sources
@@ -20,6 +22,8 @@ from schemas.source import Source
 
 
 def collect(project: Project) -> Result:
+    if fingerprint_reading_model(project):
+        project = replace(project, request=replace(project.request, may_pay=True))
     sources = [open_source(entry, project) for entry in project.settings.sources]
     results = []
     for opened, reading in zip(sources, read_sources(sources, project), strict=True):
@@ -50,7 +54,7 @@ def _judge(source: Source, reading: SourceResult, project: Project) -> Result:
 STAGE = Stage(
     "collect",
     collect,
-    reads=fingerprint_sources,
+    reads=lambda project: (fingerprint_sources(project), fingerprint_reading_model(project)),
     writes=fingerprint_fetched,
     reruns=lambda project, held: project.request.refresh,
 )

@@ -5,6 +5,7 @@ The document parser learns each file's layout and weighs its keys. GIFT and Mood
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +14,7 @@ import polars as pl
 from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.formats import read_lines
 from pipeline.documents.lines import Line
+from pipeline.documents.model_fallback import ModelFallback
 from pipeline.documents.parser import parse_document
 from pipeline.project import Project
 from pipeline.sources import table
@@ -28,7 +30,6 @@ from pipeline.sources.table.settings import TableSource
 from pipeline.util.text_files import Encoding
 from schemas.errors import FileError, UserError
 from schemas.ledger import Reason
-from schemas.profile import Profile
 from schemas.source import Letters, Source
 
 SUFFIXES = (".txt", ".gift", ".aiken", ".md", ".markdown", ".docx", ".odt", ".rtf", ".xml")
@@ -60,6 +61,8 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
         if len(files) != 1:
             raise UserError("`keys` gives the keys of one document; let `path` name that document, and not a folder.")
 
+    fallback = ModelFallback(project)
+
     def read_one(path: Path, name: str) -> pl.DataFrame:
         suffix = path.suffix.lower()
         if suffix == ".xml":
@@ -70,29 +73,38 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
             )
             rows = table.read_with_keys(path, name, settings, LabelGrammar(project.profile, source.letters))
         else:
-            rows = _read_document(read_lines(path, source.encoding), keys, path, name, source, project.profile)
+            rows = _read_document(read_lines(path, source.encoding), keys, path, name, source, fallback)
         rows = rows if source.subject else label_by_path(rows, path, project.folder / source.path, project.labeller)
         return rows.with_columns(document=pl.lit(path.name))
 
-    return finish_rows(read_files(files, read_one), source, project.profile)
+    rows = read_files(files, read_one)
+    # Questions that stay out of the release are not worth paying for, and may not be ours to send.
+    if project.request.may_pay and source.redistributable and fallback.ask():
+        rows = read_files(files, read_one)
+    if source.redistributable and (rest := fallback.describe_rest()):
+        rows = rows.with_columns(rows[REMARK].clone().scatter(0, " ".join(filter(None, (rows[REMARK][0], rest)))))
+    return finish_rows(rows, source, project.profile)
 
 
 def _read_document(
-    lines: list[Line], keys: list[Line], path: Path, name: str, source: Settings, profile: Profile
+    lines: list[Line], keys: list[Line], path: Path, name: str, source: Settings, fallback: ModelFallback
 ) -> pl.DataFrame:
     is_gift = source.dialect == "gift" or (source.dialect is None and path.suffix.lower() == ".gift")
     if is_gift:
         return _read_gift(lines, name)
-    document = parse_document(lines, profile, keys=keys, first_is_key=source.answer == "first", letters=source.letters)
+    profile, is_first = fallback.project.profile, source.answer == "first"
+    parse = partial(parse_document, lines, profile, keys=keys, first_is_key=is_first, letters=source.letters)
+    document = parse()
     answers = 0 if source.dialect else len(GIFT_ANSWERS.findall("\n".join(line.text for line in lines)))
     if 2 * answers > len(document.questions):
         return _read_gift(lines, name)
+    document, waiting = fallback.settle(document, lines, parse, name)
     if not document.questions and not any(stretch.unsettled for stretch in document.stretches):
         raise FileError(
             "it holds no questions with options; docs/documents.md shows what is read.", Reason.NO_QUESTIONS
         )
     advice = None if source.answer or not document.questions else advise_on_keys(document, path, name, profile)
-    return tabulate_fields(list_rows(document, lines, name)).with_columns(
+    return tabulate_fields(list_rows(document, lines, name, waiting)).with_columns(
         pl.lit(advice, pl.String).alias(REMARK),
         pl.lit("\n  ".join([f"{name}:", *document.summary]) if document.summary else None, pl.String).alias(SUMMARY),
     )

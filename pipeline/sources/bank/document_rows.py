@@ -1,6 +1,6 @@
 """Turn what the document parser found into a bank's rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from pipeline.documents.cues import load_cues
@@ -12,13 +12,22 @@ from schemas.profile import Profile
 EXCERPT_CHARS = 60
 
 
-def list_rows(document: ParsedDocument, lines: Sequence[Line], name: str) -> Iterator[dict[str, object]]:
-    """A row for each question and for each stretch of other text, in the order of the file. Furniture is one row."""
+def list_rows(
+    document: ParsedDocument, lines: Sequence[Line], name: str, waiting: Mapping[int, tuple[Reason, str]]
+) -> Iterator[dict[str, object]]:
+    """A row for each question and for each stretch of other text, in the order of the file. Furniture is one row.
+
+    `waiting` says why a model has not yet sorted a line.
+    """
     furniture = [stretch for stretch in document.stretches if stretch.is_furniture]
     stretches = [stretch for stretch in document.stretches if not stretch.is_furniture]
     found: list[FoundQuestion | Stretch] = [*document.questions, *stretches, *furniture[:1]]
     for part in sorted(found, key=lambda part: part.lines.start):
         row = _describe_question(part) if isinstance(part, FoundQuestion) else _describe_stretch(part, len(furniture))
+        reason, cause = waiting.get(part.lines.start, (Reason.NEEDS_OCR, ""))
+        # With no model at hand, the text is held for a person, and nothing waits.
+        if part.unsettled and reason is not Reason.NEEDS_OCR:
+            row |= {"reason": reason, "detail": f"{row['detail']} A model has not seen it, as {cause}."}
         yield row | {"location": f"{name}, {lines[part.lines.start].location}"}
 
 
