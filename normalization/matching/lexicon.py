@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import TypeVar
 
 from normalization.matching.notation import SHOWN_MARK, SPANNING, TOKEN, spell_plainly
-from normalization.matching.scripts import FIRST_UNSPACED, STRESS_MARK, UNSPACED_LETTER, is_optional, is_word
+from normalization.matching.scripts import FIRST_UNSPACED, LOOSE_ACCENT, UNSPACED_LETTER, is_optional, is_word
 from schemas.matching import MatchingRules
 
 Tokens = tuple[str, ...]
@@ -105,7 +105,7 @@ class Lexicon:
             # A word without case has no Latin letter, and so is one token.
             tokens = [word] if word and word == word.upper() == word.lower() else TOKEN.findall(word)
         else:
-            chunk = spell_plainly(STRESS_MARK.sub("", chunk), decimal_comma=self.rules.decimal_comma)
+            chunk = LOOSE_ACCENT.sub("", spell_plainly(chunk, decimal_comma=self.rules.decimal_comma))
             tokens = TOKEN.findall(chunk.translate(self._letters))
         if max(chunk, default="") >= FIRST_UNSPACED:
             tokens = [part for token in tokens for part in re.findall(UNSPACED_LETTER, token)]

@@ -26,8 +26,8 @@ UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGE
 FIRST_UNSPACED = chr(UNSPACED_RANGES[0][0])
 # Without a dictionary, words cannot be told apart in these scripts, so each letter with its marks counts as one.
 UNSPACED_LETTER = rf"[{UNSPACED}][{WORD_MARKS}]*|[^{UNSPACED}]+"
-# Russian textbooks show the stress with an accent, which is no part of the spelling.
-STRESS_MARK = re.compile("(?<=[\u0400-\u04ff])[\N{COMBINING GRAVE ACCENT}\N{COMBINING ACUTE ACCENT}]")
+# A separate accent is part of the spelling only on a Latin letter. On a Russian one, it shows the stress.
+LOOSE_ACCENT = re.compile(f"(?<![{LATIN}\u0300-\u036f])[\u0300-\u036f]+")
 
 _WITHOUT_MARKS = str.maketrans("", "", WORD_MARKS)
 

@@ -75,8 +75,8 @@ def _judge_vague_words(seen: Evidence, may_change: int) -> Verdict:
 
 def _judge_small_change(seen: Evidence, may_change: int) -> Verdict:
     if seen.answers is SAME:
-        # Two short names may well have the same count, so small numbers do not confirm a respelling.
-        is_chance = seen.other_name and seen.counting
+        # In one template, two short names may well have the same count, so that does not confirm a respelling.
+        is_chance = seen.other_name and seen.counting and not seen.vague
         return _decide(merge=(seen.common >= 2 or _is_one_fact(seen)) and not is_chance, review=True)
     if seen.answers is UNKNOWN:
         return _decide(review=seen.common >= 2 and seen.changed <= (0 if seen.vague else 1))

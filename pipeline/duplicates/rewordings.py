@@ -21,7 +21,7 @@ from schemas.tables import REVIEW
 Offer = tuple[int, int, float]
 
 # The overlap that two stems need: for a person's review, and for the wider list that a model can go through.
-REVIEW_OVERLAP, WIDE_OVERLAP = 0.42, 0.2
+REVIEW_OVERLAP, WIDE_OVERLAP = 0.41, 0.2
 # How many earlier rows a row is paired with at most, in each of those lists.
 REVIEW_PAIRS, WIDE_PAIRS = 3, 8
 # An answer that many items have, such as "2", is weaker evidence. Each doubling of them asks this much more overlap.

@@ -45,6 +45,8 @@ SCRIPT_EDITS = {
     "thai_tone": ("th", "ข้าว", "ข่าว", False),
     "hindi_prefix": ("hi", "सुरक्षित", "असुरक्षित", False),
     "tamil_virama": ("ta", "பல்", "பல", False),
+    "ring_for_a_degree": ("ur", "0 \N{COMBINING RING ABOVE}C", "0 C", True),
+    "mean": ("ur", "x\N{COMBINING MACRON}", "x", False),
     "russian_stress": ("ru", "пе\N{COMBINING ACUTE ACCENT}чень", "печень", True),
 }
 
