@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import polars as pl
@@ -22,6 +23,7 @@ from pipeline.cleaning.structure import find_defects
 from pipeline.duplicates import means_same
 from pipeline.project import Project
 from pipeline.sources.rows import make_lists
+from pipeline.tables.shuffle import keeps_order
 from schemas.profile import Profile
 from schemas.tables import LETTERS
 from schemas.vote import Edits
@@ -76,6 +78,10 @@ def apply_edits(rows: pl.DataFrame, items: Sequence[Item], project: Project) -> 
         find_defects(changes, project.profile).verdicts.select("source", "source_id", "reason").iter_rows()
     ):
         faults[places[f"{source}:{source_id}"]] = f"the edits leave a defect: {reason}"
+    # An annotator who writes "A and B" means the letters on their screen, which may have been shuffled.
+    now_points = keeps_order(changes, project.profile) & ~keeps_order(rows[list(places.values())], project.profile)
+    for row in {copy.row for copy in edited if not copy.is_ruled}.intersection(compress(places.values(), now_points)):
+        faults[row] = "an edit names other options by their letters"
     domain = pl.col("subdomain").replace_strict(project.labeller.domains, return_dtype=pl.String)
     changes = changes.filter(pl.Series([row not in faults for row, _ in joined], dtype=pl.Boolean))
     return rows.update(changes.select("id", *Version._fields, domain=domain), on="id", maintain_order="left"), faults

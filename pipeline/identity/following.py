@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from normalization.options import names_other_options, points_upward
+from normalization.options import names_an_option, names_other_options, points_upward
 from pipeline.cleaning.chain import clean_text
 from pipeline.duplicates import group_exact
 from pipeline.identity.fellows import find_fellows
@@ -103,28 +103,33 @@ def _match_texts(left: pl.DataFrame, rows: pl.DataFrame, profile: Profile) -> Su
     taken = [*found.taken_over.values(), *(place for place, _ in found.twins.values())]
     new = rows.filter("is_new", ~pl.col("place").is_in(taken))
     if left.height and new.height:
-        _match_changed_texts(_list_wordings(left, "age"), WordingIndex(_list_wordings(new, "place")), profile, found)
+        index = WordingIndex(_list_wordings(new, "place", profile))
+        _match_changed_texts(_list_wordings(left, "age", profile), index, profile, found)
     return found
 
 
-def _list_wordings(table: pl.DataFrame, place: str) -> list[Wording]:
-    return [Wording(*row) for row in table.select(place, "id", *TEXT).iter_rows()]
+def _depends_on_order(profile: Profile) -> pl.Expr:
+    points = names_other_options(pl.element(), profile) | points_upward(pl.element(), profile)
+    return (pl.col("options").list.eval(points).list.any() | names_an_option(pl.col("question"), profile)).alias(
+        "order"
+    )
+
+
+def _list_wordings(table: pl.DataFrame, place: str, profile: Profile) -> list[Wording]:
+    return [Wording(*row) for row in table.select(place, "id", *TEXT, _depends_on_order(profile)).iter_rows()]
 
 
 def _match_cleaned_texts(left: pl.DataFrame, rows: pl.DataFrame, profile: Profile, found: Successors) -> None:
     both = pl.concat([rows, left.select("age", "id", *TEXT)], how="diagonal").with_columns(row_id="id")
     both = group_exact(both.with_columns(id=pl.int_range(pl.len()).cast(pl.String)), profile).with_columns(id="row_id")
     both = both.filter(any_copy(pl.col("age").is_not_null()), any_copy(pl.col("place").is_not_null()))
-    option = pl.element()
-    points = pl.col("options").list.eval(names_other_options(option, profile) | points_upward(option, profile))
 
     # Rows that can take a copy over, by their text, and the row that serves each text as a twin.
     free: dict[tuple[str, ...], deque[int]] = defaultdict(deque)
     twins: dict[tuple[str, ...], tuple[int, list[str]]] = {}
-    columns = ("item_id", "place", "is_new", "age", "options", points.list.any().alias("points"))
+    columns = ("item_id", "place", "is_new", "age", "options", _depends_on_order(profile))
     for group, place, is_new, age, options, depends_on_order in both.select(columns).iter_rows():
         text = (group, *options)
-        # "Both A and B" means something else in another order.
         any_order = text if depends_on_order else (group,)
         if place is not None:
             twins.setdefault(any_order, (place, options))
@@ -142,11 +147,8 @@ def _match_changed_texts(left: list[Wording], index: WordingIndex, profile: Prof
     clutter, taken = ClutterCheck(profile), set(found.taken_over.values())
     for old in left:
         candidates = index.propose(old)
-        placed = (
-            (new, clutter.place_options(old.question, old.options, new.question, new.options)) for new in candidates
-        )
-        stripped = [(new.place, positions) for new, positions in placed if positions]
-        free = [place for place, positions in stripped if place not in taken and None not in positions]
+        stripped = [(new.place, positions) for new in candidates if (positions := _place_options(old, new, clutter))]
+        free = [place for place, positions in stripped if place not in taken and positions == [*range(len(positions))]]
         if free:
             found.taken_over[old.place] = free[0]
             taken.add(free[0])
@@ -156,6 +158,12 @@ def _match_changed_texts(left: list[Wording], index: WordingIndex, profile: Prof
             found.reworded[old.place] = reworded.place
     # A row that is one copy with less clutter is not also the rewording of its neighbour.
     found.reworded = {age: place for age, place in found.reworded.items() if place not in taken}
+
+
+def _place_options(old: Wording, new: Wording, clutter: ClutterCheck) -> Positions | None:
+    positions = clutter.place_options(old.question, old.options, new.question, new.options)
+    is_in_order = positions and positions[: len(new.options)] == [*range(len(new.options))]
+    return positions if is_in_order or not new.depends_on_order else None
 
 
 def _list_present(rows: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:

@@ -22,6 +22,8 @@ class Wording:
     id: str
     question: str
     options: list[str]
+    # Whether another order of its options would change their meaning, as with "both A and B".
+    depends_on_order: bool
 
     @property
     def words(self) -> set[str]:

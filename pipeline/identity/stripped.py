@@ -35,19 +35,26 @@ class ClutterCheck:
         self, old_stem: str, old_options: Sequence[str], stem: str, options: Sequence[str]
     ) -> list[int | None] | None:
         """Return where each old option is now, or None if the question has lost more than clutter."""
-        extra = old_options[len(options) :]
-        if len(options) > len(old_options) or not all(map(self._is_note, extra)):
+        if len(options) > len(old_options) or not self.is_stripped(old_stem, stem):
             return None
-        pairs = zip(old_options, options, strict=False)
-        if self.is_stripped(old_stem, stem) and all(self.is_stripped(*pair, last_lines=True) for pair in pairs):
-            return [*range(len(options)), *(None for _ in extra)]
-        return None
+        places: list[int | None] = []
+        for at, old in enumerate(old_options):
+            # Its own place is the likeliest.
+            free = sorted(set(range(len(options))).difference(places), key=lambda place: place != at)
+            places.append(
+                next((place for place in free if self.is_stripped(old, options[place], last_lines=True)), None)
+            )
+            if places[-1] is None and not self._is_note(old):
+                return None
+        return places if len(places) - places.count(None) == len(options) else None
 
     def is_stripped(self, old: str, new: str, *, last_lines: bool = False) -> bool:
         """Return whether `new` is `old` without clutter.
 
         With `last_lines`, any lines may have gone from the end, as when the next heading was read as an option's.
         """
+        if old == new:
+            return True
         wanted = " ".join(new.split()).rstrip(STOPS + " ")
         whole = [" ".join(line.split()) for line in old.splitlines() if line.strip()]
         for lines in (whole, [line for line in whole if line in new or not self._is_note(line)]):

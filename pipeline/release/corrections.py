@@ -23,6 +23,7 @@ from pipeline.release.identity import read_released
 from pipeline.tables.groups import is_among, remove_items
 from pipeline.tables.receipts import scan_table
 from pipeline.tables.result import ROW_ID, Result
+from pipeline.tables.shuffle import keep_released_order
 from schemas.corrections import Correction, Corrections
 from schemas.errors import UserError, suggest
 from schemas.ledger import Outcome, Reason
@@ -106,7 +107,7 @@ def _fix_items(items: pl.DataFrame, corrections: Sequence[Correction], project: 
     fixed = clean_text(pl.DataFrame(rows, schema=items.schema), project.profile)
     for id_, reason in find_defects(fixed, project.profile).verdicts.select("item_id", "reason").rows():
         raise _refuse(id_, f"the corrected item would be unusable. {Reason(reason).meaning}")
-    return fixed
+    return keep_released_order(items, fixed, project.profile, project.settings.seed)
 
 
 def _fix_text(row: Row, correction: Correction, profile: Profile) -> None:

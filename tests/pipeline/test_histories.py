@@ -1,11 +1,13 @@
 """Whatever a project goes through, its promises hold after every build.
 
 Annotators and the adjudicator are never wrong here, and sources sometimes wrong.
+A PDF that is saved again gives its rows other ids and the same text, as `switch_id_column` does.
 HISTORIES=200 runs that many histories, each a long one.
 """
 
 import json
 import os
+import re
 import tempfile
 from dataclasses import dataclass, replace
 from itertools import count
@@ -17,6 +19,8 @@ from hypothesis import strategies as st
 from pipeline.annotation.store.connection import open_store
 from pipeline.annotation.voting import cast_vote
 from pipeline.commands.explain import format_story, trace_item
+from pipeline.release.identity import bind_release
+from pipeline.tables.receipts import scan_table
 from schemas.ledger import DISPUTES
 from schemas.vote import CastVote
 from tests.projects import ANNOTATORS, Trial, make_sum
@@ -28,7 +32,7 @@ LONG_RUN = int(os.environ.get("HISTORIES", 0))
 
 
 def read_number(question):
-    return (int(question.split()[0]) - 40) // 3
+    return (int(re.search(r"\d+", question)[0]) - 40) // 3
 
 
 def name_answer(number, position=RIGHT):
@@ -43,12 +47,20 @@ class Row:
     turned: int = 0
     spaces: int = 0
     subject: str = "Mathematics"
+    has_id: bool = True
 
-    def spell(self):
+    def spell(self, cluttered):
+        """If `cluttered`, the row is as a poor reader gives it, with a heading and a key line."""
         row = make_sum(self.number, id=self.id, subject=self.subject)
         options = row["options"][self.turned :] + row["options"][: self.turned]
         answer = self.key and "ABCD"[(self.key - self.turned) % 4]
-        return row | {"question": row["question"] + " " * self.spaces, "options": options, "answer": answer}
+        question = "باب اول\n" * cluttered + row["question"] + "\nجواب: ب" * cluttered + " " * self.spaces
+        return row | {
+            "id": self.id if self.has_id else None,
+            "question": question,
+            "options": options,
+            "answer": answer,
+        }
 
 
 class History:
@@ -57,13 +69,13 @@ class History:
     def __init__(self, folder, random):
         self.trial, self.random, self.names = Trial(folder), random, (f"s{n}" for n in count())
         self.sources, self.verify = {}, set()
-        self.promised, self.assigned, self.voted, self.weighed = {}, [], set(), set()
+        self.cluttered = random.random() < 0.6
+        # Published ids with their question and split, and each question's id in the last build.
+        self.promised, self.ids = {}, {}
+        # By question: its latest second vote, and the keys that lay before the adjudicator.
+        self.assigned, self.voted, self.weighed = [], {}, {}
         for _ in range(2):
             self.add_source()
-
-    @property
-    def rows(self):
-        return {f"{name}:{row.id}": row for name, rows in self.sources.items() for row in rows}
 
     def pick_source(self):
         return self.random.choice(list(self.sources))
@@ -95,6 +107,17 @@ class History:
         kept = self.random.sample(rows, max(1, len(rows) - self.random.randrange(2)))
         self.sources[name] = [replace(row, id=at) for at, row in enumerate(kept)]
 
+    def switch_id_column(self):
+        rows = self.sources[name := self.pick_source()]
+        self.sources[name] = [replace(row, has_id=not row.has_id) for row in rows]
+
+    def improve_reader(self):
+        self.cluttered = False
+
+    def publish(self):
+        bind_release(self.trial.project)
+        self.promised |= {id_: (read_number(one["question"]), one["split"]) for id_, one in self.trial.items.items()}
+
     def rescrape(self):
         self.rewrite(lambda row: replace(row, spaces=1 - row.spaces))
 
@@ -112,22 +135,23 @@ class History:
 
     def vote(self):
         with open_store(self.trial.project, write=True) as store:
-            seats = store.execute("SELECT copy, ticket, question, options FROM assignments").fetchall()
-            for copy, ticket, question, options in seats:
+            seats = store.execute("SELECT ticket, question, options FROM assignments").fetchall()
+            for ticket, question, options in seats:
                 number = read_number(question)
                 choice = "ABCD"[json.loads(options).index(name_answer(number))]
                 doubt = self.random.choice([{}, {}, {}, {"choice": "unsure"}, {"flag": "ambiguous"}])
                 for person, vote in (("amna", {}), ("bilal", doubt)):
                     cast = CastVote(ticket=ticket, revision=1, **{"choice": choice} | vote)
                     cast_vote(store, self.trial.project, person, cast)
-                (self.voted.discard if "choice" in doubt else self.voted.add)((copy, number))
+                self.voted[number] = doubt
 
     def adjudicate(self):
         for copy, fate in self.trial.fates.items():
             if fate in DISPUTES:
                 number = self.built[copy].number
                 self.trial.settle(copy, name_answer(number))
-                self.weighed |= {name_claim(row) for row in self.built.values() if row.number == number}
+                seen = {row.key for row in self.built.values() if row.number == number}
+                self.weighed[number] = seen
 
     def decide_pairs(self):
         for a, row in self.built.items():
@@ -136,19 +160,41 @@ class History:
                 self.trial.decide(a, b, same=row.number == self.built[b].number)
 
     def build(self):
-        trial, self.built = self.trial, self.rows
-        trial.write(SETTINGS, self.verify, **{name: map(Row.spell, rows) for name, rows in self.sources.items()})
-        trial.build()
+        trial = self.trial
+        spelt = {name: [row.spell(self.cluttered) for row in rows] for name, rows in self.sources.items()}
+        trial.write(SETTINGS, self.verify, **spelt).build()
+        row_ids = scan_table(trial.project, "collect").collect()["id"]
+        self.built = dict(zip(row_ids, (row for rows in self.sources.values() for row in rows), strict=True))
         self.check_ledger(trial.ledger, trial.items)
         self.check_keys(trial.items)
-        for id_, item in trial.items.items():
-            now = read_number(item["question"]), item["split"]
-            assert self.promised.setdefault(id_, now) == now
-        assert len({number for number, _ in self.promised.values()}) == len(self.promised), "a question has two ids"
-        assigned = trial.query("SELECT * FROM assignments ORDER BY rowid")
+        self.check_ids(trial.items)
+        self.check_work(trial.fates)
+        assert trial.build() == []
+
+    def check_ids(self, items):
+        ids = {read_number(item["question"]): id_ for id_, item in items.items()}
+        assert len(ids) == len(items), "a question is released twice"
+        published = {number: id_ for id_, (number, _) in self.promised.items()}
+        for number, id_ in ids.items():
+            assert published.get(number, id_) == self.ids.get(number, id_) == id_
+            assert self.promised.get(id_) in (None, (number, items[id_]["split"]))
+        self.ids = ids
+
+    def check_work(self, fates):
+        """No vote or ruling is lost: no question is assigned twice, and none that people have settled waits again."""
+        assigned = self.trial.query("SELECT copy, batch, first, second, ticket FROM assignments ORDER BY rowid")
         assert assigned[: len(self.assigned)] == self.assigned
         self.assigned = assigned
-        assert trial.build() == []
+        numbers = [read_number(question) for (question,) in self.trial.query("SELECT question FROM assignments")]
+        assert len(set(numbers)) == len(numbers)
+        for copy, fate in fates.items():
+            number = self.built[copy].number
+            assert fate != "source_changed"
+            if number in self.voted or number in self.weighed:
+                assert fate not in ("awaiting_votes", "over_cap")
+            keys = {row.key for row in self.built.values() if row.number == number}
+            if number in self.weighed and keys & {WRONG} <= self.weighed[number]:
+                assert fate not in DISPUTES
 
     def check_ledger(self, ledger, items):
         assert self.trial.count_ledger_rows() == len(self.built) and ledger.keys() == self.built.keys()
@@ -163,12 +209,13 @@ class History:
             copies = {copy: row for copy, row in self.built.items() if row.number == number}
             trusted = [row for copy, row in copies.items() if row.key and copy.split(":")[0] not in self.verify]
             if item["answer"] == name_answer(number):
-                assert {name_claim(row) for row in trusted if row.key == WRONG} <= self.weighed, "a key was ignored"
+                assert {row.key for row in trusted} & {WRONG} <= self.weighed.get(number, set()), "a key was ignored"
+                assert "flag" not in self.voted.get(number, {}) or number in self.weighed
             else:
                 # Nothing can catch a wrong key that nothing contradicts.
                 assert item["answer"] == name_answer(number, WRONG)
                 assert {row.key for row in trusted} == {WRONG}
-                assert not self.voted & {(copy, number) for copy in copies}
+                assert "choice" in self.voted.get(number, {"choice": None}) and number not in self.weighed
 
     def rebuild_from_state(self):
         trial = self.trial
@@ -179,14 +226,11 @@ class History:
         assert format_story(trace_item(trial.project, self.random.choice(list(self.built))))
 
 
-def name_claim(row):
-    return row.number, row.turned, row.spaces, row.key
-
-
-PEOPLE = (History.vote, History.adjudicate, History.decide_pairs)
+PEOPLE = (History.vote, History.adjudicate, History.decide_pairs, History.publish)
 CHANGES = (
     *(History.add_source, History.remove_source, History.reorder_sources, History.rename_source, History.renumber),
     *(History.rescrape, History.reorder_options, History.rekey, History.relabel, History.switch_verify),
+    *(History.switch_id_column, History.improve_reader),
 )
 
 
@@ -198,7 +242,7 @@ def test_promises_hold_after_every_build(random):
         history = History(Path(folder), random)
         history.build()
         for _ in range(8 if LONG_RUN else 3):
-            for change in random.sample(PEOPLE, random.randint(0, 2)) + random.choices(CHANGES, k=random.randint(1, 3)):
+            for change in random.sample(PEOPLE, random.randint(1, 3)) + random.choices(CHANGES, k=random.randint(1, 3)):
                 change(history)
             history.build()
             if LONG_RUN and random.random() < 0.3:

@@ -37,6 +37,7 @@ BALLOTS = {
     "edits_differ": ((edit(options={"A": "1"}), edit(options={"A": "2"})), "edit_conflict"),
     "edit_changes_the_answer": ((edit(options={"B": "-5"}),) * 2, "edit_conflict"),
     "edit_repeats_an_option": ((edit(options={"A": "1", "C": "1"}),) * 2, "edit_conflict"),
+    "edit_names_letters": ((edit(options={"D": "A اور B دونوں"}),) * 2, "edit_conflict"),
     "subdomain_edit": ((edit(subdomain="Everyday Science"), "B"), "released"),
     "subdomain_edit_to_nowhere": ((edit(subdomain="zzz"), "B"), "edit_conflict"),
 }
