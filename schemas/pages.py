@@ -54,7 +54,7 @@ and put any words that come before the first label in its text. Set runs_on if t
 Sections
 - Use one section for the page, and begin another only where a new paper begins, or where a passage begins or \
 stops applying.
-- Copy subject and level from a header on this page only; never infer them from the questions.
+- Copy subject, level and variant from a header on this page only; never infer them from the questions.
 - A passage, poem or table that questions share goes once in the passage of their section, even if the questions \
 are on the next page.
 - Leave out essay and short-answer questions. A page with no multiple-choice questions has no sections."""

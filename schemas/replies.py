@@ -16,6 +16,14 @@ ANSWERS_SHOWN = (
 )
 
 
+class _Extended(BaseModel):
+    @model_validator(mode="before")
+    @classmethod
+    def allow_older_replies(cls, fields: Any) -> Any:
+        """A model must give these fields, so they have no default. But the replies of format 1 lack them."""
+        return {"answers_shown": None, "variant": None} | fields if isinstance(fields, dict) else fields
+
+
 class Classification(BaseModel):
     """What kind of page it is."""
 
@@ -44,29 +52,24 @@ class Question(BaseModel):
     legible: bool
 
 
-class Section(BaseModel):
+class Section(_Extended):
     """Questions that share a header or a passage."""
 
     starts_paper: bool = Field(description="It begins under the title of a paper, not just a running header.")
     subject: str | None = Field(description=SUBJECT)
     level: str | None = Field(description=LEVEL)
+    variant: str | None = Field(description="The words that name the paper's variant or booklet, with its number.")
     earlier_passage: bool = Field(description="Its questions are about a passage that began on an earlier page.")
     passage: str | None = Field(description="As much of the shared passage as is on this page.")
     passage_until: int | None = Field(description="The last question about the passage, if the page says which.")
     questions: list[Question]
 
 
-class Transcript(BaseModel):
+class Transcript(_Extended):
     """The questions on one page."""
 
     sections: list[Section]
     answers_shown: Literal["none", "typeset", "other"] | None = Field(description=ANSWERS_SHOWN)
-
-    @model_validator(mode="before")
-    @classmethod
-    def allow_older_replies(cls, fields: Any) -> Any:
-        """A model must give `answers_shown`, but the replies of format 1 lack it."""
-        return {"answers_shown": None} | fields if isinstance(fields, dict) else fields
 
 
 class KeyEntry(BaseModel):

@@ -39,7 +39,9 @@ Waiting = dict[int, tuple[Reason, str]]
 class ModelFallback:
     """One stage's questions to the model about the lines of its documents."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, task: str) -> None:
+        """`task` is BANK_LINES or PDF_LINES."""
+        self._task = task
         self.project, self._model = project, find_model(project)
         self._jobs: dict[str, Job] = {}
         self._delayed: dict[str, tuple[Reason, str]] = {}
@@ -109,7 +111,7 @@ class ModelFallback:
 
     def forget_faults(self) -> int:
         """Have the next build ask again about the excerpts on which the model failed. Gives their number."""
-        if not fingerprint_line_replies(self.project):
+        if not fingerprint_line_replies(self.project, self._task):
             return 0
         with self._open({}) as work:
             failed = sum(work.find_fault(key) is not None for key in work.list_keys())
@@ -118,13 +120,13 @@ class ModelFallback:
 
     def _look_up(self, jobs: dict[str, Job]) -> tuple[dict[str, PointedLines | None], set[str]]:
         """The reply for each job, and the keys that a model should still be asked about."""
-        if not fingerprint_line_replies(self.project):
+        if not fingerprint_line_replies(self.project, self._task):
             return dict.fromkeys(jobs), set(jobs)
         with self._open(jobs) as work:
             return {key: work.find(key) for key in jobs}, {key for key in jobs if work.write_job(key)}
 
     def _open(self, jobs: dict[str, Job]) -> AbstractContextManager[StoredWork[PointedLines]]:
-        return open_stored_work(self.project, self._model, "lines", PointedLines, jobs.__getitem__)
+        return open_stored_work(self.project, self._model, self._task, PointedLines, jobs.__getitem__)
 
     def _write_job(self, excerpt: Excerpt, location: str) -> Job:
         profile = self.project.profile

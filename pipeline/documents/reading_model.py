@@ -11,6 +11,9 @@ from pipeline.project import Project
 from pipeline.util.files import write_json
 from schemas.errors import UserError
 
+# The names under which the replies about lines are stored. Each belongs to one stage.
+BANK_LINES, PDF_LINES = "banklines", "pdflines"
+
 
 def find_model(project: Project) -> Model:
     """The model that the project's [ocr] names, or else the one that it began with."""
@@ -34,9 +37,9 @@ def pin_model(project: Project) -> None:
         write_json(pin, {"model": project.settings.ocr.model})
 
 
-def fingerprint_line_replies(project: Project) -> object:
+def fingerprint_line_replies(project: Project, task: str) -> object:
     """Changes when a reply about the lines of a document is stored."""
-    files = sorted((project.state / "models" / "lines").glob("*.sqlite"))
+    files = sorted((project.state / "models" / task).glob("*.sqlite"))
     return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 

@@ -41,6 +41,8 @@ class PageQuestion:
     is_transcribed: bool = False
     marked: list[int] = field(default_factory=list)
     key_evidence: str | None = None
+    # Whether its text layer shows or hints at a key, even an unreadable one.
+    shows_key: bool = False
     needs_figure: bool = False
     runs_on: bool = False
     last_page: int = 0
@@ -90,6 +92,7 @@ class Assembler:
         self._open: PageQuestion | None = None
         self._subject: str | None = None
         self._level: str | None = None
+        self._variant: str | None = None
         self._passage: str | None = None
         self._passage_until = 0
         self._stretch, self._from_top, self._after_unread = 0, True, False
@@ -150,6 +153,7 @@ class Assembler:
                 self._close()
                 self._stretch, self._from_top, self._passage = self._stretch + 1, True, None
                 self._subject, self._level = self._keep_cover(section)
+            self._variant = section.variant or (None if section.starts_paper else self._variant)
             self._take_header(section.subject, section.level)
             carried = self._passage
             shared = self._take_passage(section)
@@ -161,7 +165,7 @@ class Assembler:
                 value = read_number(question.number)
                 covered = value is not None and 1 < value <= self._passage_until
                 self._open = draft = self._begin(page, shared or (carried if covered else None))
-                draft.number, draft.heading = question.number, section.subject
+                draft.number, draft.heading = question.number, self._variant
                 _extend(draft, question, page.page)
                 if question.continued:
                     draft.stop(Reason.UNREADABLE_QUESTION, "it begins on an earlier page, where it was not found")
@@ -206,6 +210,7 @@ class Assembler:
 
     def _pass_unread(self, number: int) -> None:
         self._close(f"page {number} has not been read")
+        self._variant = None
         self._stretch, self._from_top, self._after_unread = self._stretch + 1, False, True
         if self._is_passage_unused():
             # The rest of it may be on that page.
@@ -241,7 +246,7 @@ def _extend(draft: PageQuestion, part: Question, page: int) -> None:
     if not isinstance(part, ParsedQuestion):
         draft.is_transcribed = True
         return
-    draft.marked, draft.key_evidence = part.marked, part.key_evidence
+    draft.marked, draft.key_evidence, draft.shows_key = part.marked, part.key_evidence, part.shows_key
     draft.heading, draft.last_page = part.heading, part.last_page
     if part.reason:
         draft.stop(part.reason, part.doubt or "")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pipeline.documents.reading_model import fingerprint_line_replies
+from pipeline.documents.reading_model import PDF_LINES, fingerprint_line_replies
 from pipeline.models.model import Model
 from pipeline.project import Project
 from pipeline.util.files import digest_path, digest_value
@@ -56,7 +56,7 @@ def fingerprint_classifications(project: Project) -> str:
 
 def fingerprint_replies(project: Project) -> str:
     """Changes when any reply about a page is stored or set aside."""
-    return digest_value([_list_replies(project, "*.json"), fingerprint_line_replies(project)])
+    return digest_value([_list_replies(project, "*.json"), fingerprint_line_replies(project, PDF_LINES)])
 
 
 def _list_replies(project: Project, pattern: str) -> str:

@@ -108,15 +108,15 @@ class PaperReader:
     def _hold_unkeyed(self, drafts: list[PageQuestion], keys_unread: Unanswered) -> None:
         """Hold the questions whose key may be on a page that has not been read yet, or that a mark may overrule."""
         is_first = self._paper.source.answer == "first"
-        waiting = {page.page: keys_unread[page.read_as] for page in self._pages if page.read_as in keys_unread}
+        waiting = {page.page: keys_unread[str(page.read_as)] for page in self._pages if page.read_as in keys_unread}
         lists = [waiting[page] for page in waiting if page not in self.transcripts]
-        lists += [keys_unread[page.read_as] for page in self._paper.key_pages if page.read_as in keys_unread]
+        lists += [keys_unread[str(page.read_as)] for page in self._paper.key_pages if page.read_as in keys_unread]
         for draft in (draft for draft in drafts if draft.options and not draft.has_own_key):
             pages = range(draft.page.page, draft.last_page + 1)
             causes = [waiting[page] for page in pages if page in waiting] + lists * is_first
             if causes:
                 draft.stop(causes[0][0], f"its key has not been read, as {causes[0][1]}")
-            elif is_first and draft.is_transcribed and any(map(self._is_marked, pages)):
+            elif is_first and draft.is_transcribed and (draft.shows_key or any(map(self._is_marked, pages))):
                 draft.stop(Reason.UNCLEAR_KEY, "its page marks answers, so the first option may not be the right one")
 
     def _is_marked(self, page: int) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 import polars as pl
 
 from pipeline.documents.model_fallback import ModelFallback
-from pipeline.documents.reading_model import find_model, fingerprint_line_replies
+from pipeline.documents.reading_model import PDF_LINES, find_model, fingerprint_line_replies
 from pipeline.pages.asking import Asked, ask_about
 from pipeline.pages.page import Page, group_documents
 from pipeline.pages.paper_reader import prints_keys
@@ -69,9 +69,9 @@ def extract_pages(pages: list[Page], project: Project, *, pay: bool) -> tuple[pl
 
 def _settle_text(papers: list[Paper], project: Project, asked: Asked, *, pay: bool) -> None:
     """Let a model point out the questions in the text that the parser could not settle."""
-    counts, fallback = {paper: paper.count_unsettled() for paper in papers}, ModelFallback(project)
+    counts, fallback = {paper: paper.count_unsettled() for paper in papers}, ModelFallback(project, PDF_LINES)
     papers = [paper for paper in papers if counts[paper]]
-    if papers and not (find_model(project).can_be_asked or fingerprint_line_replies(project)):
+    if papers and not (find_model(project).can_be_asked or fingerprint_line_replies(project, PDF_LINES)):
         pages, key = phrase_count(sum(counts.values()), "page"), find_model(project).key_variable
         asked.notes.append(f"With {key} set, a build would ask a model about the unsettled text on {pages}.")
         return

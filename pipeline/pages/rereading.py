@@ -6,6 +6,7 @@ from typing import get_args
 import polars as pl
 
 from pipeline.documents.model_fallback import ModelFallback
+from pipeline.documents.reading_model import BANK_LINES, PDF_LINES
 from pipeline.pages.stored_replies import ReplyStore, Task
 from pipeline.project import Project, lock_project
 from pipeline.tables.receipts import scan_table
@@ -26,10 +27,11 @@ def reopen_pages(project: Project, document: str | None, numbers: Collection[int
             if len(paths := named["path"].unique().sort()) > 1:
                 raise UserError(f'{len(paths)} files are named "{document}"; give the path of one, such as {paths[0]}.')
             pages = named.filter(pl.col("page").is_in(list(numbers))) if numbers else named
-        store, reopened = ReplyStore(project), set()
+        store, reopened = ReplyStore(project), set[str]()
         stores = [store, store.fallback] if store.fallback else [store]
         for key in pages["read_as"].drop_nulls().unique():
             for task in get_args(Task):
                 if document or all(one.read(task, key).reply is None for one in stores):
                     reopened.update(key for one in stores if one.set_aside(task, key))
-        return len(reopened) + (0 if document else ModelFallback(project).forget_faults())
+        tasks = () if document else (BANK_LINES, PDF_LINES)
+        return len(reopened) + sum(ModelFallback(project, task).forget_faults() for task in tasks)

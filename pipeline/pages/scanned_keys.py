@@ -97,11 +97,11 @@ def add_key_lines(drafts: Sequence[PageQuestion], pages: dict[int, list[AgreedKe
     for page, groups in pages.items():
         own = [drafts[place] for place in by_page[page]]
         before = [drafts[place] for place in by_page[page - 1][-1:]]
-        for number, key in (entry for group in groups if not group.is_list for entry in group.keys.items()):
+        for number, text in (entry for group in groups if not group.is_list for entry in group.keys.items()):
             # A key line with no number opens its page, and ends the last question of the page before.
             named = [draft for draft in before + own if draft.value == number] if number else before
             if len(named) == 1 and all(draft.value for draft in before + own if draft.options):
-                found.append((named[0], key))
+                found.append((named[0], text))
             else:
                 for draft in (draft for draft in named + own if draft.is_transcribed and not draft.has_own_key):
                     draft.stop(Reason.UNCLEAR_KEY, "it is unclear which key line on its page is its own")

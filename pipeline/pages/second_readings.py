@@ -32,9 +32,14 @@ def settle_doubts(
         is_doubtful = draft.reason in DOUBTS or (draft.needs_figure and not draft.reason)
         # A question from a scan may end on a page that has a layer.
         if reading and (is_doubtful or (draft.is_transcribed and not draft.reason)):
-            place = {name: getattr(draft, name) for name in ("stretch", "from_top", "subject", "level", "heading")}
+            place = {
+                name: getattr(draft, name)
+                for name in ("stretch", "from_top", "subject", "level", "heading", "shows_key")
+            }
             marked = _move_marks(draft, reading, alphabets)
             settled.append(replace(reading, **place, marked=marked, key_evidence=draft.key_evidence))
+            if NO_OPTION in marked:
+                settled[-1].stop(Reason.UNCLEAR_KEY, "its key names none of the options that the model read")
         elif draft.page.page not in pages or not is_doubtful:
             settled.append(draft)
         elif draft.options:

@@ -26,6 +26,7 @@ class ParsedQuestion(Question):
     opens_paper: bool = False
     marked: list[int] = []
     key_evidence: str | None = None
+    shows_key: bool = False
     reason: Reason | None = None
     doubt: str | None = None
 
@@ -63,6 +64,7 @@ class ParsedPage(BaseModel):
                 starts_paper=False,
                 subject=question.heading if question.opens_paper else None,
                 level=question.heading if question.opens_paper else None,
+                variant=None,
                 earlier_passage=False,
                 passage=question.passage,
                 passage_until=None,
@@ -70,7 +72,7 @@ class ParsedPage(BaseModel):
             )
             for question in self.questions
         ]
-        return Transcript.model_construct(sections=sections)
+        return Transcript.model_construct(sections=sections, answers_shown=None)
 
 
 def share_out(
@@ -150,6 +152,7 @@ def _make_question(found: FoundQuestion, last_page: int, gap: int | None, *, ope
         opens_paper=opens_paper,
         marked=[] if gap else found.marked,
         key_evidence=None if gap else found.key_evidence,
+        shows_key=found.shows_key,
         reason=reason,
         doubt=doubt,
     )

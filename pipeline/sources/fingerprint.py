@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
 
-from pipeline.documents.reading_model import find_model, fingerprint_line_replies
+from pipeline.documents.reading_model import BANK_LINES, find_model, fingerprint_line_replies
 from pipeline.project import Project
 from pipeline.sources.registry import locate_adapter
 from pipeline.util.files import digest_path, digest_value, list_files
@@ -34,7 +34,7 @@ def fingerprint_reading_model(project: Project) -> object:
 def fingerprint_fetched(project: Project) -> object:
     """The state of the stored pages and Hub downloads."""
     fetched = [_stamp(list_files(project.state / name, project.folder)) for name in ("web", "hub")]
-    return fetched, fingerprint_line_replies(project)
+    return fetched, fingerprint_line_replies(project, BANK_LINES)
 
 
 def _digest_named_files(entry: SourceEntry, project: Project) -> object:

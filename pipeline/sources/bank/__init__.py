@@ -16,6 +16,7 @@ from pipeline.documents.formats import read_lines
 from pipeline.documents.lines import Line
 from pipeline.documents.model_fallback import ModelFallback
 from pipeline.documents.parser import parse_document
+from pipeline.documents.reading_model import BANK_LINES
 from pipeline.project import Project
 from pipeline.sources import table
 from pipeline.sources.bank import gift
@@ -61,7 +62,7 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
         if len(files) != 1:
             raise UserError("`keys` gives the keys of one document; let `path` name that document, and not a folder.")
 
-    fallback = ModelFallback(project)
+    fallback = ModelFallback(project, BANK_LINES)
 
     def read_one(path: Path, name: str) -> pl.DataFrame:
         suffix = path.suffix.lower()

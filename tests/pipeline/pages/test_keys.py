@@ -65,6 +65,15 @@ def test_a_scanned_list_counts_where_two_readings_agree(papers, reader, claude, 
     assert papers.read() == [] and reader.calls.count(("keys", 2)) == 2 and ("extract", 2) not in reader.calls
 
 
+def test_a_scanned_paper_takes_the_list_of_its_own_variant(papers, reader, claude):
+    papers.add("a.pdf", 1, 2)
+    reader.script["extract", 1] = [transcript(*map(question, (1, 2, 3)), variant="Variant 2")]
+    reader.script["classify", 2] = [kind("answer_key")]
+    script_keys(reader, 2, [group("AAA", "Variant 1"), group("BAD", "Variant 2")])
+
+    assert list_keys(papers) == {"1": 1, "2": 0, "3": 3}
+
+
 def test_lists_and_questions_meet_across_scans_and_layers(papers, reader, claude):
     papers.configure("kazakh").add("a.pdf", PAPER, 2)
     papers.add("b.pdf", 1, "Ответы\n1. C\n2. C\n3. A")

@@ -16,8 +16,9 @@ MAX_LATIN_1 = 0.4
 # Ten times a dense page.
 MAX_CHARACTERS = 50_000
 # The scripts whose letters keep their shape and order on the page, by how Unicode's names for them begin.
-SCRIPTS = ("LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "GEORGIAN", "ETHIOPIC", "HANGUL", "HIRAGANA", "KATAKANA", "CJK")
-SCRIPTS += ("IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH", "MATHEMATICAL", "MODIFIER", "SUPERSCRIPT", "CARON")
+SCRIPTS: tuple[str, ...] = ("LATIN", "CYRILLIC", "GREEK", "ARMENIAN", "GEORGIAN", "ETHIOPIC", "HANGUL", "CJK")
+SCRIPTS += ("HIRAGANA", "KATAKANA", "IDEOGRAPHIC", "FULLWIDTH", "HALFWIDTH")
+SCRIPTS += ("MATHEMATICAL", "MODIFIER", "SUPERSCRIPT", "CARON")
 # No living language writes "ƣ". Word puts it for the Vietnamese "ư", and such layers lose other letters too.
 WRONG_LETTERS = set("ƣƢ")
 # Fonts from before Unicode, which draw Hindi, Bengali, Urdu, Vietnamese and more in the places of other letters.
