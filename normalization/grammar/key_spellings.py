@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from normalization.grammar.alphabets import fold_label
 from normalization.grammar.option_labels import LabelGrammar
-from normalization.grammar.option_texts import drop_invisible
+from normalization.grammar.option_texts import MAX_CLEANED_CHARS, drop_invisible
 from normalization.rules import any_pattern
 
 # No list of labels is longer.
@@ -84,7 +84,7 @@ class KeyGrammar:
         "B) Кения, D) Чад" is one label with a long text, or [("b", "Кения"), ("d", "Чад")].
         """
         first = self.labels.match(key, slips=True)
-        if not first or first.end == len(key):
+        if not first or first.end == len(key) or len(key) > MAX_CLEANED_CHARS:
             return []
         text = key[first.end :]
         readings = [[(first.name, text)]]

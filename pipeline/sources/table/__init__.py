@@ -21,7 +21,7 @@ from pipeline.sources.table.columns import read_sheet
 from pipeline.sources.table.grid import read_delimited, read_grid
 from pipeline.sources.table.javascript import list_literals
 from pipeline.sources.table.key_columns import read_keys
-from pipeline.sources.table.records import read_json, read_json_lines, read_parquet, read_values
+from pipeline.sources.table.records import read_json, read_json_lines, read_parquet, read_script
 from pipeline.sources.table.settings import TableSource
 from pipeline.sources.table.sheet import Sheet
 from pipeline.util.terminal import say
@@ -125,11 +125,7 @@ def _open(path: Path, source: TableSource, grammar: LabelGrammar) -> dict[str, S
 
             return {"": read_json(read_text(path, source.encoding), source.columns.question, read_lists)}
         case suffix if suffix in SCRIPTS:
-            literals = [each for each in list_literals(read_text(path, source.encoding)) if each]
-            # Each literal is wrapped, so that the code's other objects do not count as questions beside the real ones.
-            return {
-                "": read_values({f"#{place}": each for place, each in enumerate(literals)}, source.columns.question)
-            }
+            return {"": read_script(read_text(path, source.encoding), source.columns.question)}
         case ".jsonl" | ".ndjson":
             return {"": read_json_lines(path, source.encoding, source.columns.question)}
         # Excel saves "Unicode Text" as .txt.

@@ -15,11 +15,11 @@ CODE = Unreadable("is code, which is never run; write it as plain text.")
 TOKEN = re.compile(
     r"""\s+|//[^\n]*|/\*.*?(?:\*/|\Z)|(
         "(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?|`(?:[^`\\]|\\.)*+`?
-        |-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\w$])|[\w$]+|.)""",
+        |-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?(?![\w$])|[\w$]+|.)""",
     re.DOTALL | re.VERBOSE,
 )
 ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
-NUMBER = re.compile(r"-?[\d.]*\d\.?(?:[eE][-+]?\d+)?")
+NUMBER = re.compile(r"-?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
 WORDS = {"true": True, "false": False, "null": None, "undefined": None}
 QUOTES, OPENERS, CLOSERS = "\"'`", ("(", "[", "{"), (")", "]", "}", "")
 # A bracket after one of these begins a value. Any other begins a block of code or an index.

@@ -1,8 +1,8 @@
-"""Read JSON, JSON Lines and Parquet. Numbers stay as typed: 1.50 is not 1.5."""
+"""Read JSON, JSON Lines, JavaScript and Parquet. Numbers stay as typed: 1.50 is not 1.5."""
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -10,15 +10,14 @@ from typing import Any
 
 import polars as pl
 
-from pipeline.sources.table.column_names import fold, list_names, pick, split_name
-from pipeline.sources.table.guessing import guess_options
+from pipeline.sources.table.javascript import list_literals
+from pipeline.sources.table.nested import list_records
 from pipeline.sources.table.sheet import TOO_DEEP, Block, Cells, Sheet, Unreadable
 from pipeline.util import limits
 from pipeline.util.text_files import read_text
 from schemas.errors import FileError
 from schemas.ledger import Reason
 
-INHERITED = ("passage", "subject", "level", "language")
 SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # The JSON that polars is known to read as Python's parser does. It would rewrite other numbers.
@@ -62,17 +61,21 @@ def read_json(text: str, question: str | None, read_lists: Callable[[list[Any]],
     )
     if read_lists and is_grid and document and not (escaped and has_half_character(document)):
         return read_lists(document)
-    return read_values(document, question, escaped=escaped)
+    records = list_records(document, question) or (document if isinstance(document, list) else [document])
+    return _number(records, escaped=escaped)
 
 
-def read_values(document: object, question: str | None, *, escaped: bool = False) -> Sheet:
-    """Find the questions in a parsed document. With `escaped`, its strings may hold half of a character."""
-    names = set(map(fold, [question] if question else list_names("question")))
-    records = (
-        list(_find_records(document, lambda value: _has_question(value, names), {}, 0))
-        or list(_find_records(document, _has_options, {}, 0))
-        or (document if isinstance(document, list) else [document])
-    )
+def read_script(text: str, question: str | None) -> Sheet:
+    """The questions among the arrays and objects of a JavaScript file."""
+    # As fields of one object, the code's other literals are not taken for questions beside the real ones.
+    records = list_records({str(place): each for place, each in enumerate(list_literals(text)) if each}, question)
+    if not records:
+        raise FileError("it holds no array of objects that have a question and options.", Reason.NO_QUESTIONS)
+    return _number(records, escaped=False)
+
+
+def _number(records: Iterable[object], *, escaped: bool) -> Sheet:
+    """With `escaped`, the records' strings may hold half of a character."""
     return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
 
 
@@ -189,69 +192,6 @@ def _check(record: object, escaped: bool) -> dict[str, Any] | Unreadable:
 def has_half_character(value: object) -> bool:
     """Whether a value has a lone surrogate, which JSON can spell and no text can hold."""
     return bool(re.search(r"[\ud800-\udfff]", json.dumps(value, ensure_ascii=False, default=str)))
-
-
-def _find_records(
-    value: object, is_record: Callable[[object], bool], shared: dict[str, str], depth: int
-) -> Iterator[object]:
-    """Objects that have a question, and whatever shares a list with them. They inherit a passage or a subject."""
-    if depth > limits.MAX_NESTING:
-        raise FileError(TOO_DEEP.cause, TOO_DEEP.reason)
-    entries = value if isinstance(value, list) else [value]
-    # An object may stand for a list, as in {"q1": {…}, "q2": {…}}. Then none of its objects may be passed over.
-    if isinstance(value, dict) and not is_record(value) and 2 * sum(map(is_record, value.values())) > len(value) > 2:
-        entries = [inner for inner in value.values() if is_record(inner) or _is_flat(inner)]
-        value = {name: inner for name, inner in value.items() if not (is_record(inner) or _is_flat(inner))}
-        yield from _find_records(entries, is_record, shared | _list_inherited(value), depth + 1)
-        entries = []
-    if any(map(is_record, entries)):
-        yield from (shared | entry if shared and isinstance(entry, dict) else entry for entry in entries)
-    elif isinstance(value, list):
-        for inner in value:
-            yield from _find_records(inner, is_record, shared, depth + 1)
-    elif isinstance(value, dict):
-        shared = shared | _list_inherited(value)
-        for inner in value.values():
-            yield from _find_records(inner, is_record, shared, depth + 1)
-
-
-def _list_inherited(value: dict[str, Any]) -> dict[str, str]:
-    names = [name for role in INHERITED for name in pick(value, list_names(role))]
-    return {name: value[name] for name in names if isinstance(value[name], str)}
-
-
-def _is_flat(value: object) -> bool:
-    """Whether this is an object with no objects inside it."""
-    fields = value.values() if isinstance(value, dict) else ()
-    inside = (entry for field in fields for entry in (field if isinstance(field, list) else [field]))
-    return isinstance(value, dict) and not any(isinstance(entry, dict) for entry in inside)
-
-
-def _has_question(value: object, names: set[str]) -> bool:
-    # {"questions": [...]} is a wrapper, and {"questions": "40"} is a count.
-    return isinstance(value, dict) and any(
-        fold(name) in names and isinstance(field, str) and not (field.isdigit() and fold(name).endswith("s"))
-        for name, field in value.items()
-    )
-
-
-def _has_options(value: object) -> bool:
-    """Whether an object with unusual names is a question: it has options, and no objects that have them too."""
-    if not isinstance(value, dict):
-        return False
-    lists = {name: field for name, field in value.items() if isinstance(field, list)}
-    inside = [entry for field in lists.values() for entry in field[:3] if isinstance(entry, dict)]
-    if any(_names_options(entry) or any(isinstance(field, list) for field in entry.values()) for entry in inside):
-        return False
-    has_text = any(isinstance(field, str) and " " in field for field in value.values())
-    return _names_options(value) or (has_text and bool(guess_options({name: [lists[name]] for name in lists})))
-
-
-def _names_options(value: dict[str, Any]) -> bool:
-    """Whether an object has a list named like "options" or "optionsKk", or several fields named like "option_b"."""
-    words = (*list_names("options"), *list_names("option"))
-    fields = [field for name, field in value.items() if field and pick(split_name(name)[:1], words)]
-    return len(fields) > 2 or any(isinstance(field, list | dict) for field in fields)
 
 
 def _collect(unit: str, records: Iterable[tuple[int, dict[str, Any] | Unreadable]]) -> Sheet:

@@ -273,6 +273,7 @@ REFUSED = {
     "empty_lines": ("a.jsonl", "", {}, "no questions"),
     "cut_json": ("a.json", '[\n{"question": "', {}, "line 2 is not valid JSON"),
     "deep_json": ("a.json", "[" * 100_000, {}, "nests more than 32"),
+    "only_code": ("a.js", "const colours = [1, 2];", {}, "no array of objects"),
     "no_parquet": ("a.parquet", "<html>", {}, "no Parquet file"),
     "no_workbook": ("a.xlsx", "<html>", {}, "no XLSX file"),
     "old_excel": ("a.xls", "", {}, "save it as XLSX"),
