@@ -19,7 +19,6 @@ from pipeline.sources.rows import REMARK, Rejected, finish_rows, gather, hold_ro
 from pipeline.sources.table.column_names import describe_saved_date
 from pipeline.sources.table.columns import read_sheet
 from pipeline.sources.table.grid import read_delimited, read_grid
-from pipeline.sources.table.javascript import list_literals
 from pipeline.sources.table.key_columns import read_keys
 from pipeline.sources.table.records import read_json, read_json_lines, read_parquet, read_script
 from pipeline.sources.table.settings import TableSource
