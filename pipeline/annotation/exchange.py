@@ -14,6 +14,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Discriminator, Tag, TypeAdapter
 
+from pipeline.annotation.foreign_ids import rename_copies, translate_ids
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.last_build import load_build
 from pipeline.annotation.merging import DecisionMerger, VoteMerger
@@ -129,6 +130,8 @@ def import_annotation(project: Project, path: Path, *, replace: bool = False) ->
     lines = _read_lines(files)
     names = {record.decision for _, record in lines[Ruling] if record.decision}
 
+    own_ids = translate_ids(project, (record for kind in lines.values() for _, record in kind), path / HISTORY)
+
     sync_votes(project)
     report, build = Imported(), load_build(project)
     with open_store(project, write=True) as store:
@@ -143,7 +146,7 @@ def import_annotation(project: Project, path: Path, *, replace: bool = False) ->
         for kind, add in steps.items():
             for place, record in lines[kind]:
                 try:
-                    changed = add(record)
+                    changed = add(rename_copies(record, own_ids))
                     report.added[KINDS[type(record)][1]] += changed
                     report.unchanged += not changed
                 except UserError as cause:

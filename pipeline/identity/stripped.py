@@ -42,7 +42,14 @@ class ClutterCheck:
             # Its own place is the likeliest.
             free = sorted(set(range(len(options))).difference(places), key=lambda place: place != at)
             places.append(
-                next((place for place in free if self.is_stripped(old, options[place], last_lines=True)), None)
+                next(
+                    (
+                        place
+                        for place in free
+                        if self.is_stripped(old, options[place], last_lines=at >= len(options) - 1)
+                    ),
+                    None,
+                )
             )
             if places[-1] is None and not self._is_note(old):
                 return None
@@ -64,7 +71,7 @@ class ClutterCheck:
                 after, *following = text[found.start() + len(wanted) :].split("\n")
                 if (
                     all(map(self._is_heading, headings))
-                    and self._is_marks(before, wanted)
+                    and (self._is_marks(before, wanted) or self._is_leading_note(before, wanted))
                     and (self._ending.fullmatch(after) or self._is_trailing_note(after))
                     and (last_lines or all(map(self._is_note, following)))
                 ):
@@ -86,6 +93,10 @@ class ClutterCheck:
     def _is_note(self, line: str) -> bool:
         """Whether the line is like "Answer: B" or "Topic: cells"."""
         return bool(self._note.match(line))
+
+    def _is_leading_note(self, before: str, text: str) -> bool:
+        """A PDF's lines are joined by spaces, so only a new sentence shows where "Topic: cells" ends."""
+        return before.endswith(" ") and not text[:1].islower() and self._is_note(before)
 
     def _is_trailing_note(self, after: str) -> bool:
         return after[:1] in STOPS + " " and self._is_note(after.lstrip(STOPS + " "))

@@ -140,3 +140,16 @@ def test_a_changed_question_gets_new_votes_and_the_old_ones_return_with_its_text
 
     worked.write(VOTES, scan=SCAN, bank=BANK).build()
     assert describe(worked) == before
+
+
+@pytest.mark.parametrize("change", ["renumbered", "spaces"])
+def test_an_export_finds_its_questions_in_a_project_that_first_met_them_under_other_ids(worked, imtihan, change):
+    imtihan("votes", "export", worked.folder, worked.folder / "export")
+    other = Trial(worked.folder.with_name("other")).write(scan=CHANGES[change](SCAN), bank=CHANGES[change](BANK))
+    other.build()
+
+    imtihan("votes", "import", other.folder, worked.folder / "export")
+    other.build()
+
+    assert sorted(item["answer"] for item in other.items.values()) == ["100", "121", "136", "149"]
+    assert {"flagged", "rejected", "decided_duplicate"} <= set(other.fates.values())

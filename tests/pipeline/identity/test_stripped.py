@@ -12,6 +12,7 @@ STEMS = {
     "bare_number": ("12 Столица Кении?", True),
     "tag": ("<question>Столица Кении?", True),
     "topic_line": ("Тема: Африка.\n3) Столица Кении?", True),
+    "topic_on_the_line": ("Тема: Африка и Азия Столица Кении?", True),
     "heading": ("Страны Африки\nСтолица Кении?", True),
     "key_line_of_the_question_before": ("Ответ: Б\nСтолица Кении?", True),
     "options_heading": ("Столица Кении?\nВарианты ответов:", True),
@@ -52,3 +53,11 @@ def test_an_option_may_lose_only_clutter(old, new, is_same):
 def test_a_key_line_that_was_taken_for_an_option_may_go_but_a_real_option_may_not():
     assert CHECK.place_options(STEM, [*OPTIONS, "Ответ: А"], STEM, OPTIONS) == [0, 1, 2, None]
     assert CHECK.place_options(STEM, [*OPTIONS, "Дакар"], STEM, OPTIONS) is None
+
+
+def test_only_the_last_option_may_lose_lines_that_are_no_notes():
+    assert CHECK.place_options(STEM, ["Найроби\nи Момбаса", *OPTIONS[1:]], STEM, OPTIONS) is None
+
+
+def test_options_may_move_while_the_clutter_goes():
+    assert CHECK.place_options("1. " + STEM, ["А) Каир", "Б) Аккра", "В) Найроби"], STEM, OPTIONS) == [1, 2, 0]
