@@ -68,9 +68,9 @@ def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str
     """A stage is skipped if it finished its work, has no new chance to get further, and nothing has changed."""
     return (
         receipt.final
-        and not stage.reruns(project, receipt.count.held)
         and _matches(project, stage, receipt, fingerprint)
         and all(digest_path(locate_table(project, stage.name, name)) == was for name, was in receipt.tables.items())
+        and not stage.reruns(project, receipt.count.held)
     )
 
 

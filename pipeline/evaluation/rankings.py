@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from pipeline.annotation.checks import score_checks
+from pipeline.annotation.store.checks import score_checks
 from pipeline.annotation.store.connection import open_store
 from pipeline.evaluation.comparisons import Comparison, compare_runs
 from pipeline.evaluation.exam import digest_release
@@ -52,7 +52,7 @@ def score_annotators(project: Project) -> Score | None:
     """All annotators' answers to check items, as a human baseline. None if they have answered none."""
     with open_store(project) as store:
         people = list(score_checks(store).values())
-    items, right = (sum(person[count] for person in people) for count in ("checks", "passed"))
+    items, right = sum(person.checks for person in people), sum(person.passed for person in people)
     if not items:
         return None
     low, high = find_interval(right, items)

@@ -38,7 +38,7 @@ def list_run_opinions(released: pl.DataFrame, project: Project) -> pl.DataFrame:
 
 def fingerprint_runs(project: Project) -> object:
     """Changes when a run is added, repeated or deleted."""
-    return [digest_path(path.with_suffix(".parquet")) for path in _list_runs(project)]
+    return [(path.name, digest_path(path)) for path in sorted((project.state / "evaluation" / "runs").glob("*"))]
 
 
 def _list_runs(project: Project) -> list[Path]:

@@ -4,6 +4,7 @@ import polars as pl
 
 from normalization.grammar.option_texts import find_option
 from pipeline.duplicates.answers import means_same
+from pipeline.identity.register import Register
 from pipeline.opinions.stored import read_opinions
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
@@ -17,7 +18,11 @@ def gather_opinions(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     `model`, `answer`, `confidence`, `defect`, and `choice`: the place of the answer among that copy's options, or null.
     """
     items = copies.select("item_id", id="lasting_id")
-    opinions = read_opinions(project).join(items, on="id", maintain_order="left").drop("id")
+    stored = read_opinions(project)
+    if stored.height:
+        # A copy that has gone passes its opinions on to a twin, as it does its votes.
+        stored = stored.with_columns(Register.read(project).follow(pl.col("id")))
+    opinions = stored.join(items, on="id", maintain_order="left").drop("id")
     latest = opinions.unique(["item_id", "model"], keep="last", maintain_order=True)
     judged = copies.filter(is_among("item_id", latest["item_id"])).select("id", "item_id", "options")
     return place_answers(judged.join(latest, on="item_id", maintain_order="left_right"), project.profile).drop(

@@ -16,6 +16,7 @@ from pipeline.publishing.hub import LOG_IN, Hub, call_with_retries, connect
 from pipeline.publishing.readiness import check_readiness
 from pipeline.publishing.target import VERSION, check_target, rank_version
 from pipeline.release.fingerprint import CARD_TEXT
+from pipeline.release.identity import bind_release
 from pipeline.release.manifest import CARD, MANIFEST
 from pipeline.util.files import digest_path
 from schemas.errors import UserError
@@ -43,15 +44,18 @@ def publish_release(project: Project) -> list[str]:
     if not request.dry_run and not get_token():
         raise UserError(f"Publishing needs a Hugging Face token; {LOG_IN}.")
     with connect(repo) as hub:
-        return call_with_retries(lambda: _publish(hub, release, version, request.public, request.dry_run))
+        return call_with_retries(lambda: _publish(hub, release, version, project))
 
 
-def _publish(hub: Hub, release: Release, version: str, public: bool, dry_run: bool) -> list[str]:
+def _publish(hub: Hub, release: Release, version: str, project: Project) -> list[str]:
+    public, dry_run = project.request.public, project.request.dry_run
     remote = _look(hub) or Remote(private=not public)
     if version in remote.versions:
         tagged = hub.open_release(version)
         if not tagged or tagged.manifest != release.manifest:
             raise UserError(f"{hub.repo} already has a version {version} with other content; choose a new version.")
+        if not dry_run:
+            bind_release(project)
         return [f"{hub.repo} already has this release as {version}; nothing was changed."]
     last = max(remote.versions, key=rank_version, default=None)
     if last and rank_version(last) > rank_version(version):
@@ -73,6 +77,8 @@ def _publish(hub: Hub, release: Release, version: str, public: bool, dry_run: bo
         shown = f"Since {last}: {format_diff(diff, SHOWN_IN_A_DRY_RUN)}" if previous else summary
         return [shown, plan, *notes, "This was a dry run; nothing was changed."]
 
+    # Before the upload, so that no published version has an id that state/ could give to another question.
+    bind_release(project)
     if not remote.head:
         hub.api.create_repo(hub.repo, repo_type="dataset", private=remote.private)
     commit = remote.head

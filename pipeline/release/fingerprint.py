@@ -1,19 +1,20 @@
 """What the release stage depends on, and what it leaves behind."""
 
+from pipeline.opinions.stored import fingerprint_opinions
 from pipeline.project import Project
 from pipeline.util.files import digest_path
 
 # The maintainer's files, beside project.toml.
 CORRECTIONS, CARD_TEXT = "corrections.toml", "card.md"
 # In build/.
-REPORT = "report.html"
 REVIEW_PAIRS = "review.parquet"
+REPORT, DOUBTS_FILE = "report.html", "doubts.parquet"
 
 
 def fingerprint_inputs(project: Project) -> object:
-    """The settings and the maintainer's files that a release is made from."""
+    """The settings, the maintainer's files and the models' opinions that a release is made from."""
     files = [digest_path(project.folder / name) for name in (CORRECTIONS, CARD_TEXT)]
-    return project.settings.model_dump(exclude={"annotation", "ocr"}), files
+    return project.settings.model_dump(exclude={"annotation", "ocr"}), files, fingerprint_opinions(project)
 
 
 def fingerprint_outputs(project: Project) -> object:
@@ -23,6 +24,7 @@ def fingerprint_outputs(project: Project) -> object:
         project.ledger,
         project.build / REPORT,
         project.build / REVIEW_PAIRS,
+        project.build / DOUBTS_FILE,
         project.state / "released.parquet",
     )
     return [digest_path(path) for path in paths]

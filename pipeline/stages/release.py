@@ -1,11 +1,17 @@
 """Give the items their lasting ids, corrections and splits, then write the release, the ledger and the report."""
 
+from collections.abc import Mapping
+
 import polars as pl
 
+from pipeline.evaluation.leaderboard import write_leaderboard
+from pipeline.evaluation.rankings import rank_runs
+from pipeline.opinions.evaluation_runs import fingerprint_runs
 from pipeline.project import Project
+from pipeline.release.checking import check_release, describe_doubts
 from pipeline.release.corrections import apply_corrections, read_corrections
 from pipeline.release.files import write_release
-from pipeline.release.fingerprint import REPORT, REVIEW_PAIRS, fingerprint_inputs, fingerprint_outputs
+from pipeline.release.fingerprint import DOUBTS_FILE, REPORT, REVIEW_PAIRS, fingerprint_inputs, fingerprint_outputs
 from pipeline.release.identity import record_release, settle_ids
 from pipeline.release.privacy import mask_ids
 from pipeline.release.review_pairs import name_review_pairs
@@ -17,15 +23,17 @@ from pipeline.stages.stage import Stage
 from pipeline.tables.accounting import count_rows
 from pipeline.tables.groups import first_copy, merge_copies
 from pipeline.tables.ledger import make_ledger
-from pipeline.tables.receipts import Count
+from pipeline.tables.receipts import Count, locate_table
 from pipeline.tables.result import Result
-from pipeline.util.files import replacing, replacing_folder, write_parquet
+from pipeline.util.files import digest_value, replacing, replacing_folder, write_parquet
+from schemas.tables import DOUBTS
 
 
 def release(
     items: pl.DataFrame, review: pl.DataFrame, verdicts: pl.DataFrame, funnel: list[Count], project: Project
 ) -> Result:
-    corrections = read_corrections(project)
+    """Turn the items into a release. The ledger, the doubts and the pages in build/ describe the same release."""
+    corrections, runs = read_corrections(project), _describe_runs(project)
     # A level can be part of a config, so it is settled before each config's dev items are drawn.
     levelled = items.with_columns(pl.coalesce("level", first_copy(pl.col("level"))))
     named = settle_ids(mask_ids(levelled), project, [correction.id for correction in corrections])
@@ -34,24 +42,40 @@ def release(
     copies, released = split.kept, split.kept.filter("chosen")
     own = pl.concat([corrected.verdicts, split.verdicts, merge_copies(copies, pl.col("chosen"))])
     table = tabulate_release(copies, project)
-    result = Result(released, own, tables={"released": table}, notes=corrected.notes)
+    doubts, checking = check_release(copies, table, project)
+    tables = {"released": table, "doubts": doubts, "runs": runs}
+    result = Result(released, own, tables=tables, notes=(*corrected.notes, *describe_doubts(checking, project)))
     statistics = measure_release(table, [*funnel, count_rows("release", "items", items, result)], project)
+    statistics["checking"] = checking
     ledger = make_ledger(verdicts, own, released)
     report = make_report(table, statistics, ledger, review, corrections, project)
 
     with (
         replacing(project.ledger) as ledger_draft,
+        replacing(project.build / DOUBTS_FILE, durable=False) as doubts_draft,
         replacing(project.build / REPORT, durable=False) as report_draft,
         replacing(project.build / REVIEW_PAIRS, durable=False) as review_draft,
         replacing_folder(project.release) as folder,
     ):
         write_parquet(ledger, ledger_draft)
         write_parquet(name_review_pairs(review, ledger), review_draft)
+        write_parquet(doubts.select(DOUBTS.names()), doubts_draft)
         report_draft.write_bytes(report.encode())
         write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)
+    write_leaderboard(project, rank_runs(project))
     return result
 
 
-STAGE = Stage("release", release, reads=fingerprint_inputs, writes=fingerprint_outputs)
+def _describe_runs(project: Project) -> pl.DataFrame:
+    return pl.DataFrame({"digest": [digest_value(fingerprint_runs(project))]})
+
+
+def _have_runs_changed(project: Project, held: Mapping[str, int]) -> bool:
+    """A new evaluation run brings new opinions. It does not outdate the release, which can still be published."""
+    stored = locate_table(project, "release", "runs")
+    return not pl.read_parquet(stored, glob=False).equals(_describe_runs(project))
+
+
+STAGE = Stage("release", release, reads=fingerprint_inputs, writes=fingerprint_outputs, reruns=_have_runs_changed)

@@ -335,3 +335,14 @@ def test_the_starters_examples_are_never_published(imtihan, publish, hub, tmp_pa
 
     assert "example questions from `imtihan init`" in publish(Trial(tmp_path), "1.0.0", "--partial", fails=True)
     assert not hub.requests
+
+
+@pytest.mark.parametrize(("more", "second_id"), [(["--dry-run"], "a:1"), ([], "a:1~2")])
+def test_an_id_becomes_binding_when_it_is_published(publish, tmp_path, more, second_id):
+    trial = Trial(tmp_path).write(a=make_sums(2))
+    trial.build()
+    publish(trial, "1.0.0", *more)
+
+    trial.write(a=[*make_sums(1), make_sums(1, 40)[0] | {"id": 1}]).build()
+
+    assert sorted(trial.items) == ["a:0", second_id]
