@@ -83,6 +83,18 @@ class LabelGrammar:
         first, second, last = (options.list.get(at, null_on_oob=True).str.contains(self.sign) for at in (0, 1, -1))
         return (first & (second | last)) | (second & last)
 
+    def split_usual(self, options: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+        """What `split` gives for the usual "A) x" and "A. x" in sequence, for a whole column at once.
+
+        The labels are null for any other list of options.
+        """
+        usual = r"^(\pL)[.)] +"
+        labels = options.list.eval(pl.element().str.extract(rf"{usual}\S").str.to_lowercase().fill_null(" "))
+        runs = [" ".join(row[:size]) for row in self.alphabets.sequences for size in range(2, 6)]
+        return pl.when(labels.list.join(" ").is_in(runs)).then(labels), options.list.eval(
+            pl.element().str.replace(usual, "")
+        )
+
     def match(self, text: str, start: int = 0, *, slips: bool = False) -> Label | None:
         """The label at `start` in `text`. With `slips`, "D, text" and "D text" count too."""
         match = self._first.match(text, start)

@@ -1,5 +1,6 @@
 """The grammars of question numbers, option labels and keys."""
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,6 +82,20 @@ def test_labels_side_by_side():
 def test_labels_of_one_question(options, labels):
     split = LABELS.split(options.split("|"))
     assert (split and "|".join(split.labels)) == labels
+
+
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(
+    st.sampled_from(["ABCD", "абвг", "АВСД", "ABDE"]),
+    st.lists(st.sampled_from([") x", ". 5", ". (y)", ")  z", ".x", ", x", ") ", ". Ян"]), min_size=4, max_size=4),
+)
+def test_a_column_is_split_as_each_of_its_rows_is(letters, rests):
+    options = [letter + rest for letter, rest in zip(letters, rests, strict=True)]
+    labels, texts = LABELS.split_usual(pl.col("options"))
+
+    found = pl.DataFrame({"options": [options]}).select(labels=labels, texts=texts).row(0)
+
+    assert found[0] is None or found == LABELS.split(options)
 
 
 def read(text, labels="АБВГ", options=ORGANS, profile_labels=LABELS, **settings):

@@ -52,7 +52,16 @@ def _part_labels(frame: pl.DataFrame, grammar: LabelGrammar) -> pl.DataFrame:
     if not rows.select((options.list.last() != "").fill_null(False).all()).item():
         filled = options.list.eval((pl.element() != "").arg_true()).list.max().fill_null(0) + 1
         rows = rows.with_columns(options.list.head(filled))
-    places = rows.select(grammar.suspect(options)).to_series().arg_true()
+    is_labelled = rows.select(grammar.suspect(options).fill_null(False)).to_series()
+    if is_labelled.any():
+        labels, texts = grammar.split_usual(options)
+        rows = rows.with_columns(usual=labels.list.join(PART))
+        is_labelled &= rows["usual"].is_null()
+        rows = rows.select(
+            pl.when(pl.col("usual").is_not_null()).then(texts).otherwise(options).alias("options"),
+            labels=pl.coalesce("usual", "labels"),
+        )
+    places = is_labelled.arg_true()
     found = [
         (at, split)
         for at, texts in zip(places, rows["options"][places].to_list(), strict=True)
@@ -82,8 +91,10 @@ def _is_out_of_order(labels: Sequence[str], grammar: LabelGrammar) -> bool:
 def _read_column(rows: pl.DataFrame, reader: KeyReader, source: TableSource) -> pl.DataFrame:
     """Each row's `marked` and `doubt`. Raises FileError if the keys need a setting."""
     key, options, row = pl.col("key"), pl.col("options"), pl.int_range(pl.len(), dtype=pl.UInt32)
-    # A key that is also an option's text is read with its own options.
-    is_spelt = options.list.contains(key).fill_null(False) | key.str.contains(r"\w\W+\w|\w{2}")
+    # A key that may be an option's text, whole or after a word such as "Option", is read with its own options.
+    is_spelt = options.list.contains(key) | key.str.contains(r"[,;&/+|]|\p{Lu}{2}|\b\w\W+\w\b")
+    if rows.select(key.str.len_chars().max() > 1).item():
+        is_spelt |= options.list.contains(key.str.extract(r"(\w+)\W*$"))
     alike = rows.select(
         key,
         "labels",
