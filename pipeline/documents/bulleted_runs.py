@@ -14,7 +14,7 @@ from pipeline.documents.runs import Choice, Kind, Run, find_usual_size
 
 SIGN = re.compile(
     r"(?:[-*•+]\s+)?(?P<box>\[[ xXхХ*+✓✔√-]?\]|\([ xXхХ*+✓✔√•-]\))"
-    r"|(?P<sign>(?:100|0)\s?%(?=\s)|[oо](?=\s)|\[(?:[a-z]|[01])\](?=\s*\S)"
+    r"|(?P<sign>(?:100|0)\s?%(?=\s)|[01](?=\s+\S)|<[^\W\d]{2,12}>|[oо](?=\s)|\[(?:[a-z]|[01])\](?=\s*\S)"
     r"|(?:(?P<char>[^\w\s(\[{<\"“«„'‘¿¡.…（《【￼\ufdd0\ufffd\\/`])(?P=char){0,2})\ufe0f?(?:\s?[:)](?!\)))?)"
 )
 # These say "right" wherever they stand, so they never begin a question.
@@ -78,7 +78,7 @@ class BulletedRuns:
 
     def find_bulleted(self) -> list[Run]:
         """The runs of the document's own bullet, and of the signs that take its place in some options."""
-        signed = [at for at, (sign, _) in enumerate(self._signs) if sign and sign[0] != "<"]
+        signed = [at for at, (sign, _) in enumerate(self._signs) if sign and not TAG.match(sign)]
         pairs = Counter((self._signs[a][0], self._signs[b][0]) for a, b in pairwise(signed) if self._touch(a, b))
         repeats = Counter({one: count for (one, two), count in pairs.items() if one == two})
         counts = Counter(self._signs[at][0] for at in signed)
@@ -89,10 +89,14 @@ class BulletedRuns:
             counts,
             key=lambda sign: (sign not in QUESTION_SIGNS or repeats[sign] > 2 * others, repeats[sign], counts[sign]),
         )
+        if main == "1":
+            return []
         family = {main}
         for sign, count in counts.most_common():
             beside = pairs[sign, main] + pairs[main, sign]
-            may_open = sign != main and sign not in TICKS and sign not in ("-", "o", "[]")
+            if sign.isdecimal() != main.isdecimal():
+                continue
+            may_open = sign != main and sign not in TICKS and sign not in ("-", "o", "[]", "1")
             if may_open and self._begins_questions(sign, signed, counts[main]):
                 self.question_sign = self.question_sign or sign
             elif (sign in TICKS and beside) or beside >= max(count / 2, counts[main] / 50):
@@ -192,4 +196,4 @@ def read_sign(text: str) -> tuple[str, int]:
     if match["char"] and match["char"] in "+-–—" and len(match[0]) > 1 and match[0][1] == match["char"]:
         # "--4" is the option "-4".
         return match["char"].translate(SAME_SIGN), 1
-    return (match["box"] or match["sign"].rstrip(":)")).translate(SAME_SIGN), match.end()
+    return (match["box"] or match["sign"].rstrip(":)")).translate(SAME_SIGN if text[0] != "<" else {}), match.end()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 from pipeline.documents.bulleted_runs import BulletedRuns
+from pipeline.documents.cues import Cues
 from pipeline.documents.label_tokens import LabelScanner
 from pipeline.documents.labelled_runs import LabelledRuns
 from pipeline.documents.lines import Link
@@ -26,7 +27,11 @@ WEAK: tuple[Kind, ...] = ("bullet", "digit", "roman")
 
 
 def find_runs(
-    pieces: Sequence[Piece], scanner: LabelScanner, starts: StartReader, is_key_line: Callable[[Piece], bool]
+    pieces: Sequence[Piece],
+    scanner: LabelScanner,
+    starts: StartReader,
+    is_key_line: Callable[[Piece], bool],
+    cues: Cues,
 ) -> list[Run]:
     """The runs of options that have labels or signs, in the order of the text."""
     weights = [starts.weigh(piece) for piece in pieces]
@@ -34,7 +39,7 @@ def find_runs(
     are_rules = [bool(RULE.fullmatch(piece.text)) and piece.text[0] != "$" for piece in pieces]
     stops = [weight >= NAMED or key or rule for weight, key, rule in zip(weights, are_keys, are_rules, strict=True)]
     signs = BulletedRuns(pieces, lambda at: stops[at] or weights[at] >= CLOSED)
-    labels = LabelledRuns(pieces, scanner, stops)
+    labels = LabelledRuns(pieces, scanner, stops, [weight >= NAMED for weight in weights])
     lettered, bulleted = labels.find_lettered(), signs.find_bulleted()
     is_bulleted = 0.7 * _count_full(bulleted) > _count_full(lettered)
     taken = [False] * len(pieces)
@@ -47,7 +52,7 @@ def find_runs(
     if usual == "bullet" and signs.question_sign:
         starts.question_sign = signs.question_sign
         weights = [starts.weigh(piece) for piece in pieces]
-    return _choose(runs, usual, pieces, [weight >= CLOSED for weight in weights], stops, are_keys)
+    return _choose(runs, usual, pieces, [weight >= CLOSED for weight in weights], stops, are_keys, cues)
 
 
 def find_usual_kind(runs: Iterable[Run]) -> Kind | None:
@@ -79,6 +84,7 @@ def _choose(
     are_starts: Sequence[bool],
     stops: Sequence[bool],
     are_keys: Sequence[bool],
+    cues: Cues,
 ) -> list[Run]:
     """Group the runs that nothing parts, such as statements and the options under them. The last is the options."""
     ends = [-1, *(run.last for run in runs)]
@@ -107,6 +113,15 @@ def _choose(
         if is_new:
             groups.append([])
         groups[-1].append(place)
+
+    def is_explained(place: int) -> bool:
+        """Whether a list is part of the explanation of the question before."""
+        notes = [at for at in gaps[place] if are_keys[at] or cues.explanation.match(pieces[at].text)]
+        if not place or opened[place] or not notes or pieces[notes[-1]].text[-1] == "?":
+            return False
+        is_worded = not are_keys[notes[-1]]
+        return notes[-1] == gaps[place][-1] or (is_numbered and is_worded and not has_odd_option(runs[place]))
+
     shapes = Counter((run.style, len(run)) for run in runs if run.kind == usual)
     chosen, shape = [], max(shapes, key=shapes.__getitem__, default=None)
     for group in groups:
@@ -116,6 +131,8 @@ def _choose(
         place = (typical or likely or group)[-1]
         run, after = runs[place], range(runs[place].last + 1, min(runs[place].last + 3, len(pieces)))
         has_key = any(are_keys[at] for at in after) or has_odd_option(run)
+        if is_explained(group[0]):
+            continue
         if run.kind != usual and run.kind != "tag":
             has_start = opened[group[0]] or (
                 run.kind not in WEAK and len(run) > 2 and (not is_numbered or usual == "tag")

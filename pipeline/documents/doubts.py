@@ -78,6 +78,8 @@ def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:
             draft.hold(LOST_SYMBOL if is_printed else UNSPELT, Reason.DAMAGED_TEXT)
         if run.doubt:
             draft.hold(run.doubt)
+        if any(piece.mark and piece.row for piece in draft.stem):
+            draft.hold("its stem has a table with signs in it")
         if TAG.search(text):
             draft.hold("it has a tag inside its text")
         if is_printed and any(_is_stacked(choice.parts) for choice in run.choices):

@@ -34,6 +34,8 @@ class Draft:
     first_line: int = 0
     last_line: int = 0
     paper: int = 0
+    # A key that stands before its number.
+    key_before: str = ""
     heading: str = ""
     passage: str | None = None
     needs_figure: bool = False

@@ -55,6 +55,7 @@ class GapDivider:
             draft.stem = _cut_stem(gap[begin:], draft)
             draft.above = self._endings.close(before, gap[:begin], draft) if before else gap[:begin]
             draft.first_line = (gap[begin] if begin < len(gap) else draft.run.choices[0].parts[0]).index
+            draft.key_before = gap[begin].mark if draft.start else ""
             if not draft.stem:
                 draft.hold("its options have no question above them")
             if not draft.start:

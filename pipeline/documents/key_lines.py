@@ -34,6 +34,7 @@ class KeyLines:
     def __init__(self, grammar: LabelGrammar, cues: Cues) -> None:
         self._alphabets, self._cues = grammar.alphabets, cues
         self._leads: set[str] = set()
+        self._are_numbers = False
         # The lines right under the options, in a document that says the right option again there.
         self._repeats: set[int] = set()
 
@@ -49,11 +50,13 @@ class KeyLines:
                     found[lead].append((key, run))
         fewest = max(2, min(len(runs) / 2, 10))
         self._leads = {lead for lead, keys in found.items() if len(keys) >= fewest and self._are_keys(keys, lead)}
+        self._are_numbers = 2 * sum(key[0].isdecimal() for key, _ in found[""]) > len(found[""])
         # A number there is the next question's.
         repeats = [(piece, _strip_ornament(piece.text), run) for piece, run in firsts if not self.is_key(piece)]
         repeats = [(piece, key, run) for piece, key, run in repeats if self._place(key, run, "") is not None]
         if len(repeats) >= max(3, len(runs) / 2) and self._are_keys([(key, run) for _, key, run in repeats], ""):
             self._repeats = {id(piece) for piece, _, _ in repeats}
+        self._repeats |= {id(run.key) for run in runs if run.key}
 
     def _place(self, key: str, run: Run, lead: str) -> int | None:
         """The option that a value names by its text or its label."""
@@ -70,7 +73,8 @@ class KeyLines:
         if own in shapes:
             return shapes.index(own)
         # A number counts the options only after words that say so. Otherwise it may be a grade of difficulty.
-        is_free = self._is_named(lead) if label.isdecimal() else not run.choices[0].label
+        is_free = not run.choices[0].label or (label.isdecimal() and (not lead or self._is_named(lead)))
+        is_free &= not label.isdecimal() or not lead or self._is_named(lead)
         places = [place for place in self._alphabets.list_places(label) if place < len(run)]
         return min(places, default=None) if is_free else None
 
@@ -86,8 +90,8 @@ class KeyLines:
         if self._is_named(lead):
             return len(places) > 1 or not are_numbers
         if len(keys) < ENOUGH_KEYS:
-            return not are_numbers and len(places) > (1 if LAST in places else 2)
-        return len(places) > 1 and LAST in places
+            return len(places) > 3 if are_numbers else len(places) > (1 if LAST in places else 2)
+        return len(places) > (2 if are_numbers else 1) and LAST in places
 
     def find(self, piece: Piece) -> str | None:
         """The key that a piece gives, as it is written. It is empty if only the word stands there."""
@@ -100,7 +104,9 @@ class KeyLines:
         if len(text) < 40 and self._cues.bare_answer.fullmatch(text) and not text[0].islower():
             return ""
         if self._leads and (split := _split_lead(piece)):
-            return split[1] if split[0] in self._leads else None
+            # Where the key is a letter alone, a number alone is something else.
+            is_other = not split[0] and split[1][0].isdecimal() != self._are_numbers
+            return split[1] if split[0] in self._leads and not is_other else None
         return None
 
     def is_key(self, piece: Piece) -> bool:

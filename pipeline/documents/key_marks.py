@@ -25,6 +25,7 @@ SIGNS = r"[*+#@!=~^✓✔√✅☑☒🗸•●◉■►▶➤➢→←⬅👈�
 BEFORE = re.compile(rf"(?:(?:{SIGNS}){{1,3}}|[(\[][*+xX✓✔][)\]])\s*")
 AFTER = re.compile(rf"\s*(?:(?:{SIGNS}){{1,5}}|[(\[（][^()\[\]（）]{{1,25}}[)\]）])[.;,]?$")
 ARROW = re.compile(r"\s*(?:<?[-–—=]+>?|[←→✓✔✅])\s*([^\W\d][\w ]{1,24})[.!]?$")
+WRONG_MARK = re.compile(r"^(?:[-–✗✘❌]|[(\[][-– ][)\]])\s+|\s+(?:[-–✗✘❌]|[(\[][-– ][)\]])$")
 LONE_MARK = re.compile(r"^[*+#]+\s+[^\W\d]{3}|[^\W\d]{3}[.;]?\s+[*+]+[.;]?$")
 # "The capital is ( B )."
 IN_STEM = re.compile(
@@ -83,6 +84,12 @@ def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None
         Evidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
     )
     _strip_mark(draft, signal, places)
+    # The wrong options may have a mark of their own, such as "(-)".
+    others = [place for place in range(len(draft.options)) if place not in places]
+    wrong = [WRONG_MARK.search(draft.options[place]) for place in others]
+    if signal.where in ("before", "after") and all(wrong) and len({match[0].strip() for match in wrong if match}) == 1:
+        for place in others:
+            draft.options[place] = WRONG_MARK.sub("", draft.options[place], count=1)
 
 
 def _agrees_with_keys(signal: Signal, marked: dict[int, tuple[int, ...]], drafts: Sequence[Draft]) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from normalization.grammar.option_labels import Label, LabelGrammar
 from normalization.numerals import ROMAN
+from pipeline.documents.cues import Cues
 from pipeline.documents.pieces import Piece
 from pipeline.documents.runs import MAX_OPTIONS, Kind
 
@@ -16,6 +17,10 @@ Alphabet = tuple[str, ...]
 COMMON = ("абвгдежз", "авсде", "αβγδε")
 # A bullet, a check box or a sign before a label.
 BEFORE_LABEL = re.compile(r"(?:(?:[\[(][ xXхХ*+✓✔-][\])]|o(?=\s+\w[.)])|[^\w\s(\[（<$\"“«'￼\ufdd0]{1,2})\s*){1,2}")
+# The "12." of the option "12.3."
+UPPER_LEVEL = re.compile(r"\d{1,4}\.(?=[1-8](?:\.|\))\s?\D)")
+# "B text" after a wide gap.
+BARE_COLUMN = re.compile(r"(?:\t|  )\s*([B-H] )")
 # Where a label may stand with no space before it, as in "oneB) two".
 GLUED = re.compile(r"(?<=[^\s(])(?:[A-ZА-Я]\)|[①-⑩])|(?<=[；。\u2e80-\ud7af])[A-Z][.．、]")
 MAY_HAVE_LABEL = re.compile(r"(?:[\s;(（*+]\w{1,4}|[A-ZА-Я]) ?[)）\].．、۔:：]|[①-ⓩ]")
@@ -53,7 +58,8 @@ class Token(NamedTuple):
 class LabelScanner:
     """Finds the possible labels of a document."""
 
-    def __init__(self, grammar: LabelGrammar) -> None:
+    def __init__(self, grammar: LabelGrammar, cues: Cues) -> None:
+        self._option_word = cues.option
         self._grammar, self._find_shapes = grammar, grammar.alphabets.find_shapes
         rows = (self._find_shapes(row[:MAX_OPTIONS]) for row in (*grammar.alphabets.sequences, *COMMON))
         self._known = [row for row in dict.fromkeys(rows) if row[0] not in ("1", "i")]
@@ -63,15 +69,28 @@ class LabelScanner:
         """The label that opens a piece."""
         before = BEFORE_LABEL.match(piece.text)
         # The space lets a label stand alone, as in a table's cell.
-        label = self._grammar.match(piece.text[:40] + " ", before.end() if before else 0, slips=True)
+        start = before.end() if before else 0
+        if skipped := self._option_word.match(piece.text, start) or UPPER_LEVEL.match(piece.text, start):
+            start = skipped.end()
+        label = self._grammar.match(piece.text[:40] + " ", start, slips=True)
         if not label:
             return None
         token = self._make_token(label, at, Rank.BARE if label.closer in ("", ",", "-", "/") else Rank.OPENS)
-        return token._replace(start=0, mark=(before[0].strip() if before else "") + label.mark)
+        if skipped and skipped.re is UPPER_LEVEL:
+            token = token._replace(style="1.1", rank=Rank.OPENS)
+        # "a.- text", as Spanish typists have it.
+        end = token.end + (
+            piece.text[token.end - 1 : token.end + 1] == ".-"
+            and not piece.text[token.end + 1 : token.end + 2].isdigit()
+        )
+        return token._replace(start=0, end=end, mark=(before[0].strip() if before else "") + label.mark)
 
     def find_inner(self, piece: Piece, at: int, start: int) -> Iterator[Token]:
         """The labels inside a piece, after `start`."""
         text = piece.text
+        for column in BARE_COLUMN.finditer(text[:MAX_LINE_CHARS]) if text[1:2] == " " and text[0] in "ABCDE" else ():
+            if bare := self._grammar.match(text, column.start(1), slips=True):
+                yield self._make_token(bare, at, Rank.COLUMN)
         if len(text) > MAX_LINE_CHARS or not MAY_HAVE_LABEL.search(text, max(start - 1, 0)):
             return
         glued = (self._grammar.match(text, match.start()) for match in GLUED.finditer(text))
@@ -125,6 +144,8 @@ class LabelScanner:
             skips = len(row) > 3 and all(
                 row[:2] == known[:2] and set(row) != set(known[: len(row)]) for known in within
             )
-            if not within or skips:
+            # In "Q. A) B) C)", the Q opens the stem.
+            is_tagged = any(row[1:] == known[: len(row) - 1] for known in self._known)
+            if (not within or skips) and not is_tagged:
                 learnt.append(row)
         return [*sorted(learnt, key=len, reverse=True), *self._known]

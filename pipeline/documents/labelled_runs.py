@@ -23,10 +23,15 @@ FULL = 4
 
 
 class LabelledRuns:
-    """Finds the labelled runs of one document. No run goes past a piece for which `stops` is true."""
+    """Finds the labelled runs of one document.
 
-    def __init__(self, pieces: Sequence[Piece], scanner: LabelScanner, stops: Sequence[bool]) -> None:
-        self._pieces, self._stops = pieces, stops
+    No run goes past a piece for which `stops` is true, but one may begin in such a piece if it starts a question.
+    """
+
+    def __init__(
+        self, pieces: Sequence[Piece], scanner: LabelScanner, stops: Sequence[bool], are_starts: Sequence[bool]
+    ) -> None:
+        self._pieces, self._stops, self._are_starts = pieces, stops, are_starts
         self._openings = [scanner.find_opening(piece, at) for at, piece in enumerate(pieces)]
         scanner.learn_marks(pieces, self._openings)
         self._tokens = [
@@ -49,7 +54,7 @@ class LabelledRuns:
         found: list[tuple[list[Token], Alphabet]] = []
         done = -1
         for at, tokens in enumerate(self._tokens):
-            if at <= done or stops[at]:
+            if at <= done or (stops[at] and not (self._are_starts[at] and kinds == LETTERS)):
                 continue
             best: tuple[list[Token], Alphabet] = [], ()
             for first in [token for token in tokens if token.shape in firsts and token.kind in kinds][:4]:
@@ -217,7 +222,7 @@ def _fits(token: Token, found: Sequence[Token], pieces: Sequence[Piece]) -> bool
         token.at + 1 < len(pieces) and pieces[token.at + 1].link is Link.WRAPPED and len(found) < FULL - 1
     )
     is_needed = len(found) < FULL or last.rank == token.rank or (token.rank == Rank.SPACED and ")" in token.style)
-    return is_alike and has_before and has_after and (is_needed or last.rank == Rank.COLUMN)
+    return is_alike and has_before and has_after and (is_needed or any(one.start for one in found[1:]))
 
 
 def _is_run(tokens: Sequence[Token]) -> bool:

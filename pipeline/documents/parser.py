@@ -36,6 +36,7 @@ from pipeline.documents.stretches import list_stretches
 from pipeline.documents.summary import summarise
 from pipeline.documents.table_runs import find_table_runs
 from pipeline.documents.texts import TextWriter, show_text
+from pipeline.documents.untangling import untangle
 from pipeline.documents.written_keys import WrittenKeys
 from schemas.profile import Profile
 
@@ -56,9 +57,11 @@ def parse_document(
     """
     cues, grammar = load_cues(profile.words), LabelGrammar(profile, letters, any_letter=True)
     pieces, furniture = strip_furniture(make_pieces(lines, profile.pages.repairs))
+    numbers = NumberGrammar(profile)
     lists, pieces = find_key_lists(pieces, cues)
-    starts, key_lines = StartReader(pieces, NumberGrammar(profile), cues), KeyLines(grammar, cues)
-    scanner = LabelScanner(grammar)
+    pieces = untangle(pieces, numbers)
+    starts, key_lines = StartReader(pieces, numbers, cues), KeyLines(grammar, cues)
+    scanner = LabelScanner(grammar, cues)
     runs = _find_all_runs(pieces, scanner, starts, key_lines, cues)
     drafts, rest = _make_drafts(pieces, runs, starts, key_lines, cues)
     if pointed:
@@ -110,7 +113,7 @@ def _find_all_runs(
     pieces: Sequence[Piece], scanner: LabelScanner, starts: StartReader, key_lines: KeyLines, cues: Cues
 ) -> list[Run]:
     """Options with no label or sign count only in a document that has few others."""
-    runs = find_runs(pieces, scanner, starts, key_lines.is_key)
+    runs = find_runs(pieces, scanner, starts, key_lines.is_key, cues)
     if 12 * len(runs) >= len(pieces):
         return runs
     others = max(find_table_runs(pieces, cues), find_plain_runs(pieces, starts, key_lines.is_key), key=len)
@@ -138,6 +141,8 @@ def _write(draft: Draft, writer: TextWriter) -> None:
             choice for _, choice in sorted(zip(run.places, run.choices, strict=True), key=lambda pair: pair[0])
         ]
     draft.heading, draft.stem_text = writer.write(draft.above), writer.write(draft.stem)
+    for choice in run.choices:
+        choice.mark = choice.mark or (choice.parts[0].mark if choice.parts[0].row else "")
     draft.options = [writer.write(choice.parts) for choice in run.choices]
     if run.choices[0].parts[0].is_printed:
         draft.options = [option.replace("\n", " ") for option in draft.options]

@@ -30,13 +30,15 @@ class Piece:
     # Where the text begins in the line's text. It is negative while it begins with an automatic label.
     offset: int
     link: Link
+    # A key that stood before its number, or a tick that stood in the cell beside it.
+    mark: str = ""
 
     def cut(self, start: int, end: int | None = None) -> "Piece":
         """The part of this piece from `start` to `end`."""
         part = self.text[start:end]
         text = part.lstrip(INVISIBLE)
         offset = self.offset + start + len(part) - len(text)
-        return Piece(text.rstrip(INVISIBLE), self.line, self.index, offset, self.link)
+        return Piece(text.rstrip(INVISIBLE), self.line, self.index, offset, self.link, self.mark)
 
     @property
     def is_printed(self) -> bool:

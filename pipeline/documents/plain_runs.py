@@ -16,15 +16,19 @@ from pipeline.documents.runs import Choice, Run, has_odd_option
 from pipeline.documents.starts import CLOSED, StartReader
 
 # "BENAR=A", "Jawab: 2".
-ANY_KEY_LINE = re.compile(r"([^\W\d][^:=：]{1,30})[:=：]\s*\(?\w\)?\.?")
+ANY_KEY_LINE = re.compile(r"([^\W\d][^:=：]{1,30})[:=：]\s*\(?\w\)?\.?|[A-Ea-e0-5]")
 SIZES = range(3, 7)
 USUAL_SHARE = 0.6
 
 
 def find_plain_runs(pieces: Sequence[Piece], starts: StartReader, is_key_line: Callable[[Piece], bool]) -> list[Run]:
     """The runs of the way of cutting that gives the most."""
-    leads = [match[1] if (match := ANY_KEY_LINE.fullmatch(piece.text)) else None for piece in pieces]
+    leads = [match[1] or "alone" if (match := ANY_KEY_LINE.fullmatch(piece.text)) else None for piece in pieces]
     repeated = {lead for lead, count in Counter(leads).items() if lead and count >= max(2, len(pieces) / 20)}
+    # A letter or number alone is an option, unless it nearly always stands between two questions' texts.
+    alone = [at for at, lead in enumerate(leads) if lead == "alone"]
+    if len(alone) < len(pieces) / 9 or sum(b - a > 3 for a, b in pairwise(alone)) < 0.7 * len(alone):
+        repeated.discard("alone")
     are_keys = [lead in repeated or is_key_line(piece) for lead, piece in zip(leads, pieces, strict=True)]
     ends = [is_key or bool(RULE.fullmatch(piece.text)) for is_key, piece in zip(are_keys, pieces, strict=True)]
     numbered = [starts.weigh(piece) >= CLOSED for piece in pieces]

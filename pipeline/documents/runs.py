@@ -46,6 +46,8 @@ class Run:
     # Whether it is of a kind that this document does not use for options, and nothing else says that it is some.
     is_unusual: bool = False
     doubt: str | None = None
+    # The cell that a table's header names as its key.
+    key: Piece | None = None
 
     def __len__(self) -> int:
         return len(self.choices)

@@ -19,7 +19,7 @@ from pipeline.documents.pieces import TAG, Piece
 TAGGED, NAMED, CLOSED, BARE, GLUED = 4.0, 1.8, 0.6, -0.6, -0.9
 MAX_STARTS = 16
 DIGIT = re.compile(r"\d{1,6}")
-ORNAMENT = re.compile(r"_{2,12}\s*|[^\w\s(\[（№#$]{1,2}\s?|\[(?=[^\W\d])")
+ORNAMENT = re.compile(r"[^\w\s(\[（№#$]{1,2}\s?|\[(?=[^\W\d])")
 
 
 class Start(NamedTuple):
@@ -55,6 +55,8 @@ class StartReader:
         if number and skipped and not number.word:
             # "-937." may be a slip, but it takes its neighbours to show that.
             return number._replace(end=number.end + skipped, closer="") if number.closer in (".", ")") else None
+        if number and text[number.end + skipped - 1 :].startswith((".- ", ".-¿")):
+            skipped += 1
         return number and number._replace(end=number.end + skipped)
 
     def _learn_words(self, pieces: Sequence[Piece]) -> set[str]:
@@ -82,7 +84,7 @@ class StartReader:
             yield Start(at, len(text) if is_alone else end, digits, sign, TAGGED)
         elif number := self._numbers[text] if text in self._numbers else self._read_number(text):
             yield from self._weigh_number(number, text, at)
-        elif match := self._cues.question_tag.match(text):
+        elif (match := self._cues.question_tag.match(text)) and not text[0].islower():
             yield Start(at, match.end(), None, match[0].strip(), NAMED)
 
     def _weigh_number(self, number: QuestionNumber, text: str, at: int) -> Iterator[Start]:

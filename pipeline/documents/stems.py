@@ -33,12 +33,17 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None
         if stem and (code := ITEM_CODE.match(stem[0].text)):
             _cut_opening(draft, code.end())
     _strip_before_tag(drafts, cues)
+    _strip_openings(drafts, cues)
     _strip_fixed_lines(drafts, cues)
     _strip_titles(drafts)
+    _strip_openings(drafts, cues)
+    _strip_closing_tags(drafts)
+
+
+def _strip_openings(drafts: Sequence[Draft], cues: Cues) -> None:
     for _ in range(3):
         if not (_strip_named_lines(drafts, cues) or _strip_opening_tags(drafts)):
             break
-    _strip_closing_tags(drafts)
 
 
 def _strip_before_tag(drafts: Sequence[Draft], cues: Cues) -> None:
@@ -79,7 +84,7 @@ def _describe_line(piece: Piece, cues: Cues) -> str | None:
         len(text) > 50
         or piece.link is Link.WRAPPED
         or text.endswith(QUESTION_MARKS)
-        or len(re.findall(r"\d+", text)) > 3
+        or len(re.findall(r"\d[\d.,]*", text)) > 3
     ):
         return None
     if field := cues.topic.match(text):

@@ -53,7 +53,11 @@ def _find_option_columns(rows: Sequence[dict[int, str]], header: dict[int, str],
     stem, columns = (named or worded)[0], list[int]()
     for column, texts in cells.items():
         is_short = all(len(text.rstrip(".)")) == 1 for text in texts) and len(header.get(column, "")) != 1
-        if column > stem and (is_short or cues.explanation.match(header.get(column, ""))) and columns:
+        # After three options, a column named "Correct answer" gives the key again as text.
+        is_key = len(columns) >= FEWEST_OPTIONS and 2 * sum(
+            row.get(column) in map(row.get, columns) for row in rows
+        ) > len(rows)
+        if column > stem and (is_short or is_key or cues.explanation.match(header.get(column, ""))) and columns:
             break
         if column > stem and (not is_short or cues.answer.search(header.get(column, "")) is None):
             columns.append(column)
@@ -79,6 +83,8 @@ def _make_runs(
             if column in row
         ]
         run = Run("cell", row[filled[0]][0], row[filled[-1]][-1], choices)
+        keys = [column for column in row if column > columns[-1] and cues.answer.search(header.get(column, ""))]
+        run.key = pieces[row[keys[0]][0]] if len(keys) == 1 else None
         if filled != columns[: len(filled)]:
             run.doubt = "one of its options' cells is empty"
         yield run

@@ -46,7 +46,7 @@ class WrittenKeys:
     def read(self, found: Sequence[Written], *, are_labels: bool) -> None:
         """Read keys together, since each may show how the others are meant."""
         label_reader = KeyReader(self._grammar, "label", first_number=1)
-        reader = label_reader if are_labels else KeyReader(self._grammar, "printed")
+        reader = label_reader if are_labels else KeyReader(self._grammar, "printed", _find_first_number(found))
         written = [WrittenKey(text, draft.options, draft.labels) for draft, text, _ in found]
         for key in written:
             reader.note(key)
@@ -55,7 +55,7 @@ class WrittenKeys:
             if read.kind is KeyKind.UNREADABLE and not read.doubt:
                 if label := self._find_label(text, draft):
                     read = label_reader.read(key._replace(text=label))
-                elif (place := _find_opening_text(text, draft.options)) is not None:
+                elif (place := _find_similar(text, draft.options)) is not None:
                     read = Key(KeyKind.ONE, (place,))
             self._add(draft, read, name, text)
 
@@ -70,7 +70,7 @@ class WrittenKeys:
 
     def _list_written(self, draft: Draft, key_lines: KeyLines) -> list[Written]:
         """The first key line, and any later one that gives a label. Others are part of the explanation."""
-        found: list[Written] = []
+        found = [Written(draft, draft.key_before, "the key before its number")] if draft.key_before else []
         for at, piece in enumerate(draft.below):
             if (text := key_lines.find(piece)) is None:
                 continue
@@ -134,7 +134,15 @@ class WrittenKeys:
         return False
 
 
-def _find_opening_text(text: str, options: Sequence[str]) -> int | None:
+def _find_first_number(found: Sequence[Written]) -> int | None:
+    """0 if the keys are numbers that count the options from 0, as in files that were written for a program."""
+    numbers = [(int(text), len(draft.options)) for draft, text, _ in found if len(text) == 1 and text.isdecimal()]
+    zeros = sum(not number for number, _ in numbers)
+    are_places = len(numbers) == len(found) and all(number < size for number, size in numbers)
+    return 0 if are_places and zeros >= max(3, len(numbers) / 8) else None
+
+
+def _find_similar(text: str, options: Sequence[str]) -> int | None:
     """The one long option that a key repeats with a slip or two."""
     likeness = [fuzz.ratio(text.casefold().rstrip(" .;"), option.casefold().rstrip(" .;")) for option in options]
     best, second = sorted(likeness, reverse=True)[:2] if len(options) > 1 else (0, 0)

@@ -132,7 +132,9 @@ def _read_inline(inline: Token, at: int) -> Iterator[tuple[int, list[Span]]]:
             opened.pop()
         elif not (name == "details" or (token.type == "html_inline" and token.content.startswith("<!--"))):
             struck = any(name in ("s", "del") for name, _ in opened)
-            spans.append(style_text(token.content.replace("\n", " "), style, struck=struck))
+            # Code keeps its backticks, which tell readers and cleaning that it is code.
+            ticks = token.markup if token.type == "code_inline" else ""
+            spans.append(style_text(ticks + token.content.replace("\n", " ") + ticks, style, struck=struck))
     yield at, spans
 
 

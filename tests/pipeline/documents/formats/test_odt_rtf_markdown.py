@@ -84,7 +84,7 @@ CASES = {
     "md_bold_label": ("md", "**B)**text", ["[b|B)]text"]),
     "md_separators": ("md", "a\n====\n#b\n\n---", ["a", "====", "#b", "---"]),
     "md_picture": ("md", "a ![](b.png) x<sup>2</sup>", ["a <figure> x²"]),
-    "md_code": ("md", "`a*b*`\n```\nif x:\n  *y*\n```", ["a*b*", "if x:", "*y*"]),
+    "md_code": ("md", "`a*b*`\n```\nif x:\n  *y*\n```", ["`a*b*`", "if x:", "*y*"]),
 }
 
 

@@ -1,0 +1,86 @@
+"""Bring unusual habits into the usual shape before questions are looked for.
+
+Several questions may share a paragraph, a key may stand before each number, and a table may have a column of ticks.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+from normalization.grammar.question_numbers import NumberGrammar
+from pipeline.documents.lines import Link
+from pipeline.documents.pieces import Piece
+
+LABEL = re.compile(r"(?<![^\s(（])[A-Ea-eА-Да-д][.)、．）]")
+# "( B ) 12.", "__B__ 12." and "B 12.", or an empty blank.
+KEY_BEFORE = re.compile(
+    r"(?:[(（\[]\s*([A-H1-5]{0,5})\s*[)）\]]|_+\s*([A-H]?)\s*_*|([A-H])\s)\s*(?=(\d{1,4})\s?[.、．)])"
+)
+TICK_CELL = re.compile(r"[-+*✓✔√✅☑]")
+FEWEST = 3
+LINES_TO_LOOK_AHEAD = 12
+
+
+def untangle(pieces: list[Piece], numbers: NumberGrammar) -> list[Piece]:
+    """The pieces in their usual shape. Keys and ticks that were taken out of the text are in `Piece.mark`."""
+    _lift_keys(pieces)
+    return list(_split_questions(_lift_ticks(pieces), numbers))
+
+
+def _lift_keys(pieces: list[Piece]) -> None:
+    found = [(at, match) for at, piece in enumerate(pieces) if (match := KEY_BEFORE.match(piece.text))]
+    steps = sum(int(two[4]) == int(one[4]) + 1 and b > a + 1 for (a, one), (b, two) in pairwise(found))
+    if steps >= max(FEWEST, 0.7 * len(found), len(pieces) / 30):
+        for at, match in found:
+            pieces[at] = pieces[at].cut(match.end())
+            pieces[at].mark = match[1] or match[2] or match[3] or ""
+
+
+def _lift_ticks(pieces: list[Piece]) -> list[Piece]:
+    """A tick in a cell of its own marks the option beside it."""
+    rows = [list(group) for row, group in groupby(pieces, key=lambda piece: piece.row) if row]
+    ticked = [(row, [piece for piece in row if TICK_CELL.fullmatch(piece.text)]) for row in rows if 1 < len(row) < 5]
+    ticked = [(row, ticks) for row, ticks in ticked if len(ticks) == 1 and len({p.line.cell for p in row}) > 1]
+    if len(ticked) < max(FEWEST, len(pieces) / 30):
+        return pieces
+    for row, (tick,) in ticked:
+        for piece in row:
+            piece.mark = tick.text
+    lifted = {id(ticks[0]) for _, ticks in ticked}
+    return [piece for piece in pieces if id(piece) not in lifted]
+
+
+def _split_questions(pieces: Sequence[Piece], numbers: NumberGrammar) -> Iterator[Piece]:
+    """Cut a line before the next question's number, if options stand on both sides and no line opens with it."""
+    expected, labels = "", 0
+    for at, piece in enumerate(pieces):
+        start = searched = 0
+        while True:
+            opening = piece.text[start : start + 40]
+            number = numbers.match(opening) if any(map(str.isdigit, opening[:16])) else None
+            if number and number.closer and (labels >= FEWEST or not expected or number.word):
+                expected = re.sub(r"\d+(?=\D*$)", str(number.value + 1), opening[: number.end].strip())
+                labels, searched = 0, start + number.end
+            place = piece.text.find(f" {expected}", searched) if expected else -1
+            labels += len(LABEL.findall(piece.text, searched, place if place > 0 else len(piece.text)))
+            if place < 0:
+                break
+            searched = place + 1
+            if labels >= FEWEST and _opens_question(piece.text[searched:][:2000], expected, pieces, at):
+                yield _cut(piece, start, place)
+                start = searched
+        yield _cut(piece, start, None) if start else piece
+
+
+def _opens_question(text: str, number: str, pieces: Sequence[Piece], at: int) -> bool:
+    first, later = text[len(number) :].lstrip()[:1], pieces[at + 1 : at + LINES_TO_LOOK_AHEAD]
+    if not first or first.islower() or first.isdigit() or any(piece.text.startswith(number) for piece in later):
+        return False
+    label = next(filter(None, map(LABEL.search, [text, *(piece.text for piece in later)])), None)
+    return label is not None and label[0][0] in "AaАа"
+
+
+def _cut(piece: Piece, start: int, end: int | None) -> Piece:
+    part = piece.cut(start, end)
+    part.link = Link.NEW_LINE if start else piece.link
+    return part
