@@ -8,7 +8,9 @@ from tests.pipeline.documents.templates import BANK, list_questions, parse, writ
 
 def repeat(option, letters="ABCD", joint="\n"):
     """Four options of one form. @ is the letter and _ the text."""
-    return joint.join(option.replace("@", letter).replace("_", f"{{{name}}}") for letter, name in zip(letters, "abcd"))
+    return joint.join(
+        option.replace("@", letter).replace("_", f"{{{name}}}") for letter, name in zip(letters, "abcd", strict=True)
+    )
 
 
 FOUR = repeat("@) _") + "\n"
