@@ -19,6 +19,9 @@ USUAL_SHARE = 0.1
 
 @dataclass(frozen=True)
 class Audit:
+    """All that an audit found. `table` has the audited rows as the benchmark has them, and `rows` is their number."""
+
+    table: pl.DataFrame
     rows: int
     splits: dict[str, int]
     findings: list[Finding]
@@ -47,6 +50,7 @@ def audit_rows(rows: pl.DataFrame, profile: Profile, more: Sequence[Finding] = (
 
 
 def _allow_usual_counts(profile: Profile, items: pl.DataFrame) -> Profile:
+    """The profile, also allowing each number of options that many of the rows have."""
     sizes = (
         items.group_by(size=SIZE).len().filter(pl.col("size") > 1, pl.col("len") > max(1, USUAL_SHARE * items.height))
     )
@@ -54,5 +58,7 @@ def _allow_usual_counts(profile: Profile, items: pl.DataFrame) -> Profile:
 
 
 def gather_audit(rows: pl.DataFrame, findings: list[Finding], keys: Keys) -> Audit:
+    """Count the rows of each split, and put the findings in the order of their sections."""
     splits = dict(rows["split"].drop_nulls().value_counts().sort("split").rows())
-    return Audit(rows.height, splits, sorted(findings, key=lambda finding: list(Section).index(finding.section)), keys)
+    ordered = sorted(findings, key=lambda finding: list(Section).index(finding.section))
+    return Audit(rows, rows.height, splits, ordered, keys)

@@ -10,6 +10,8 @@ ROWS = pl.concat_list("id").alias("rows")
 
 
 class Section(StrEnum):
+    """The headings under which findings are listed, in their order."""
+
     KEYS = "Doubted keys"
     COPIES = "Copies"
     STRUCTURE = "Structure"
@@ -20,6 +22,8 @@ class Section(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
+    """One kind of fault, and all of its cases."""
+
     section: Section
     name: str
     meaning: str
@@ -29,5 +33,11 @@ class Finding:
     counts: dict[str, int] = field(default_factory=dict)
 
     @property
+    def unit(self) -> str:
+        """What one case is: a group, a pair, a field (a stem or an option) or a row."""
+        return next((unit for unit in ("group", "pair", "field") if f"{unit}s" in self.counts), "row")
+
+    @property
     def rows(self) -> pl.Series:
+        """The id of each row that is in a case."""
         return self.cases["rows"].explode(empty_as_null=False).unique(maintain_order=True)

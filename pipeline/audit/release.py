@@ -15,8 +15,10 @@ from schemas.tables import LETTERS
 
 
 def audit_release(released: pl.DataFrame, review: pl.DataFrame, ledger: pl.DataFrame, profile: Profile) -> Audit:
+    """`released` is the release's table, and `review` the build's doubtful pairs."""
     answer = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
-    items = released.select("id", "question", "split", options=pl.concat_list(OPTIONS).list.drop_nulls(), answer=answer)
+    options = pl.concat_list(OPTIONS).list.drop_nulls()
+    items = released.select("id", "question", "split", subject="subdomain", options=options, answer=answer)
     # The review list names an item by its oldest copy, which its released id need not be.
     names = ledger.select(ROW_ID, "item_id")
     pairs = review.with_columns(pl.col("a", "b").replace(names["id"], names["item_id"]))

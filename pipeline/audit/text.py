@@ -1,9 +1,10 @@
 """Findings about single rows: what the text stages would repair, and what the structure stage would remove."""
 
 import re
-from collections import Counter
+from collections.abc import Iterator
 
 import polars as pl
+from rapidfuzz.distance import Levenshtein
 
 from normalization.cleaning import make_rulebook
 from normalization.rules import any_letter
@@ -45,6 +46,7 @@ def audit_text(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, lis
 
 
 def report_defect(reason: Reason, defects: pl.DataFrame) -> Finding:
+    """The finding for those rows of `defects` that have this reason."""
     cases = defects.filter(pl.col("reason") == reason.value).select(ROWS, "question", "detail")
     section = Section.DAMAGE if reason == Reason.DAMAGED_TEXT else Section.STRUCTURE
     return Finding(section, reason.value, reason.meaning, cases)
@@ -53,14 +55,15 @@ def report_defect(reason: Reason, defects: pl.DataFrame) -> Finding:
 def _report_letters(changes: pl.DataFrame, profile: Profile) -> list[Finding]:
     own = re.compile(any_letter(profile.text.letters))
     found = [
-        (id_, word, 0 < len(own.findall(word)) < len(word))
+        (id_, word, repaired, 0 < len(own.findall(word)) < len(word))
         for id_, before, after in changes.select("id", "before", "after").iter_rows()
-        for word in (Counter(WORD.findall(before)) - Counter(WORD.findall(after))).elements()
+        for word, repaired in _pair_changed_words(before, after)
     ]
-    words = pl.DataFrame(found, {"id": pl.String, "words": pl.String, "mixed": pl.Boolean}, orient="row")
+    columns = {"id": pl.String, "words": pl.String, "repaired": pl.String, "mixed": pl.Boolean}
+    words = pl.DataFrame(found, columns, orient="row")
 
     def report(name: str, meaning: str, chosen: pl.DataFrame) -> Finding:
-        cases = chosen.group_by("id", maintain_order=True).agg("words").select(ROWS, "words")
+        cases = chosen.group_by("id", maintain_order=True).agg("words", "repaired").select(ROWS, "words", "repaired")
         return Finding(Section.LETTERS, name, meaning, cases, {"words": chosen.height})
 
     return [
@@ -71,6 +74,14 @@ def _report_letters(changes: pl.DataFrame, profile: Profile) -> list[Finding]:
             words.filter(~pl.col("mixed")),
         ),
     ]
+
+
+def _pair_changed_words(before: str, after: str) -> Iterator[tuple[str, str]]:
+    """Each word of `before` that changed, and the word that stands in its place in `after`."""
+    old, new = WORD.findall(before), WORD.findall(after)
+    for edit in Levenshtein.editops(old, new):
+        if edit.tag != "insert":
+            yield old[edit.src_pos], new[edit.dest_pos] if edit.tag == "replace" else ""
 
 
 def _report_rules(changes: pl.DataFrame, profile: Profile) -> list[Finding]:

@@ -20,6 +20,7 @@ WIDTH = 70
 
 
 def write_json(audit: Audit) -> str:
+    """The whole audit, for programs."""
     findings = {
         finding.name: {
             "section": finding.section.name.lower(),
@@ -46,12 +47,15 @@ def _list_skew(skew: Skew) -> dict[str, Any]:
     return vars(skew) | {"skewed": skew.skewed}
 
 
-def write_text(audit: Audit) -> str:
+def write_text(audit: Audit, *, suggest_page: bool = True) -> str:
+    """The audit for the terminal, with a few cases of each finding."""
     splits = ", ".join(f"{count:,} {split}" for split, count in audit.splits.items())
     lines = [phrase_count(audit.rows, "row") + (f": {splits}" if splits else ", with no splits")]
     for section, findings in groupby(audit.findings, key=lambda finding: finding.section):
         lines += ["", section, *_write_section(list(findings))]
-    lines += [*_write_keys(audit.keys), "", "--json names every row."]
+    lines += _write_keys(audit.keys)
+    if suggest_page:
+        lines += ["", "To see every case with its whole rows, add -o audit.html. For programs, add --json."]
     return "\n".join(map(_reveal, lines))
 
 
@@ -60,14 +64,16 @@ def _write_section(findings: list[Finding]) -> Iterator[str]:
         if finding.cases.height:
             yield f"  {finding.name}: {count_finding(finding)}. {finding.meaning}"
             for case in finding.cases.head(EXAMPLES).iter_rows(named=True):
-                for at, (row, text, remark) in enumerate(describe_case(case)):
+                for at, (row, text, remark) in enumerate(_describe_case(case)):
                     yield f"    {' ' if at else '-'} {row}: " + " | ".join(filter(None, (shorten(text, WIDTH), remark)))
     if absent := [finding.name for finding in findings if finding.cases.is_empty()]:
         yield f"  none: {', '.join(absent)}"
 
 
-def count_finding(finding: Finding) -> str:
-    counts = {"rows": len(finding.rows)} | finding.counts
+def count_finding(finding: Finding, row_word: str = "row", without: str = "") -> str:
+    """A finding's counts with their units, such as "10 rows, 5 groups". The unit `without` is left out."""
+    counts = {f"{row_word}s": len(finding.rows)} | finding.counts
+    counts.pop(f"{without}s", None)
     return ", ".join(f"{count:,} {_make_singular(name) if count == 1 else name}" for name, count in counts.items())
 
 
@@ -75,7 +81,7 @@ def _make_singular(name: str) -> str:
     return name.replace("copies", "copy").removesuffix("s")
 
 
-def describe_case(case: dict[str, Any]) -> list[tuple[str, str, str]]:
+def _describe_case(case: dict[str, Any]) -> list[tuple[str, str, str]]:
     """A case's first rows: each one's name, its text, and a remark on it."""
     if "questions" in case:
         copies = list(zip(case["rows"], case["splits"], case["questions"], case["answers"], strict=True))
@@ -112,10 +118,11 @@ def _write_keys(keys: Keys) -> Iterator[str]:
         )
 
 
-def describe_keys(keys: Keys) -> Iterator[str]:
+def describe_keys(keys: Keys, row_word: str = "row") -> Iterator[str]:
+    """Sentences on whether the keys favour a position, and on how often "none of these" is right."""
     yield f"The keys are {_judge_skew(keys.skew)}."
     if keys.plain_skew != keys.skew:
-        yield f'In rows with no "none of these" or "all of these", they are {_judge_skew(keys.plain_skew)}.'
+        yield f'In {row_word}s with no "none of these" or "all of these", they are {_judge_skew(keys.plain_skew)}.'
     for name, found in keys.catch_alls.items():
         if len(found.offered):
             offered, right = (phrase_count(len(rows), "time") for rows in (found.offered, found.right))

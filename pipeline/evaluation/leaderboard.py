@@ -39,7 +39,7 @@ def write_leaderboard(project: Project, rankings: Sequence[Ranking]) -> None:
     environment.filters["label"] = _label
     page = environment.get_template("leaderboard.html.jinja").render(
         title=project.settings.title,
-        style=Markup((HERE.parent / "report" / "report.css").read_text(encoding="utf-8")),
+        style=Markup((HERE.parent / "html" / "page.css").read_text(encoding="utf-8")),
         rankings=rankings,
         annotators=score_annotators(project),
         assisted=describe_assistance(project),

@@ -1,55 +1,69 @@
-"""Real rows that show what each count of the report stands for. However large the build, only a few are read."""
+"""Real rows that show what each count of the report stands for. However large the build, only a few are shown."""
 
-import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, replace
 
 import polars as pl
-from rapidfuzz.distance import Levenshtein
 
+from pipeline.html.cards import list_one_repair
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import locate_table, scan_table
-from pipeline.tables.result import ROW_ID
 from schemas.ledger import Outcome, Reason
-
-Row = dict[str, Any]
 
 EXAMPLES = 3
 # Variants are a judgement, where exact copies are a fact, so many more of them are shown.
 GROUPS = {Reason.FUZZY_DUPLICATE: 30, Reason.DECIDED_DUPLICATE: 5, Reason.EXACT_DUPLICATE: 5}
 DOUBTFUL_PAIRS = 10
 COPIES_OF_A_GROUP = 4
-CONTEXT = 60
-MOST_SWAPS = 4
 
 
-def find_examples(ledger: pl.DataFrame, review: pl.DataFrame, stages: Sequence[Row], project: Project) -> Row:
-    """`stages` are the lines of the funnel."""
-    ledger = ledger.with_columns(ROW_ID)
-    left_out = ledger.filter(pl.col("outcome").is_in([Outcome.HELD.value, Outcome.DROPPED.value]))
-    reasons: list[Row] = [
-        {"reason": Reason(reason), "count": rows.height, "groups": _gather(ledger, _spread(rows, EXAMPLES))}
-        for (reason,), rows in left_out.unique(["reason", "item_id"], keep="first", maintain_order=True)
-        .partition_by("reason", as_dict=True)
-        .items()
-    ]
-    merges: list[Row] = []
-    for reason, most in GROUPS.items():
-        merged = ledger.filter(pl.col("reason") == reason.value)
-        if merged.height:
-            sample = _spread(merged.filter(pl.col("item_id").is_first_distinct()), most)
-            merges.append({"reason": reason, "count": merged.height, "groups": _gather(ledger, sample)})
-    pairs = [[{"id": a}, {"id": b}] for a, b in review.head(DOUBTFUL_PAIRS).select("a", "b").rows()]
+@dataclass(frozen=True)
+class ReasonExamples:
+    """How many rows of the ledger have one reason, and cards of a few of them."""
 
-    groups = [*(group for entry in (*reasons, *merges) for group in entry["groups"]), *pairs]
-    _add_source_text([copy for group in groups for copy in group], project)
-    return {
-        "reasons": sorted(reasons, key=lambda entry: (-entry["count"], entry["reason"])),
-        "merges": merges,
-        "doubtful": {"count": review.height, "groups": pairs},
-        "rules": [rule for line in stages for rule in _list_rules(line["stage"], project)],
-    }
+    reason: Reason
+    rows: int
+    # The items that these rows belong to.
+    items: int
+    shown_items: int
+    cards: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class RuleExamples:
+    """How often one rule of cleaning changed a stem or an option, and cards of a few of those changes."""
+
+    stage: str
+    name: str
+    changes: int
+    cards: pl.DataFrame
+
+
+def find_reason_examples(ledger: pl.DataFrame, project: Project) -> list[ReasonExamples]:
+    """One entry for each reason, the most common first. `ledger` needs each row's `id`."""
+    entries = []
+    for (name,), rows in ledger.select("id", "item_id", "reason").drop_nulls("reason").group_by("reason"):
+        reason, firsts = Reason(name), rows.filter(pl.col("item_id").is_first_distinct())
+        sample = _spread(firsts, GROUPS.get(reason, EXAMPLES))
+        entries.append(ReasonExamples(reason, rows.height, firsts.height, sample.height, _gather(ledger, sample)))
+    if not entries:
+        return []
+    texts = _read_source_text(pl.concat(entry.cards["id"] for entry in entries), project)
+    entries.sort(key=lambda entry: (-entry.rows, entry.reason))
+    return [replace(entry, cards=entry.cards.join(texts, "id", "left", maintain_order="left")) for entry in entries]
+
+
+def find_pair_examples(review: pl.DataFrame, project: Project) -> pl.DataFrame:
+    """Cards of the likeliest of the doubtful pairs."""
+    pairs = review.head(DOUBTFUL_PAIRS).with_row_index("case").select("case", id=pl.concat_list("a", "b"))
+    cards = pairs.explode("id", empty_as_null=False)
+    return cards.join(_read_source_text(cards["id"], project), "id", "left", maintain_order="left")
+
+
+def find_rule_examples(stages: Sequence[str], project: Project) -> list[RuleExamples]:
+    """One entry for each rule that changed a text, stage by stage."""
+    return [rule for stage in stages if locate_table(project, stage, "changes").exists() for rule in _list_rules(stage, project)]
 
 
 def _spread(rows: pl.DataFrame, count: int) -> pl.DataFrame:
@@ -58,66 +72,31 @@ def _spread(rows: pl.DataFrame, count: int) -> pl.DataFrame:
     return rows[[(2 * step + 1) * rows.height // (2 * count) for step in range(count)]]
 
 
-def _gather(ledger: pl.DataFrame, sample: pl.DataFrame) -> list[list[Row]]:
-    """For each row of the sample, the copies that explain it: those that were not merged away, and itself."""
-    copies = ledger.filter(is_among("item_id", sample["item_id"]))
-    stands = pl.col("outcome") != Outcome.MERGED.value
-    groups = []
-    for id_, item_id in sample.select("id", "item_id").rows():
-        group = copies.filter(pl.col("item_id") == item_id, stands | (pl.col("id") == id_))
-        groups.append(group.sort(~stands, maintain_order=True).head(COPIES_OF_A_GROUP).to_dicts())
-    return groups
+def _gather(ledger: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
+    """One case for each row of the sample: the row itself, and those copies of it that were not merged away."""
+    is_merged = pl.col("outcome") == Outcome.MERGED.value
+    return (
+        sample.select("item_id", sampled="id")
+        .with_row_index("case")
+        .join(ledger.filter(is_among("item_id", sample["item_id"])), on="item_id")
+        .filter(~is_merged | (pl.col("id") == pl.col("sampled")))
+        .sort("case", is_merged, "source", "source_id")
+        .filter(pl.int_range(pl.len()).over("case") < COPIES_OF_A_GROUP)
+        .select("case", "id", "outcome", remark="detail")
+    )
 
 
-def _add_source_text(copies: list[Row], project: Project) -> None:
+def _read_source_text(ids: pl.Series, project: Project) -> pl.DataFrame:
     """As the source has it. A row that collect refused has none, so nothing that may not be passed on is shown."""
-    wanted = scan_table(project, "extract").filter(pl.col("id").is_in([copy["id"] for copy in copies]))
-    texts = {row["id"]: row for row in wanted.select("id", "question", "options", "marked").collect().to_dicts()}
-    for copy in copies:
-        copy |= texts.get(copy["id"], {})
+    return scan_table(project, "extract").select("id", "question", "options", "marked").filter(is_among("id", ids)).collect()
 
 
-def _list_rules(stage: str, project: Project) -> list[Row]:
-    if not locate_table(project, stage, "changes").exists():
-        return []
+def _list_rules(stage: str, project: Project) -> list[RuleExamples]:
     changes = scan_table(project, stage, "changes").with_row_index()
     rules = changes.select("rule", "index").collect().partition_by("rule", as_dict=True)
     samples = [index for rows in rules.values() for index in _spread(rows, EXAMPLES)["index"]]
-    shown = changes.filter(pl.col("index").is_in(samples)).collect().to_dicts()
+    shown = changes.filter(pl.col("index").is_in(samples)).collect()
     return [
-        {
-            "stage": stage,
-            "name": name,
-            "count": rows.height,
-            "changes": [
-                change | _compare(change["before"], change["after"]) for change in shown if change["rule"] == name
-            ],
-        }
+        RuleExamples(stage, str(name), rows.height, shown.filter(rule=name).select("id", list_one_repair()))
         for (name,), rows in sorted(rules.items(), key=lambda rule: -rule[1].height)
     ]
-
-
-def _compare(before: str, after: str) -> Row:
-    """Both texts around their first difference, and the swaps by name, since many are invisible on the page."""
-    first = next((at for at, pair in enumerate(zip(before, after, strict=False)) if len(set(pair)) > 1), None)
-    start = max(0, (min(len(before), len(after)) if first is None else first) - CONTEXT)
-    old, new = before[start : start + 4 * CONTEXT], after[start : start + 4 * CONTEXT]
-    cut = max(len(before), len(after)) > start + 4 * CONTEXT
-    # Where the texts were cut they differ for no other reason.
-    edits = [
-        op for op in Levenshtein.opcodes(old, new) if op.tag != "equal" and (not cut or op.src_start < 2 * CONTEXT)
-    ]
-    swaps = dict.fromkeys(
-        (_name(old[op.src_start : op.src_end]), _name(new[op.dest_start : op.dest_end])) for op in edits
-    )
-    opening, closing = "…" * bool(start), "…" * cut
-    return {"before": opening + old + closing, "after": opening + new + closing, "swaps": list(swaps)[:MOST_SWAPS]}
-
-
-def _name(text: str) -> str:
-    if not text:
-        return "nothing"
-    if len(set(text)) > 2:
-        return f"{len(text)} characters"
-    names = [unicodedata.name(character, f"U+{ord(character):04X}").lower() for character in dict.fromkeys(text)]
-    return " + ".join(names) + (f" ({len(text)} in all)" if len(text) > len(names) else "")
