@@ -10,11 +10,9 @@ from pipeline.audit.findings import ROWS, Finding, Section
 from pipeline.audit.keys import SIZE, Keys, audit_keys
 from pipeline.audit.text import audit_text, report_defect
 from pipeline.duplicates import group_exact, group_fuzzy
+from pipeline.sources.rows import USUAL_SHARE
 from schemas.ledger import Reason
 from schemas.profile import Profile
-
-# A number of options that this share of the rows has is the benchmark's design, whatever the profile allows.
-USUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,8 @@ REMARK = "remark"
 SUMMARY = "summary"
 LABELS = ("source_id", "subject", "level", "language", "url", "document", "number")
 EXCERPT_CHARS = 200
+# A number of options that this share of the rows has is the source's design, whatever the profile allows.
+USUAL_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         for name, dtype in FOUND.items()
     )
     question, marked = pl.col("question").fill_null(""), pl.col("marked")
+    written = frame["options"].list.len().fill_null(0)
     frame = frame.with_columns(
         *map(_trim, (*LABELS, "passage")),
         options=_drop_absent_options(frame["options"]),
@@ -99,7 +102,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
             .otherwise(marked)
             .cast(FOUND["marked"])
         )
-    frame = _bound_marks(frame)
+    frame = _bound_marks(_restore_empty_options(frame, written, profile))
     first, location, detail = marked.list.first(), pl.col("location"), pl.col("detail")
     return frame.with_columns(
         id=f"{source.name}:" + pl.col("source_id"),
@@ -148,6 +151,26 @@ def _drop_absent_options(options: pl.Series) -> pl.Series:
             break
         options = pl.select(pl.lit(options).list.head(pl.lit(options.list.len() - absent.cast(pl.UInt32)))).to_series()
     return options
+
+
+def _restore_empty_options(frame: pl.DataFrame, written: pl.Series, profile: Profile) -> pl.DataFrame:
+    """Give a faulty row its empty last options back, so that ["a", "b", "c", ""] is said to have an empty option.
+
+    `written` is how many options each row had. Ids were made without these options, as they always have been.
+    """
+    sizes = frame["options"].list.len()
+    if sizes.equals(written):
+        return frame
+    usual = max(min(profile.option_counts), *sizes.mode())
+    common = sizes.value_counts().filter(pl.col("count") > max(1, USUAL_SHARE * frame.height)).to_series()
+    options = pl.col("options")
+    size, full_size = options.list.len(), pl.lit(written).clip(upper_bound=usual)
+    has_gap = options.list.eval(pl.element().str.strip_chars() == "").list.any()
+    # A row with two options among rows with four is more likely a true-or-false question than a damaged one.
+    lacks_one = (size + 1 == full_size) & ~size.is_in([*profile.option_counts, *common])
+    is_faulty = pl.col("reason").is_null() & (size < full_size) & ((size == 0) | has_gap | lacks_one)
+    missing = pl.when(is_faulty).then(full_size - size).otherwise(0)
+    return frame.with_columns(options.list.concat(pl.lit("").repeat_by(missing)))
 
 
 def _mark_answer_texts(frame: pl.DataFrame, profile: Profile) -> pl.DataFrame:
