@@ -62,7 +62,7 @@ class Defects:
         )
         if not tests_punctuation:
             options = [text.removesuffix(self.rules.full_stop) if text[-3:-1].isalpha() else text for text in options]
-        return next((text for text, count in Counter(options).items() if count > 1), None)
+        return next((text for text, count in Counter(options).items() if text and count > 1), None)
 
     def find_figure_cue(self, question: str) -> str | None:
         """The words by which the question points at a picture."""

@@ -1,6 +1,6 @@
 // Draw the tables that cards.py stored in the page.
 // Users' text only ever becomes text nodes, or HTML that Python has escaped.
-const CARDS_AT_ONCE = 40;
+const CARDS_AT_ONCE = 100;
 const MOST_SWAPS = 4;
 const { direction, language, runs: runPattern } = document.body.dataset;
 const runs = runPattern && new RegExp(`(${runPattern})`, "m");
@@ -120,8 +120,8 @@ function drawCard(card, other) {
 function showCards(list) {
   const chunks = findChunks(list.dataset.cards);
   const waiting = [];
-  const more = make("button", "more", "Show more");
-  let first, group;
+  const more = make("button", "more");
+  let [shown, first, group] = [0];
   list.after(more);
 
   async function showMore() {
@@ -131,6 +131,7 @@ function showCards(list) {
     // A case is cut in two only if it is very large.
     for (let count = 0; waiting.length && count < CARDS_AT_ONCE * (joinsFirst(waiting[0]) ? 2 : 1); count++) {
       const card = waiting.shift();
+      shown++;
       if (joinsFirst(card)) {
         group.append(drawCard(card, first));
         continue;
@@ -139,7 +140,8 @@ function showCards(list) {
       const second = joinsFirst(waiting[0]) && waiting[0];
       list.append(second ? (group = make("div", "group", drawCard(card, second))) : drawCard(card));
     }
-    Object.assign(more, { disabled: false, hidden: !waiting.length });
+    const textContent = `Show more (${formatCount(Number(list.dataset.count) - shown)} rows left)`;
+    Object.assign(more, { textContent, disabled: false, hidden: !waiting.length });
   }
   more.addEventListener("click", showMore);
   showMore();

@@ -66,11 +66,25 @@ def test_first_is_the_key_only_where_the_source_gives_none():
     assert rows["answer"].to_list() == [0, 2, None]
 
 
-def test_only_trailing_empty_options_are_absent():
-    rows = run(ask(options=("a", "", "c", "", " ")), ask(options=("a", "", "c")))
+EMPTY_LAST_OPTIONS = {
+    "unused_fifth_column": (("a", "b", "c", "d", " "), ["a", "b", "c", "d"]),
+    "true_or_false": (("a", "b", "", ""), ["a", "b"]),
+    "three_as_written": (("a", "b", "c"), ["a", "b", "c"]),
+    "one_is_lost": (("a", "b", "c", ""), ["a", "b", "c", ""]),
+    "first_and_last_are_lost": (("", "b", "c", "", ""), ["", "b", "c", ""]),
+    "all_are_lost": (("", "", "", ""), ["", "", "", ""]),
+}
 
-    assert rows["options"].to_list() == [["a", "", "c"]] * 2
-    assert rows["digest"].n_unique() == 1
+
+@pytest.mark.parametrize(("written", "read"), EMPTY_LAST_OPTIONS.values(), ids=EMPTY_LAST_OPTIONS)
+def test_an_empty_last_option_stays_only_in_a_faulty_row(written, read):
+    rows = run(ask(options=written, marked=(0,)), ask("1?"), ask("2?"))
+
+    assert (rows["options"].to_list()[0], rows["answer"][0]) == (read, 0)
+
+
+def test_empty_last_options_do_not_change_the_digest():
+    assert run(ask(options=("a", "", "c", "", " ")), ask(options=("a", "", "c")))["digest"].n_unique() == 1
 
 
 def test_the_digest_never_changes():
