@@ -7,9 +7,9 @@ from pipeline.audit.copies import audit_copies
 from pipeline.audit.keys import audit_keys
 from pipeline.audit.text import audit_text
 from pipeline.duplicates import group_exact
+from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.table import OPTIONS
 from pipeline.tables.groups import is_among
-from pipeline.tables.result import ROW_ID
 from schemas.profile import Profile
 from schemas.tables import LETTERS
 
@@ -19,10 +19,7 @@ def audit_release(released: pl.DataFrame, review: pl.DataFrame, ledger: pl.DataF
     answer = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
     options = pl.concat_list(OPTIONS).list.drop_nulls()
     items = released.select("id", "question", "split", subject="subdomain", options=options, answer=answer)
-    # The review list names an item by its oldest copy, which its released id need not be.
-    names = ledger.select(ROW_ID, "item_id")
-    pairs = review.with_columns(pl.col("a", "b").replace(names["id"], names["item_id"]))
-    pairs = pairs.filter(is_among("a", items["id"]), is_among("b", items["id"]), pl.col("a") != pl.col("b"))
+    pairs = name_review_pairs(review, ledger).filter(is_among("a", items["id"]), is_among("b", items["id"]))
     labels = pl.lit(None, pl.List(pl.String))
     items = items.with_columns(marked=pl.concat_list("answer"), needs_figure=False, option_labels=labels)
     _, text = audit_text(items, profile)
