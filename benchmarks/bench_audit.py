@@ -27,7 +27,7 @@ def _time_release(bench: Bench) -> None:
 
     name, folder, build = build_usual(bench)
     project = open_project(folder)
-    released, review = scan_table(project, "release", "released"), scan_table(project, "consolidate", "review")
-    given = (released.collect(), review.collect(), pl.read_parquet(project.ledger), project.profile)
+    released = scan_table(project, "release", "released").collect()
+    given = (released, pl.read_parquet(project.build / "review.parquet"), project.profile)
     audit = time_call(lambda: audit_release(*given))
     bench.record(f"the report's audit, {name}", audit, "whole build", build)

@@ -11,7 +11,7 @@ from pipeline.util.spreadsheets import format_csv
 WHOLE_ROW = ("id", "split", "subject", "question", "options", "marked")
 
 
-def list_case_rows(cases: pl.DataFrame, rows: pl.DataFrame, others: pl.DataFrame | None) -> pl.DataFrame:
+def list_case_rows(cases: pl.DataFrame, rows: pl.DataFrame, others: pl.DataFrame | None = None) -> pl.DataFrame:
     """One line for each row of each case, with the case's number and its other columns.
 
     `rows` are the benchmark's. `others` are the rows of the benchmark that a case's `other` names.

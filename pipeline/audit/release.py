@@ -7,19 +7,18 @@ from pipeline.audit.copies import audit_copies
 from pipeline.audit.keys import audit_keys
 from pipeline.audit.text import audit_text
 from pipeline.duplicates import group_exact
-from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.table import OPTIONS
 from pipeline.tables.groups import is_among
 from schemas.profile import Profile
 from schemas.tables import LETTERS
 
 
-def audit_release(released: pl.DataFrame, review: pl.DataFrame, ledger: pl.DataFrame, profile: Profile) -> Audit:
-    """`released` is the release's table, and `review` the build's doubtful pairs."""
+def audit_release(released: pl.DataFrame, review: pl.DataFrame, profile: Profile) -> Audit:
+    """`released` is the release's table, and `review` has the doubtful pairs under the ledger's item ids."""
     answer = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
     options = pl.concat_list(OPTIONS).list.drop_nulls()
     items = released.select("id", "question", "split", subject="subdomain", options=options, answer=answer)
-    pairs = name_review_pairs(review, ledger).filter(is_among("a", items["id"]), is_among("b", items["id"]))
+    pairs = review.filter(is_among("a", items["id"]), is_among("b", items["id"]))
     labels = pl.lit(None, pl.List(pl.String))
     items = items.with_columns(marked=pl.concat_list("answer"), needs_figure=False, option_labels=labels)
     _, text = audit_text(items, profile)

@@ -16,6 +16,7 @@ EXAMPLES = 3
 GROUPS = {Reason.FUZZY_DUPLICATE: 30, Reason.DECIDED_DUPLICATE: 5, Reason.EXACT_DUPLICATE: 5}
 DOUBTFUL_PAIRS = 10
 COPIES_OF_A_GROUP = 4
+IS_MERGED = pl.col("outcome") == Outcome.MERGED.value
 
 
 @dataclass(frozen=True)
@@ -54,10 +55,12 @@ def find_reason_examples(ledger: pl.DataFrame, project: Project) -> list[ReasonE
     return [replace(entry, cards=entry.cards.join(texts, "id", "left", maintain_order="left")) for entry in entries]
 
 
-def find_pair_examples(review: pl.DataFrame, project: Project) -> pl.DataFrame:
-    """Cards of the likeliest of the doubtful pairs."""
-    pairs = review.head(DOUBTFUL_PAIRS).with_row_index("case").select("case", id=pl.concat_list("a", "b"))
-    cards = pairs.explode("id", empty_as_null=False)
+def find_pair_examples(review: pl.DataFrame, ledger: pl.DataFrame, project: Project) -> pl.DataFrame:
+    """Cards of the likeliest of the doubtful pairs. Each item is shown by a row that was not merged away."""
+    pairs = review.head(DOUBTFUL_PAIRS).with_row_index("case").select("case", item_id=pl.concat_list("a", "b"))
+    ends = pairs.explode("item_id", empty_as_null=False)
+    rows = ledger.filter(is_among("item_id", ends["item_id"]), ~IS_MERGED).unique("item_id", keep="first")
+    cards = ends.join(rows, on="item_id", maintain_order="left").select("case", "id", "outcome")
     return cards.join(_read_source_text(cards["id"], project), "id", "left", maintain_order="left")
 
 
@@ -74,13 +77,12 @@ def _spread(rows: pl.DataFrame, count: int) -> pl.DataFrame:
 
 def _gather(ledger: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
     """One case for each row of the sample: the row itself, and those copies of it that were not merged away."""
-    is_merged = pl.col("outcome") == Outcome.MERGED.value
     return (
         sample.select("item_id", sampled="id")
         .with_row_index("case")
         .join(ledger.filter(is_among("item_id", sample["item_id"])), on="item_id")
-        .filter(~is_merged | (pl.col("id") == pl.col("sampled")))
-        .sort("case", is_merged, "source", "source_id")
+        .filter(~IS_MERGED | (pl.col("id") == pl.col("sampled")))
+        .sort("case", IS_MERGED, "source", "source_id")
         .filter(pl.int_range(pl.len()).over("case") < COPIES_OF_A_GROUP)
         .select("case", "id", "outcome", remark="detail")
     )

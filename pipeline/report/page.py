@@ -13,7 +13,9 @@ from pipeline.audit.release import audit_release
 from pipeline.html.charts import Bar, draw_bars
 from pipeline.html.offline_page import write_page
 from pipeline.project import Project
+from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.statistics import Rows, Statistics
+from pipeline.report.doubts import compare_annotators, make_doubt_cards
 from pipeline.report.examples import find_pair_examples, find_reason_examples, find_rule_examples
 from pipeline.report.search_list import make_search_list
 from pipeline.tables.result import ROW_ID
@@ -29,23 +31,27 @@ def write_report(
     statistics: Statistics,
     ledger: pl.DataFrame,
     review: pl.DataFrame,
+    doubts: pl.DataFrame,
     corrections: Sequence[Correction],
     project: Project,
 ) -> None:
-    """`items` is the release's table, and `review` the doubtful pairs."""
+    """`items` is the release's table, `review` has the doubtful pairs, and `doubts` the doubted items."""
     ledger = ledger.with_columns(ROW_ID)
-    audit = audit_release(items, review, ledger, project.profile)
+    review = name_review_pairs(review, ledger)
+    audit = audit_release(items, review, project.profile)
     values = statistics | {
         "title": project.settings.title,
         "rows": dict.fromkeys(map(str, Outcome), 0) | dict(ledger["outcome"].value_counts().rows()),
         **_add_up_funnel(statistics["funnel"]),
         "audit": describe_audit(audit, "item", most_cases=CASES_OF_A_FINDING),
+        "doubt_cards": make_doubt_cards(doubts, audit.table),
+        "annotators": compare_annotators(project),
         "reasons": find_reason_examples(ledger, project),
         "rules": find_rule_examples([line["stage"] for line in statistics["funnel"]], project),
         "pairs": {
             "all": review.height,
             "released": sum(found.cases.height for found in audit.findings if found.name == "doubtful_pairs"),
-            "cards": find_pair_examples(review, project),
+            "cards": find_pair_examples(review, ledger, project),
         },
         "corrections": corrections,
         "search": make_search_list(items, ledger, project),

@@ -8,6 +8,7 @@ import polars as pl
 from normalization.matching.scripts import WORD_MARKS
 from pipeline.project import Project
 from pipeline.release.table import OPTIONS
+from pipeline.report.examples import IS_MERGED
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import scan_table
 from schemas.ledger import Outcome, Reason
@@ -18,7 +19,7 @@ MOST_BYTES = 120_000_000
 # What a row takes beside its stem and options.
 ROW_BYTES = 100
 OUTCOME = pl.col("outcome")
-IS_RELEASED, IS_MERGED = OUTCOME == Outcome.RELEASED.value, OUTCOME == Outcome.MERGED.value
+IS_RELEASED = OUTCOME == Outcome.RELEASED.value
 
 
 @dataclass(frozen=True)
