@@ -17,7 +17,7 @@ TWINS = [
 ]
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def built(tmp_path_factory):
     """A project with a row of every outcome, copies whose answers conflict, votes, and a model's opinions."""
     rows = [
