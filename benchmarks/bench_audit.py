@@ -28,6 +28,6 @@ def _time_release(bench: Bench) -> None:
     name, folder, build = build_usual(bench)
     project = open_project(folder)
     released = scan_table(project, "release", "released").collect()
-    given = (released, pl.read_parquet(project.build / "review.parquet"), project.profile)
+    given = (released, pl.read_parquet(project.build / "review.parquet"), project)
     audit = time_call(lambda: audit_release(*given))
     bench.record(f"the report's audit, {name}", audit, "whole build", build)

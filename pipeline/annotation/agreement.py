@@ -8,7 +8,7 @@ import polars as pl
 from pipeline.annotation.ballots import SEATS, VERDICT, VERDICTS, either, read_ballots
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.second_votes import mark_sample, spares_votes
-from pipeline.annotation.settled_keys import compare_with_keys
+from pipeline.annotation.settled_keys import compare_with_keys, list_choices
 from pipeline.annotation.store.connection import open_store
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
@@ -26,7 +26,8 @@ def report_agreement(project: Project) -> dict[str, Any]:
     report = measure_agreement(ballots) | break_down(ballots)
     if spares_votes(project) and locate_table(project, "assign", "second_votes").exists():
         report["shortcut"] = measure_shortcut(ballots, scan_table(project, "assign", "second_votes").collect())
-    return report | {"with_settled_keys": compare_with_keys(ballots, project), "unmatched_votes": len(unmatched)}
+    with_keys = compare_with_keys(list_choices(ballots), project)
+    return report | {"with_settled_keys": with_keys, "unmatched_votes": len(unmatched)}
 
 
 def measure_agreement(ballots: pl.DataFrame) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import polars as pl
 from pipeline.annotation.ballots import SEATS, find_choice
 from pipeline.identity.register import Register
 from pipeline.project import Project
-from pipeline.tables.groups import first_copy
+from pipeline.tables.groups import any_copy, first_copy
 from pipeline.tables.receipts import locate_table, scan_table
 from schemas.vote import KeyBasis
 
@@ -26,20 +26,17 @@ class KeyAgreement(TypedDict):
     independent_share: float | None
 
 
-def compare_with_keys(ballots: pl.DataFrame, project: Project) -> list[KeyAgreement]:
+def list_choices(ballots: pl.DataFrame) -> pl.DataFrame:
+    """Return `copy`, the annotator's `name` and the position of their `choice`, for each vote for an option."""
+    return pl.concat(ballots.select("copy", name=seat, choice=find_choice(seat)) for seat in SEATS).drop_nulls()
+
+
+def compare_with_keys(choices: pl.DataFrame, project: Project) -> list[KeyAgreement]:
     """Return a row for each annotator who has such votes. The keys are those of the last build."""
-    if not locate_table(project, "consolidate", "items").exists():
+    if choices.is_empty() or not locate_table(project, "consolidate", "items").exists():
         return []
-    keys = _read_keys(project)
-    register = Register.read(project)
-    seats = pl.concat(ballots.select("copy", name=seat, choice=find_choice(seat)) for seat in SEATS).drop_nulls()
-    rows = [
-        (name, home.move(choice) == keys[home.copy][0], keys[home.copy][1])
-        for copy, name, choice in seats.iter_rows()
-        if (home := register.find_home(copy)) and home.copy in keys
-    ]
-    votes = pl.DataFrame(rows, {"name": pl.String, "is_right": pl.Boolean, "independent": pl.Boolean}, orient="row")
-    is_right, independent = pl.col("is_right"), pl.col("independent")
+    votes = _move_to_present_copies(choices, Register.read(project)).join(_read_keys(project), on="copy")
+    is_right, independent = pl.col("choice") == pl.col("key"), pl.col("independent")
     table = votes.group_by("name").agg(
         votes=pl.len(),
         share=is_right.mean().round(4),
@@ -49,23 +46,38 @@ def compare_with_keys(ballots: pl.DataFrame, project: Project) -> list[KeyAgreem
     return [KeyAgreement(**row) for row in table.sort("name").to_dicts()]  # type: ignore[typeddict-item]
 
 
-def _read_keys(project: Project) -> dict[str, tuple[int, bool]]:
-    """By lasting id: the position of the item's key in that copy, and whether the key is independent of the votes."""
-    columns = ("lasting_id", "item_id", "options", "answer", "key_basis", "chosen")
+def _move_to_present_copies(choices: pl.DataFrame, register: Register) -> pl.DataFrame:
+    """A vote on a copy that has left its source counts for that copy's twin, if it has one."""
+    is_gone = pl.col("copy").is_in(list(register.gone))
+    moved = [
+        (home.copy, name, home.move(choice))
+        for copy, name, choice in choices.filter(is_gone).iter_rows()
+        if (home := register.find_home(copy))
+    ]
+    # A choice that the twin has no option for is not the key.
+    return pl.concat([choices.filter(~is_gone), pl.DataFrame(moved, choices.schema, orient="row")]).with_columns(
+        pl.col("choice").cast(pl.Int32).fill_null(-1)
+    )
+
+
+def _read_keys(project: Project) -> pl.DataFrame:
+    """For each `copy`: the position of its item's `key` in it, and whether that key is `independent` of the votes."""
+    options = pl.col("options")
     copies = (
         scan_table(project, "consolidate")
-        .select(columns)
+        .select("item_id", "options", "answer", "key_basis", "chosen", copy="lasting_id")
         .collect()
         .with_columns(
-            right=first_copy(pl.when("chosen").then(pl.col("options").list.get("answer", null_on_oob=True))),
-            independent=pl.col("key_basis").is_in(INDEPENDENT).any().over("item_id"),
+            right=first_copy(pl.when("chosen").then(options.list.get("answer", null_on_oob=True))),
+            independent=any_copy(pl.col("key_basis").is_in(INDEPENDENT)),
         )
     )
-    keys = {}
-    for copy, options, answer, right, independent in copies.select(
-        columns[0], *columns[2:4], "right", "independent"
-    ).rows():
-        # A copy that spells the key in another way, and has none of its own, cannot be compared.
-        if answer is not None or right in options:
-            keys[copy] = (options.index(right) if answer is None else answer, independent)
-    return keys
+    # A copy with no key of its own is compared by the key's text. If it spells that in another way, it cannot be.
+    found = (
+        copies.filter(pl.col("answer").is_null())
+        .with_columns(answer=pl.int_ranges(options.list.len(), dtype=pl.Int32))
+        .explode("options", "answer", empty_as_null=False)
+        .filter(options == pl.col("right"))
+    )
+    keyed = (copies.drop_nulls("answer"), found)
+    return pl.concat(part.select("copy", "independent", key="answer") for part in keyed)

@@ -23,7 +23,10 @@ def list_case_rows(cases: pl.DataFrame, rows: pl.DataFrame, others: pl.DataFrame
     if others is None or "other" not in cases:
         return lines
     theirs = cases.select("case", id="other").join(others.select(WHOLE_ROW), on="id", maintain_order="left")
-    sides = [lines.drop("detail").with_columns(benchmark=pl.lit("this")), theirs.with_columns(benchmark=pl.lit("other"))]
+    sides = [
+        lines.drop("detail").with_columns(benchmark=pl.lit("this")),
+        theirs.with_columns(benchmark=pl.lit("other")),
+    ]
     return pl.concat(sides).sort("case", maintain_order=True)
 
 
@@ -48,7 +51,9 @@ def make_cards(lines: pl.DataFrame) -> pl.DataFrame:
 
 def write_csv(lines: pl.DataFrame) -> Iterator[bytes]:
     """The lines of `list_case_rows` as a CSV file, with a column for each option. It is made when it is read."""
-    letters = {place: name_field(place) for place in range(lines.select(pl.col("options").list.len().max()).item() or 0)}
+    letters = {
+        place: name_field(place) for place in range(lines.select(pl.col("options").list.len().max()).item() or 0)
+    }
     key = pl.element().replace_strict(letters, default="?", return_dtype=pl.String)
     first = [name for name in ("case", "benchmark", "id", "split", "subject", "question") if name in lines]
     table = lines.with_columns(pl.col("^(words|repaired)$").list.join(" ")).select(

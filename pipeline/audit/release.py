@@ -7,20 +7,27 @@ from pipeline.audit.copies import audit_copies
 from pipeline.audit.keys import audit_keys
 from pipeline.audit.text import audit_text
 from pipeline.duplicates import group_exact
+from pipeline.project import Project
 from pipeline.release.table import OPTIONS
 from pipeline.tables.groups import is_among
-from schemas.profile import Profile
+from pipeline.tables.receipts import scan_table
 from schemas.tables import LETTERS
 
+# The same for any order of the options.
+TEXT_HASH = pl.struct("question", pl.col("options").list.eval(pl.element().hash()).list.sum()).hash()
 
-def audit_release(released: pl.DataFrame, review: pl.DataFrame, profile: Profile) -> Audit:
+
+def audit_release(released: pl.DataFrame, review: pl.DataFrame, project: Project) -> Audit:
     """`released` is the release's table, and `review` has the doubtful pairs under the ledger's item ids."""
+    profile = project.profile
     answer = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
     options = pl.concat_list(OPTIONS).list.drop_nulls()
     items = released.select("id", "question", "split", subject="subdomain", options=options, answer=answer)
     pairs = review.filter(is_among("a", items["id"]), is_among("b", items["id"]))
     labels = pl.lit(None, pl.List(pl.String))
     items = items.with_columns(marked=pl.concat_list("answer"), needs_figure=False, option_labels=labels)
-    _, text = audit_text(items, profile)
+    # A text that passed the structure stage is clean and sound. Only edits and corrections can have changed that.
+    passed = scan_table(project, "structure").select(TEXT_HASH).collect().to_series()
+    _, text = audit_text(items.filter(~TEXT_HASH.is_in(passed.implode())), profile)
     findings = [*audit_copies(group_exact(items, profile), pairs, profile), *text]
     return gather_audit(items, findings, audit_keys(items, profile))

@@ -65,7 +65,11 @@ def format_summary(summary: dict[str, Any]) -> str:
     if summary["released"] is not None:
         lines += ["", f"Released {phrase_count(summary['released'], 'item')} to {summary['release']}"]
     held = [f"{count:>7,} {reason}: {Reason(reason).meaning}" for reason, count in summary["held"].items()]
-    for title, entries in (("Held", held), ("Notes", summary["notes"]), ("Next", summary["next"])):
+    for title, entries in (
+        ("Held (items, or pages where the stage counts pages)", held),
+        ("Notes", summary["notes"]),
+        ("Next", summary["next"]),
+    ):
         if entries:
             lines += ["", f"{title}:", *("  " + entry.replace("\n", "\n  ") for entry in entries)]
     return "\n".join(lines).lstrip()

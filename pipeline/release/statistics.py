@@ -12,6 +12,7 @@ import polars as pl
 from pipeline.project import Project
 from pipeline.release.table import OPTIONS, RIGHT_OPTION, list_homepages
 from pipeline.tables.receipts import Count, scan_table
+from schemas.ledger import Outcome
 
 Statistics = dict[str, Any]
 Rows = list[dict[str, Any]]
@@ -57,6 +58,12 @@ def measure_release(items: pl.DataFrame, funnel: Sequence[Count], project: Proje
         "agreement": scan_table(project, "consensus", "agreement").collect().row(0, named=True),
         "funnel": [asdict(count) for count in funnel],
     }
+
+
+def count_outcomes(ledger: pl.DataFrame) -> dict[str, int]:
+    """How many rows of the ledger have each outcome. The funnel counts items, so its totals can differ."""
+    counts = dict(ledger["outcome"].value_counts().rows())
+    return {outcome.value: counts.get(outcome, 0) for outcome in Outcome}
 
 
 def _add_up(cells: pl.DataFrame, *by: str) -> Rows:

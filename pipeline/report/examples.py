@@ -66,7 +66,12 @@ def find_pair_examples(review: pl.DataFrame, ledger: pl.DataFrame, project: Proj
 
 def find_rule_examples(stages: Sequence[str], project: Project) -> list[RuleExamples]:
     """One entry for each rule that changed a text, stage by stage."""
-    return [rule for stage in stages if locate_table(project, stage, "changes").exists() for rule in _list_rules(stage, project)]
+    return [
+        rule
+        for stage in stages
+        if locate_table(project, stage, "changes").exists()
+        for rule in _list_rules(stage, project)
+    ]
 
 
 def _spread(rows: pl.DataFrame, count: int) -> pl.DataFrame:
@@ -90,7 +95,12 @@ def _gather(ledger: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
 
 def _read_source_text(ids: pl.Series, project: Project) -> pl.DataFrame:
     """As the source has it. A row that collect refused has none, so nothing that may not be passed on is shown."""
-    return scan_table(project, "extract").select("id", "question", "options", "marked").filter(is_among("id", ids)).collect()
+    return (
+        scan_table(project, "extract")
+        .select("id", "question", "options", "marked")
+        .filter(is_among("id", ids))
+        .collect()
+    )
 
 
 def _list_rules(stage: str, project: Project) -> list[RuleExamples]:

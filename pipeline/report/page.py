@@ -13,14 +13,12 @@ from pipeline.audit.release import audit_release
 from pipeline.html.charts import Bar, draw_bars
 from pipeline.html.offline_page import write_page
 from pipeline.project import Project
-from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.statistics import Rows, Statistics
 from pipeline.report.doubts import compare_annotators, make_doubt_cards
 from pipeline.report.examples import find_pair_examples, find_reason_examples, find_rule_examples
 from pipeline.report.search_list import make_search_list
 from pipeline.tables.result import ROW_ID
 from schemas.corrections import Correction
-from schemas.ledger import Outcome
 
 CASES_OF_A_FINDING = 10
 
@@ -37,11 +35,10 @@ def write_report(
 ) -> None:
     """`items` is the release's table, `review` has the doubtful pairs, and `doubts` the doubted items."""
     ledger = ledger.with_columns(ROW_ID)
-    review = name_review_pairs(review, ledger)
-    audit = audit_release(items, review, project.profile)
+    audit = audit_release(items, review, project)
     values = statistics | {
         "title": project.settings.title,
-        "rows": dict.fromkeys(map(str, Outcome), 0) | dict(ledger["outcome"].value_counts().rows()),
+        "rows": statistics["ledger_rows"],
         **_add_up_funnel(statistics["funnel"]),
         "audit": describe_audit(audit, "item", most_cases=CASES_OF_A_FINDING),
         "doubt_cards": make_doubt_cards(doubts, audit.table),

@@ -19,7 +19,7 @@ MOST_BYTES = 120_000_000
 # What a row takes beside its stem and options.
 ROW_BYTES = 100
 OUTCOME = pl.col("outcome")
-IS_RELEASED = OUTCOME == Outcome.RELEASED.value
+IS_RELEASED = Outcome.RELEASED.value == OUTCOME
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from pipeline.annotation.gathering import Work, gather_evidence
 from pipeline.annotation.imports import sync_votes
 from pipeline.annotation.lapsed_work import describe_lapsed_work
 from pipeline.annotation.second_votes import mark_sample, spares_votes
+from pipeline.annotation.settled_keys import list_choices
 from pipeline.annotation.store.ballots import read_pairs, read_rulings, read_weighed_keys
 from pipeline.annotation.store.connection import open_store
 from pipeline.annotation.store.fingerprints import fingerprint_assignments, fingerprint_pairs, fingerprint_votes
@@ -56,7 +57,7 @@ def find_consensus(
 
     notes = (*_describe_unmatched(unmatched, project), *describe_lapsed_work(ballots, work.rulings, pairs, register))
     shortcut = {"shortcut": measure_shortcut(ballots, second_votes)} if spares_votes(project) else {}
-    tables = {"agreement": pl.DataFrame([measure_agreement(ballots) | shortcut])}
+    tables = {"agreement": pl.DataFrame([measure_agreement(ballots) | shortcut]), "choices": list_choices(ballots)}
     return replace(result, kept=result.kept.drop("reason", "detail"), notes=notes, tables=tables)
 
 

@@ -16,9 +16,9 @@ from pipeline.release.identity import record_release, settle_ids
 from pipeline.release.privacy import mask_ids
 from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.splits import draw_splits
-from pipeline.release.statistics import measure_release
+from pipeline.release.statistics import count_outcomes, measure_release
 from pipeline.release.table import tabulate_release
-from pipeline.report.page import make_report
+from pipeline.report.page import write_report
 from pipeline.stages.stage import Stage
 from pipeline.tables.accounting import count_rows
 from pipeline.tables.groups import first_copy, merge_copies
@@ -48,7 +48,8 @@ def release(
     statistics = measure_release(table, [*funnel, count_rows("release", "items", items, result)], project)
     statistics["checking"] = checking
     ledger = make_ledger(verdicts, own, released)
-    report = make_report(table, statistics, ledger, review, corrections, project)
+    statistics["ledger_rows"] = count_outcomes(ledger)
+    pairs = name_review_pairs(review, ledger)
 
     with (
         replacing(project.ledger) as ledger_draft,
@@ -58,9 +59,9 @@ def release(
         replacing_folder(project.release) as folder,
     ):
         write_parquet(ledger, ledger_draft)
-        write_parquet(name_review_pairs(review, ledger), review_draft)
+        write_parquet(pairs, review_draft)
         write_parquet(doubts.select(DOUBTS.names()), doubts_draft)
-        report_draft.write_bytes(report.encode())
+        write_report(report_draft, table, statistics, ledger, pairs, doubts, corrections, project)
         write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)
