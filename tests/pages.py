@@ -4,8 +4,8 @@ from contextlib import contextmanager
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--"
 
-# The lowest contrast of any visible text with what is behind it, as WCAG measures it.
-LOWEST_CONTRAST = """() => {
+# The visible texts whose contrast with what is behind them is under 4.5, as WCAG measures it.
+FAINT_TEXTS = """() => {
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const measure = (...layers) => {
     for (const colour of layers) (canvas.fillStyle = colour), canvas.fillRect(0, 0, 1, 1);
@@ -14,10 +14,10 @@ LOWEST_CONTRAST = """() => {
   };
   const behind = (node) => (node ? [...behind(node.parentElement), getComputedStyle(node).backgroundColor] : []);
   const hasText = (node) => node.checkVisibility() && [...node.childNodes].some((child) => child.data?.trim());
-  return Math.min(...[...document.querySelectorAll("body *")].filter(hasText).map((node) => {
+  return [...document.querySelectorAll("body *")].filter(hasText).filter((node) => {
     const ratio = measure(getComputedStyle(node).color) / measure(...behind(node));
-    return Math.max(ratio, 1 / ratio);
-  }));
+    return Math.max(ratio, 1 / ratio) < 4.5;
+  }).map((node) => node.outerHTML);
 }"""
 
 
@@ -45,6 +45,6 @@ def check_readable(page):
     """Text has enough contrast in both colour schemes, and a phone need not scroll sideways."""
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        assert page.evaluate(LOWEST_CONTRAST) >= 4.5
+        assert not (faint := page.evaluate(FAINT_TEXTS)), (scheme, faint)
     page.set_viewport_size({"width": 375, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
