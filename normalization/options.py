@@ -149,7 +149,7 @@ def may_name_options(option: pl.Expr, profile: Profile) -> pl.Expr:
     numbers = f"{number}(?:(?:{words.link}|{_GAP}*[+–-]{_GAP}*| ){number})*"
     # A bare pair such as "1,2" is left to `may_count_options`.
     worded = option.str.contains(words.describe_list((numbers,), more)) & option.str.contains(
-        r"[\pL①-⑤]|^\d(?: ?[,+] ?\d){2}"
+        r"\pL\W+\w|\w\W+\pL|[^\x00-\x7f]|^\d(?: ?[,+] ?\d){2}"
     )
     # Two lone letters, whatever the words around them: "A dan B benar", "a+b". Initials have full stops.
     edge = r"[^A-Za-z]" if words.touch else r"[\s,;&+()،-]"

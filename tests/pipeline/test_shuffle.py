@@ -60,6 +60,7 @@ CASES = {
             *("только 2", "A sowie B stimmen", "a+b", "I-III верны", "всё, что сказано выше о воде, верно"),
         )
     },
+    "symbols_are_no_references": (KAZAKH, "", "1|-1|i|V", []),
     "ranges_are_no_references": (KAZAKH, "", "1-3|4-6|7-9|10-12", []),
     "initials_are_no_references": (KAZAKH, "", "А. С. Пушкин|А. А. Блок|В. В. Маяковский|Д. Б. Кедрин", []),
     "words_that_touch": (load_profile("zh"), "", "水|火|土|以上都不对", [3]),
