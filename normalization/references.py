@@ -21,7 +21,7 @@ class UnclearReference(Exception):
     """It cannot be told which options the letters name. The message is the cause in the ledger."""
 
 
-class Wording(NamedTuple):
+class QuestionText(NamedTuple):
     """A question's text."""
 
     question: str
@@ -44,7 +44,7 @@ class References:
         self._lone = re.compile(words.lone_label)
         self._link = re.compile(rf"[\s()]*(?:[,;،&/+-]|(?<!\w){words.joiner}(?!\w))", re.IGNORECASE)
 
-    def rewrite(self, wording: Wording, naming: Sequence[bool], labels: Sequence[str] | None) -> Wording:
+    def rewrite(self, wording: QuestionText, naming: Sequence[bool], labels: Sequence[str] | None) -> QuestionText:
         """Put the release's letters in the options that `naming` flags, and after "option" in the stem.
 
         `labels` are the options' printed labels, if they are known. Raises UnclearReference.
@@ -76,7 +76,10 @@ class References:
             if self._misleads(places):
                 raise UnclearReference(f"{shown} may be its options or things in its text; write A to E for options")
             return wording
-        return Wording(
+        # A bare "الف+ب" cannot be taken for other options, but "A+B" could be taken for a sum.
+        if not printed or self._alphabets.find_places(printed) == list(range(len(printed))):
+            found = [[] if _is_caseless_sum(text) else matches for text, matches in zip(options, found, strict=True)]
+        return QuestionText(
             _put_letters(question, in_stem, places),
             [_put_letters(text, matches, places) for text, matches in zip(options, found, strict=True)],
         )
@@ -126,7 +129,7 @@ class References:
                     things.append(fold_label(match[0]))
         return set(self._alphabets.find_shapes(things))
 
-    def _list_readings(self, named: set[str], printed: list[str], wording: Wording) -> list[dict[str, int]]:
+    def _list_readings(self, named: set[str], printed: list[str], wording: QuestionText) -> list[dict[str, int]]:
         """Each different way to give every named letter a place."""
         shapes = self._alphabets.find_shapes
         own = [row for row in self._alphabets.own if self._suits(row, wording)] or self._alphabets.own
@@ -146,7 +149,7 @@ class References:
                 readings += [reading] * (reading not in readings)
         return readings
 
-    def _suits(self, row: Sequence[str], wording: Wording) -> bool:
+    def _suits(self, row: Sequence[str], wording: QuestionText) -> bool:
         """Whether a text can be labelled with these letters. А Ә Б В is for Kazakh, so not for a Russian text."""
         text = " ".join((wording.question, *wording.options)).casefold()
         signs = [set(each.letters.casefold()) for each in self._profile.labels.languages.values()]
@@ -156,6 +159,10 @@ class References:
         """Whether a letter looks like a Latin one that has another place, as the third letter В does."""
         shapes = self._alphabets.find_shapes(places)
         return any(shape in LATIN and LATIN[at] != shape for shape, at in zip(shapes, places.values(), strict=True))
+
+
+def _is_caseless_sum(text: str) -> bool:
+    return text.lower() == text.upper() and bool(re.fullmatch(r"\w+(?: ?\+ ?\w+)+", text))
 
 
 def _put_letters(text: str, matches: Sequence[re.Match[str]], places: dict[str, int]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from normalization.options import MAX_REFERENCE_CHARS, find_option_words, names_by_letters
-from normalization.references import References, UnclearReference, Wording
+from normalization.references import QuestionText, References, UnclearReference
 from pipeline.tables.fields import name_field, put_rows
 from schemas.profile import Profile
 
@@ -47,7 +47,9 @@ def find_unclear_references(items: pl.DataFrame, profile: Profile) -> pl.Series:
     return blank.scatter(list(causes), list(causes.values())) if causes else blank
 
 
-def _read_suspects(items: pl.DataFrame, profile: Profile) -> Iterator[tuple[int, Wording, Wording | UnclearReference]]:
+def _read_suspects(
+    items: pl.DataFrame, profile: Profile
+) -> Iterator[tuple[int, QuestionText, QuestionText | UnclearReference]]:
     words, question, options = find_option_words(profile), pl.col("question"), pl.col("options")
     labels = pl.col(LABELS) if LABELS in items else pl.lit(None, pl.List(pl.String))
     rows = (
@@ -74,6 +76,6 @@ def _read_suspects(items: pl.DataFrame, profile: Profile) -> Iterator[tuple[int,
     rows = rows.with_columns(options.list.eval(option), naming=options.list.eval(is_naming))
     for at, stem, texts, printed, naming in rows.iter_rows():
         try:
-            yield at, Wording(stem, texts), references.rewrite(Wording(stem, texts), naming, printed)
+            yield at, QuestionText(stem, texts), references.rewrite(QuestionText(stem, texts), naming, printed)
         except UnclearReference as doubt:
-            yield at, Wording(stem, texts), doubt
+            yield at, QuestionText(stem, texts), doubt

@@ -28,7 +28,7 @@ KEPT_FOR_PARSE = 16
 
 
 @dataclass(frozen=True)
-class Page:
+class CrawledPage:
     """A fetched page, and what was found on it."""
 
     snapshot: Snapshot
@@ -38,7 +38,7 @@ class Page:
 
 
 def identify(found: Iterable[Candidate | Rejected]) -> list[Hashable]:
-    """What tells a page's questions from those on another."""
+    """A hash of each question, to tell whether two pages hold the same ones."""
     return [
         hash(
             (
@@ -58,7 +58,7 @@ def identify(found: Iterable[Candidate | Rejected]) -> list[Hashable]:
 
 @contextmanager
 def keeping_rows(fetch: Fetcher) -> Iterator[None]:
-    """A crawl that cannot go on ends with a warning, and what it has found counts."""
+    """End a crawl that cannot go on with a warning, and keep what it has found."""
     try:
         yield
     except CrawlEnded as ending:
@@ -66,7 +66,7 @@ def keeping_rows(fetch: Fetcher) -> Iterator[None]:
             fetch.warn(str(ending))
 
 
-def read_pages(pages: Iterable[Page], fetch: Fetcher) -> list[Candidate | Rejected]:
+def read_pages(pages: Iterable[CrawledPage], fetch: Fetcher) -> list[Candidate | Rejected]:
     """The questions of all pages, and a rejection for each page that is empty or repeats another."""
     rows: list[Candidate | Rejected] = []
     first_with: dict[Hashable, str] = {}
@@ -107,7 +107,7 @@ def name_pages(addresses: Sequence[str]) -> str:
     return addresses[0] if len(addresses) == 1 else f"{len(addresses):,} pages, such as {addresses[0]}"
 
 
-def run_own_adapter(adapter: ModuleType, fetch: Fetcher) -> Iterator[Page]:
+def run_own_adapter(adapter: ModuleType, fetch: Fetcher) -> Iterator[CrawledPage]:
     """Pages from an adapter's `discover` and `parse`, which are someone else's code and may do anything."""
     source, file = fetch.source, getattr(adapter, "__file__", None)
     parse = bind_parse(adapter, source, lru_cache(KEPT_FOR_PARSE)(fetch))
@@ -127,7 +127,7 @@ def run_own_adapter(adapter: ModuleType, fetch: Fetcher) -> Iterator[Page]:
             found = _parse_guarded(parse, snapshot, file, crashed)
             if (identity := (snapshot.url, hash(snapshot.body))) not in visited:
                 visited.add(identity)
-                yield Page(snapshot, found)
+                yield CrawledPage(snapshot, found)
                 if len(visited) == sample:
                     fetch.pages.end_sample()
                 brought = set(identify(found)) or {hash(snapshot.body)}
@@ -171,7 +171,7 @@ def _parse_guarded(
 
 
 def _vet(entry: Candidate | Rejected, number: int) -> Candidate | Rejected:
-    """One value that no table can hold must cost only its own question."""
+    """Reject a question that has a value which no table can hold, so that the others go on."""
     if isinstance(entry, Rejected):
         return entry
     try:

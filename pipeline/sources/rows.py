@@ -143,7 +143,7 @@ def _trim(name: str) -> pl.Expr:
 
 
 def _drop_absent_options(options: pl.Series) -> pl.Series:
-    """An empty last column is no option. An empty one before a filled one is a defect, and stays."""
+    """Drop empty options at the end. An empty one before a filled one is a defect, and stays."""
     options = options.fill_null([]).list.eval(pl.element().fill_null(""))
     for _ in range(limits.MAX_OPTIONS):
         absent = (options.list.last().str.strip_chars() == "").fill_null(False)
@@ -198,7 +198,7 @@ def _bound_marks(frame: pl.DataFrame) -> pl.DataFrame:
 
 
 def _digest(frame: pl.DataFrame) -> pl.Series:
-    """Ids and assignments in state/ rest on this recipe: it must never change."""
+    """Hash each row's raw text. Stored ids depend on this, so it must never change."""
     texts = frame.select(pl.col("question") + "\0" + pl.col("options").list.join("\0")).to_series().cast(pl.Binary)
     return pl.Series([blake2b(text, digest_size=8).hexdigest() for text in texts.to_list()], dtype=pl.String)
 

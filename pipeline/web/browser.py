@@ -26,7 +26,7 @@ from pipeline.web.errors import FetchError
 from pipeline.web.fetcher import Fetcher
 from pipeline.web.scope import name_host, parse_url
 from pipeline.web.stored_pages import PageRecord
-from pipeline.web.wire import Reply, TooLargeError
+from pipeline.web.wire import HttpReply, TooLargeError
 from schemas.candidate import Snapshot
 from schemas.errors import UserError
 from schemas.settings import Settings
@@ -62,7 +62,7 @@ class BrowserRules(Settings):
 
 
 class Browser:
-    """Use as `fetch` is used. Chromium starts with the first page that is not stored."""
+    """Draws pages, and is called as `fetch` is. Chromium starts with the first page that is not stored."""
 
     def __init__(self, fetch: Fetcher, rules: BrowserRules) -> None:
         self._fetch, self._rules = fetch, rules
@@ -118,11 +118,11 @@ class Browser:
 
 
 class Drawing:
-    """One page's time in the browser."""
+    """Draws one page in the browser."""
 
-    def __init__(self, fetch: Fetcher, rules: BrowserRules, url: httpx.URL, reply: Reply) -> None:
+    def __init__(self, fetch: Fetcher, rules: BrowserRules, url: httpx.URL, reply: HttpReply) -> None:
         self._fetch, self._rules, self._url = fetch, rules, url
-        self._first: Reply | None = reply
+        self._first: HttpReply | None = reply
         self._turn = asyncio.Lock()
         self._requests = self._pending = 0
         self._last = time.monotonic()
@@ -203,7 +203,7 @@ class Drawing:
         finally:
             self._pending -= 1
 
-    async def _answer(self, request: "pw.Request") -> Reply | None:
+    async def _answer(self, request: "pw.Request") -> HttpReply | None:
         kind = request.resource_type
         if self._first and kind == "document":
             reply, self._first = self._first, None
@@ -251,9 +251,9 @@ class Drawing:
         with suppress(RuntimeError):  # The drawing is over.
             self._clock.reschedule(when)
 
-    def _recall(self, url: httpx.URL, kind: str) -> Reply:
+    def _recall(self, url: httpx.URL, kind: str) -> HttpReply:
         part = self._fetch.fetch_part(url)
         charset = f"; charset={part.encoding}" if part.encoding else ""
-        return Reply(
+        return HttpReply(
             200, httpx.Headers({"content-type": kind + charset, "access-control-allow-origin": "*"}), part.body
         )

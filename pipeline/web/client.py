@@ -18,7 +18,7 @@ from pipeline.util.terminal import say
 from pipeline.web.errors import FetchError
 from pipeline.web.redirects import TooManyRedirects, follow_redirects
 from pipeline.web.scope import Scope, name_host
-from pipeline.web.wire import Reply, Wire
+from pipeline.web.wire import HttpReply, Wire
 from schemas.source import WebSource
 
 ROBOT = "imtihan"
@@ -74,7 +74,7 @@ class Client:
         scope: Scope,
         headers: Mapping[str, str] | None = None,
         post: bytes | None = None,
-    ) -> Reply:
+    ) -> HttpReply:
         """The reply to one request. Redirects are the caller's to follow, so that each step is checked here."""
         scope.check(url)
         robots = self._find_robots(url, source, scope)
@@ -96,12 +96,12 @@ class Client:
         return httpx.Request(method, url, headers=httpx.Headers(ours, encoding="utf-8"), content=post)
 
     def _find_robots(self, url: httpx.URL, source: WebSource, scope: Scope) -> Protego:
-        """As RFC 9309 has it: no file means no rules, and a file that cannot be reached forbids everything."""
+        """A site's robots.txt. By RFC 9309, no file means no rules, and an unreachable file forbids everything."""
         place = url.copy_with(raw_path=b"/robots.txt")
         if place in self._robots:
             return self._robots[place]
 
-        def send(step: httpx.URL, headers: Mapping[str, str], _: bytes | None) -> Reply:
+        def send(step: httpx.URL, headers: Mapping[str, str], _: bytes | None) -> HttpReply:
             scope.check(step)
             request = self._make_request(step, source, headers)
             return self._send_with_retries(request, source, scope, source.delay, MAX_ROBOTS_BYTES)
@@ -117,7 +117,7 @@ class Client:
 
     def _send_with_retries(
         self, request: httpx.Request, source: WebSource, scope: Scope, delay: float, most: int
-    ) -> Reply:
+    ) -> HttpReply:
         host = self._hosts.setdefault(name_host(request.url), Host())
 
         def back_off(state: RetryCallState) -> None:
@@ -145,7 +145,7 @@ class Client:
 
     def _attempt(
         self, request: httpx.Request, host: Host, source: WebSource, scope: Scope, delay: float, most: int
-    ) -> Reply:
+    ) -> HttpReply:
         pause = max(host.last + delay, host.not_before) - time.monotonic()
         if pause > max(SAY_WAITS_OVER, delay):
             say(f"  waiting {pause:.0f} s for {request.url.host}")

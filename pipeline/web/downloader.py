@@ -12,7 +12,7 @@ from pipeline.web.errors import FetchError
 from pipeline.web.redirects import follow_redirects
 from pipeline.web.scope import Scope
 from pipeline.web.stored_pages import PageRecord
-from pipeline.web.wire import Reply
+from pipeline.web.wire import HttpReply
 from schemas.source import WebSource
 
 
@@ -29,7 +29,7 @@ class Downloader:
 
     def request(
         self, url: httpx.URL, headers: Mapping[str, str] | None = None, post: bytes | None = None
-    ) -> tuple[httpx.URL, Reply]:
+    ) -> tuple[httpx.URL, HttpReply]:
         """The address after any redirects, and its reply. Raises FetchError for a status that is no success."""
         url, reply = follow_redirects(self._send, url, headers, post)
         if reply.status not in (200, 201, 203, 204, 304):
@@ -53,5 +53,5 @@ class Downloader:
         is_html = "html" in kind.get_content_type() and not holds_pdf(reply.body)
         return record, forget_names(reply.body) if is_html else reply.body
 
-    def _send(self, url: httpx.URL, headers: Mapping[str, str], post: bytes | None) -> Reply:
+    def _send(self, url: httpx.URL, headers: Mapping[str, str], post: bytes | None) -> HttpReply:
         return self._client.send(url, self._source, self._scope, headers, post)

@@ -12,7 +12,7 @@ GROUPS = ("math", "mrow", "mstyle", "mpadded", "semantics", "mspace")
 
 
 def read_formula(node: LexborNode) -> str | None:
-    """None if the element is no formula, or one that we cannot write down."""
+    """An element's formula as text. None if it is no formula, or one that we cannot write down."""
     tag, classes = node.tag, node.attributes.get("class") or ""
     if tag == "script":
         return _wrap(node.text()) if (node.attributes.get("type") or "").startswith("math/tex") else None

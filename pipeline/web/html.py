@@ -1,6 +1,6 @@
 """Read a page's text as a person sees it.
 
-Line breaks, raised and lowered text, formulas and list numbers keep their meaning. Scripts and hidden text are
+HtmlLine breaks, raised and lowered text, formulas and list numbers keep their meaning. Scripts and hidden text are
 left out. A picture cannot be kept, so its presence is reported.
 """
 
@@ -98,7 +98,7 @@ class Mark(IntEnum):
 
 
 @dataclass(slots=True)
-class Line:
+class HtmlLine:
     """One line of an element's text, with the part of it that is marked."""
 
     paragraph: int
@@ -122,7 +122,7 @@ class Text:
     ) -> None:
         self._skip, self._marks, self._underline, self._hidden = skip, marks, underline, hidden
         self._unseen = UNSEEN if buttons else UNSEEN | {"button"}
-        self._lines = [Line(0)]
+        self._lines = [HtmlLine(0)]
         self.flagged = False
         self.has_picture = False
         self._walk(node, Mark.NONE, node.tag == "pre")
@@ -201,7 +201,7 @@ class Text:
             line.flagged = True
 
     def _break(self, paragraphs: int) -> None:
-        self._lines.append(Line(self._lines[-1].paragraph + paragraphs))
+        self._lines.append(HtmlLine(self._lines[-1].paragraph + paragraphs))
 
 
 def _number_item(parent: LexborNode, count: int) -> str:

@@ -97,7 +97,7 @@ class Link:
 
 
 @dataclass
-class Visit:
+class PageVisit:
     """A fetched page, with the links that lead on from it."""
 
     link: Link
@@ -156,7 +156,7 @@ def walk(
     get: Fetch,
     content: str,
     is_page: Callable[[Link], bool] = lambda link: True,
-) -> Iterator[Visit]:
+) -> Iterator[PageVisit]:
     """`get` brings each page: `fetch` itself, or a browser.
 
     `content` selects what the caller is after. `is_page` can narrow what `follow` matches.
@@ -189,7 +189,7 @@ def walk(
             continue
         visited.add(page.url)
         onward = list(filter(is_page, find_links(page, tree, rules.follow, link.trail, rules.exclude)))
-        visit = Visit(link, page, tree, onward)
+        visit = PageVisit(link, page, tree, onward)
         yield visit
 
         for other in onward:
@@ -211,7 +211,7 @@ def walk(
         )
 
 
-def _find_next(visit: Visit, listing: Listing, rules: LinkRules, fetch: Fetcher) -> str | None:
+def _find_next(visit: PageVisit, listing: Listing, rules: LinkRules, fetch: Fetcher) -> str | None:
     page, stale = visit.page, listing.stale
     if rules.next is None and not rules.follow and visit.tree.css_first("[rel=next][href]"):
         fetch.warn('its pages have a next page, which was not read; set links.next = "[rel=next]", or "" for none.')

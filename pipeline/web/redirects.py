@@ -9,11 +9,11 @@ import httpx
 
 from pipeline.web.errors import FetchError
 from pipeline.web.scope import parse_url
-from pipeline.web.wire import Reply
+from pipeline.web.wire import HttpReply
 
 MAX_REDIRECTS = 10
 # Sends one request: its address, its headers, and the body of a POST.
-Send = Callable[[httpx.URL, Mapping[str, str], bytes | None], Reply]
+Send = Callable[[httpx.URL, Mapping[str, str], bytes | None], HttpReply]
 
 
 class TooManyRedirects(FetchError):
@@ -22,7 +22,7 @@ class TooManyRedirects(FetchError):
 
 def follow_redirects(
     send: Send, url: httpx.URL, headers: Mapping[str, str] | None = None, post: bytes | None = None
-) -> tuple[httpx.URL, Reply]:
+) -> tuple[httpx.URL, HttpReply]:
     """The last address of the chain, and its reply. A cookie in `headers` goes only to the first host."""
     headers, jar = dict(headers or {}), httpx.Cookies()
     given = headers.pop("cookie", "")

@@ -26,7 +26,7 @@ def is_web_address(text: str) -> bool:
 
 
 def parse_url(text: str, base: str = "") -> httpx.URL:
-    """One spelling for each address, so that a page is stored and visited once."""
+    """Parse an address into its one spelling, so that a page is stored and visited once."""
     try:
         url = httpx.URL(urljoin(base, text.strip().partition("#")[0]))
         url = url.copy_with(raw_path=url.raw_path) if url.path == "/" else url

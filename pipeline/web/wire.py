@@ -17,7 +17,7 @@ CONNECT_SECONDS = 15
 
 
 @dataclass(frozen=True)
-class Reply:
+class HttpReply:
     """A server's reply, with its body unpacked."""
 
     status: int
@@ -38,7 +38,7 @@ class TooLargeError(FetchError):
 
 
 class Wire:
-    """Safe to share among threads."""
+    """Opens connections. It is safe to share among threads."""
 
     def __init__(self) -> None:
         self._open: set[socket.socket] = set()
@@ -49,7 +49,7 @@ class Wire:
         # A connection is to an address, which hosts may share, so none is kept for a second request.
         return httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
 
-    def exchange(self, request: httpx.Request, addresses: Sequence[str], seconds: float, most: int) -> Reply:
+    def exchange(self, request: httpx.Request, addresses: Sequence[str], seconds: float, most: int) -> HttpReply:
         """Send the request to the first address that answers, and read at most `most` bytes."""
         with self._deadline(seconds) as trace:
             timeout = httpx.Timeout(seconds, connect=min(seconds, CONNECT_SECONDS)).as_dict()
@@ -57,7 +57,7 @@ class Wire:
             try:
                 response = self._connect(request, addresses, extensions)
                 try:
-                    return Reply(response.status_code, response.headers, _read_body(response, most))
+                    return HttpReply(response.status_code, response.headers, _read_body(response, most))
                 finally:
                     response.close()
             except httpx.TimeoutException:
@@ -85,7 +85,7 @@ class Wire:
 
     @contextmanager
     def _deadline(self, seconds: float) -> Iterator[object]:
-        """httpx times each read alone, so a server that drips a byte a second would hold it for ever."""
+        """Limit the whole exchange. httpx limits each read, which never stops a server that sends a byte a second."""
         sockets: list[socket.socket] = []
         expired = threading.Event()
 

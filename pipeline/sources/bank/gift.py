@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from pipeline.sources.bank.lines import Entry, Line, Stray
+from pipeline.sources.bank.lines import Entry, Stray, TypedLine
 from pipeline.sources.bank.markup import mark_keys, name_category, read_markup
 
 # While a question is taken apart, each escaped sign is a noncharacter, which no text has.
@@ -23,7 +23,7 @@ FEEDBACK = re.compile(r"(?<!\b[A-GJ])#|#(?=[^\s#,.;)])")
 WEIGHT = re.compile(r"\s*%(-?\d{1,3}(?:[.,]\d+)?) ?%")
 
 
-def parse_gift(lines: Sequence[Line]) -> list[Entry | Stray]:
+def parse_gift(lines: Sequence[TypedLine]) -> list[Entry | Stray]:
     """Each question of the file, and each stretch of text that is none."""
     found: list[Entry | Stray] = []
     subject = None
@@ -48,13 +48,13 @@ def parse_gift(lines: Sequence[Line]) -> list[Entry | Stray]:
     return found
 
 
-def _is_comment(line: Line) -> bool:
+def _is_comment(line: TypedLine) -> bool:
     return line.text.lstrip().startswith("//")
 
 
-def _split_blocks(lines: Sequence[Line]) -> Iterator[list[Line]]:
+def _split_blocks(lines: Sequence[TypedLine]) -> Iterator[list[TypedLine]]:
     """An empty line ends a question, unless its answers go on. So does a title, or a "}" on a line of its own."""
-    block: list[Line] = []
+    block: list[TypedLine] = []
     is_over = has_text = False
     for place, line in enumerate(lines):
         text = line.text.strip()

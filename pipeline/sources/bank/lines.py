@@ -9,7 +9,7 @@ from pipeline.documents import lines as styled
 PICTURE, LOST = styled.FIGURE, styled.DAMAGE
 
 
-class Line(NamedTuple):
+class TypedLine(NamedTuple):
     """A line as it was typed, and its number in the file."""
 
     number: int
@@ -37,12 +37,12 @@ class Stray(NamedTuple):
     text: str
 
 
-def restore_lines(lines: Iterable[styled.Line]) -> list[Line]:
+def restore_lines(lines: Iterable[styled.Line]) -> list[TypedLine]:
     """A document's lines as they were typed, with their empty lines, indents and list numbers."""
-    typed: list[Line] = []
+    typed: list[TypedLine] = []
     for line in lines:
         if line.link in (styled.Link.APART, styled.Link.HEADING):
-            typed.append(Line(line.number, ""))
+            typed.append(TypedLine(line.number, ""))
         label = f"{line.label} " if line.label and not line.text.startswith(("::", *"=~{}$")) else ""
-        typed.append(Line(line.number, " " * int(line.indent) * (line.unit == "line") + label + line.text))
+        typed.append(TypedLine(line.number, " " * int(line.indent) * (line.unit == "line") + label + line.text))
     return typed

@@ -89,7 +89,7 @@ def _choose(source: Settings, folder: Path, files: list[str]) -> dict[str, Part]
 
 
 def _label(frame: pl.DataFrame, part: Part, repo: str | None) -> pl.DataFrame:
-    """The card overrules a row on its config and split. On subject, level and address, the row knows best."""
+    """Fill in labels. The card decides config and split; the row decides subject, level and address."""
     hints = read_labels(part.config) | {"url": repo and f"https://huggingface.co/datasets/{repo}"}
     own = {name: pl.col(name).replace("", None) if name in frame else None for name in (*hints, "config", "split")}
     return frame.with_columns(

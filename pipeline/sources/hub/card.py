@@ -32,7 +32,7 @@ class SplitFiles(BaseModel):
     path: str | list[str]
 
 
-class Config(BaseModel, coerce_numbers_to_str=True):
+class CardConfig(BaseModel, coerce_numbers_to_str=True):
     """One config, as a card lists it."""
 
     config_name: str
@@ -43,7 +43,7 @@ class Config(BaseModel, coerce_numbers_to_str=True):
 class Card(BaseModel):
     """The part of a dataset card's header that we read."""
 
-    configs: list[Config] = []
+    configs: list[CardConfig] = []
 
 
 def list_parts(card: str, files: Sequence[str]) -> list[Part]:
@@ -85,7 +85,7 @@ def read_labels(config: str | None) -> dict[str, str | None]:
     return {"subject": str(config).replace("_", " ")}
 
 
-def _match_files(config: Config, files: Sequence[str]) -> Iterator[Part]:
+def _match_files(config: CardConfig, files: Sequence[str]) -> Iterator[Part]:
     for entry in [config.data_files] if isinstance(config.data_files, str) else config.data_files:
         split, paths = (None, entry) if isinstance(entry, str) else (entry.split, entry.path)
         for path in [paths] if isinstance(paths, str) else paths:

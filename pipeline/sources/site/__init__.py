@@ -7,7 +7,7 @@ and in a warning. So is a source whose key selectors find no key at all.
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from pipeline.sources.page_ledger import Page, identify, keeping_rows
+from pipeline.sources.page_ledger import CrawledPage, identify, keeping_rows
 from pipeline.sources.site.questions import QuestionReader
 from pipeline.sources.site.settings import SiteSource as Settings
 from pipeline.sources.source_result import quote_cause
@@ -21,7 +21,7 @@ from schemas.candidate import Candidate
 from schemas.errors import UserError
 
 
-def crawl(source: Settings, fetch: Fetcher) -> Iterator[Page]:
+def crawl(source: Settings, fetch: Fetcher) -> Iterator[CrawledPage]:
     """Each page of the source, with its questions."""
     reader = QuestionReader(source, fetch.project.profile, fetch.warn)
     keyed: set[bool] = set()
@@ -33,7 +33,7 @@ def crawl(source: Settings, fetch: Fetcher) -> Iterator[Page]:
         fetch.warn("no question has a key; check selectors.correct or selectors.answer against a page.")
 
 
-def _read_site(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iterator[Page]:
+def _read_site(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iterator[CrawledPage]:
     with Browser(fetch, source.browser) if source.browser else nullcontext(fetch) as get:
         for visit in walk(fetch.starts, source.links, fetch, get, source.selectors.item or source.selectors.question):
             found = reader.read(visit.page, visit.tree)
@@ -44,14 +44,14 @@ def _read_site(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iter
                     f"the selectors match no question on {visit.page.url}{quote_cause(causes)}; correct them, "
                     "set browser = true if a script draws the page, or use --refresh if the page has changed."
                 )
-            yield Page(visit.page, found, is_index=bool(visit.onward))
+            yield CrawledPage(visit.page, found, is_index=bool(visit.onward))
 
 
-def _read_saved(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iterator[Page]:
+def _read_saved(source: Settings, fetch: Fetcher, reader: QuestionReader) -> Iterator[CrawledPage]:
     for file in fetch.files.find(HTML):
         name = fetch.files.name(file)
         try:
             page = fetch(name)
-            yield Page(page, reader.read(page, load_html(page)))
+            yield CrawledPage(page, reader.read(page, load_html(page)))
         except FetchError as error:
             fetch.pages.failures[name] = error

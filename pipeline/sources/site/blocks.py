@@ -15,7 +15,7 @@ HEADINGS = ("subject", "level")
 
 
 @dataclass
-class Block:
+class QuestionBlock:
     """The elements of one question, by the name of their selector."""
 
     item: LexborNode | None = None
@@ -35,7 +35,7 @@ def list_ancestors(node: LexborNode) -> Iterator[LexborNode]:
         current = current.parent
 
 
-def find_blocks(tree: LexborHTMLParser, selectors: Selectors, removed: set[int]) -> list[Block]:
+def find_blocks(tree: LexborHTMLParser, selectors: Selectors, removed: set[int]) -> list[QuestionBlock]:
     """A block for each question of a page."""
     given = {name: split_attribute(css)[0] for name, css in selectors if name not in ("correct", "remove")}
     wanted = {name: css for name, css in given.items() if css} | {"picture": "img"}
@@ -43,8 +43,8 @@ def find_blocks(tree: LexborHTMLParser, selectors: Selectors, removed: set[int])
     for name, css in wanted.items():
         for node in tree.css(css):
             roles[node.mem_id].add(name)
-    blocks: list[Block] = []
-    by_item: dict[int, Block] = {}
+    blocks: list[QuestionBlock] = []
+    by_item: dict[int, QuestionBlock] = {}
     above: dict[str, list[LexborNode]] = {}
     # One query for all of them gives the elements in the page's order.
     for key, node in {node.mem_id: node for node in tree.css(", ".join(wanted.values()))}.items():
@@ -53,7 +53,7 @@ def find_blocks(tree: LexborHTMLParser, selectors: Selectors, removed: set[int])
         if not removed.isdisjoint(around):
             names = names - {"item", "question", "options", "picture"}
         if ("item" if selectors.item else "question") in names:
-            blocks.append(by_item.setdefault(key, Block(node)))
+            blocks.append(by_item.setdefault(key, QuestionBlock(node)))
         if selectors.item:
             block = next((by_item[other] for other in around if other in by_item), None)
         else:
@@ -92,7 +92,7 @@ def _keep_outermost(nodes: list[LexborNode]) -> list[LexborNode]:
 
 
 def _keep_near(question: LexborNode, options: list[LexborNode]) -> list[LexborNode]:
-    """The last question of a page must not take the footer's list for more options."""
+    """Keep the last question of a page from taking the footer's list for more options."""
     if not options:
         return []
     around = {node.mem_id for node in list_ancestors(question)}

@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborNode
 from normalization.grammar.alphabets import DIGITS, LATIN
 from normalization.grammar.option_labels import Label, LabelGrammar
 from pipeline.sources.site.blocks import list_ancestors
-from pipeline.web.html import Line, Text
+from pipeline.web.html import HtmlLine, Text
 
 # What follows the options and is no part of the last.
 NOTE = re.compile(
@@ -25,7 +25,7 @@ MOSTLY = 0.8
 
 
 @dataclass
-class Options:
+class PageOptions:
     """The options of one question on a page."""
 
     texts: list[str] = field(default_factory=list)
@@ -46,11 +46,11 @@ class Options:
         self.marked.append(marked)
 
 
-def read_options(nodes: Sequence[LexborNode], skip: set[int], marks: set[int], grammar: LabelGrammar) -> Options:
+def read_options(nodes: Sequence[LexborNode], skip: set[int], marks: set[int], grammar: LabelGrammar) -> PageOptions:
     """Read one element for each option, or one that holds them all. `marks` are the elements that mark a key."""
     if len(nodes) == 1:
         return _read_lines(Text(nodes[0], skip, marks), grammar)
-    options = Options()
+    options = PageOptions()
     texts = [Text(node, skip, marks, buttons=True) for node in nodes]
     labels = [_name_label(text.joined, grammar) for text in texts]
     if len(set(labels)) == len(labels) and any(set(labels) <= set(row[: len(labels)]) for row in _list_rows(grammar)):
@@ -65,9 +65,9 @@ def read_options(nodes: Sequence[LexborNode], skip: set[int], marks: set[int], g
     return options
 
 
-def _read_lines(text: Text, grammar: LabelGrammar) -> Options:
+def _read_lines(text: Text, grammar: LabelGrammar) -> PageOptions:
     """One element holds them all, as in "A. one<br>B. two"."""
-    lines, options = text.lines, Options(has_picture=text.has_picture)
+    lines, options = text.lines, PageOptions(has_picture=text.has_picture)
     labels = [_name_label(line.text, grammar) for line in lines]
     # Numbered statements may come before lettered options, so numbers are the last resort.
     runs = [_find_run(lines, labels, row) for row in _list_rows(grammar)]
@@ -111,7 +111,7 @@ def _name_label(text: str, grammar: LabelGrammar) -> str:
     return label.name if (label := _find_label(text, grammar)) else ""
 
 
-def _find_run(lines: list[Line], labels: list[str], row: tuple[str, ...]) -> list[int]:
+def _find_run(lines: list[HtmlLine], labels: list[str], row: tuple[str, ...]) -> list[int]:
     """The lines that begin options. Inside a paragraph, a slip such as A, B, B, D still gives four."""
     starts: list[int] = []
     for place, label in enumerate(labels):
@@ -127,7 +127,7 @@ def _find_run(lines: list[Line], labels: list[str], row: tuple[str, ...]) -> lis
     return starts
 
 
-def _is_marked(lines: Sequence[Line], grammar: LabelGrammar | None) -> bool:
+def _is_marked(lines: Sequence[HtmlLine], grammar: LabelGrammar | None) -> bool:
     """Whether the page marks these lines. `grammar` is given if they begin with a label."""
     if any(line.flagged for line in lines):
         return True

@@ -12,8 +12,8 @@ from normalization.grammar.keys import KeyReader, WrittenKey
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.sources.rows import Rejected
-from pipeline.sources.site.blocks import Block, find_blocks
-from pipeline.sources.site.option_elements import Options, read_options, strip_label
+from pipeline.sources.site.blocks import QuestionBlock, find_blocks
+from pipeline.sources.site.option_elements import PageOptions, read_options, strip_label
 from pipeline.sources.site.settings import ANSWERS, SiteSource, split_attribute
 from pipeline.web.errors import FetchError
 from pipeline.web.html import Text
@@ -27,7 +27,7 @@ from schemas.profile import Profile
 USUAL_MARKS = "b, strong, u, mark, [checked], [class*=correct]:not([class*=incorrect])"
 
 
-class Draft(NamedTuple):
+class KeylessQuestion(NamedTuple):
     """A question whose written keys wait for the rest of the page."""
 
     candidate: Candidate
@@ -63,7 +63,7 @@ class QuestionReader:
         base = find_base(page, tree)
         links = [_read_link(block, base) for block in blocks]
         uses = Counter(links)
-        found: list[Draft | Rejected] = []
+        found: list[KeylessQuestion | Rejected] = []
         for number, (block, link) in enumerate(zip(blocks, links, strict=True), 1):
             location = f"{page.url}, question {number}"
             try:
@@ -71,11 +71,16 @@ class QuestionReader:
                 found.append(self._read_block(block, location, link if uses[link] == 1 else None, removed, marks))
             except RecursionError:
                 found.append(Rejected(location, "its elements nest too deeply.", Reason.TOO_LARGE))
-        return [self._add_key(*entry) if isinstance(entry, Draft) else entry for entry in found]
+        return [self._add_key(*entry) if isinstance(entry, KeylessQuestion) else entry for entry in found]
 
     def _read_block(
-        self, block: Block, location: str, link: tuple[str, str] | None, removed: set[int], marks: list[set[int]]
-    ) -> Draft | Rejected:
+        self,
+        block: QuestionBlock,
+        location: str,
+        link: tuple[str, str] | None,
+        removed: set[int],
+        marks: list[set[int]],
+    ) -> KeylessQuestion | Rejected:
         parts = block.parts
         if len(parts["question"]) > 1 and len(parts["options"]) > 5:
             return Rejected(location, "selectors.item holds several questions; make it match each one's own block.")
@@ -112,10 +117,10 @@ class QuestionReader:
             location=location,
         )
         singled = self._read_options(parts["options"], skip, [self._usual])[1] if self._usual else set()
-        return Draft(candidate, self._note_keys(block, options), singled)
+        return KeylessQuestion(candidate, self._note_keys(block, options), singled)
 
     def _strip_number(self, question: str) -> str:
-        """A place in the listing is no part of the question, and changes with every new post."""
+        """Take off the question's place in the listing, which changes with every new post."""
         number = self._numbers.match(question)
         if not number or number.opener or len(number.parts) > 1:
             return question
@@ -125,14 +130,16 @@ class QuestionReader:
             is_number = number.closer in (")", ".") and number.spaced and number.value < 10_000
         return question[number.end :] if is_number else question
 
-    def _read_options(self, nodes: list[LexborNode], skip: set[int], marks: list[set[int]]) -> tuple[Options, set[int]]:
+    def _read_options(
+        self, nodes: list[LexborNode], skip: set[int], marks: list[set[int]]
+    ) -> tuple[PageOptions, set[int]]:
         for marking in marks or [set()]:
             options = read_options(nodes, skip, marking, self._labels)
             if any(options.marked) and not all(options.marked):
                 return options, {place for place, marked in enumerate(options.marked) if marked}
         return options, set()
 
-    def _note_keys(self, block: Block, options: Options) -> list[WrittenKey]:
+    def _note_keys(self, block: QuestionBlock, options: PageOptions) -> list[WrittenKey]:
         written = self._read_values(block, self._answer) if self._answer else []
         # A line such as "Answer: B" under the options counts even when no selector asks for it.
         written += [note for note in options.notes[:1] if self._keys.grammar.match_line(note) is not None]
@@ -162,10 +169,10 @@ class QuestionReader:
             return Rejected(candidate.location or "", cause, Reason.UNCLEAR_KEY, candidate.source_id)
         return candidate.model_copy(update={"marked": tuple(sorted(marked))})
 
-    def _read_value(self, block: Block, name: str) -> str | None:
+    def _read_value(self, block: QuestionBlock, name: str) -> str | None:
         return next(iter(self._read_values(block, name)), None)
 
-    def _read_values(self, block: Block, name: str) -> list[str]:
+    def _read_values(self, block: QuestionBlock, name: str) -> list[str]:
         selector, attribute = split_attribute(getattr(self._selectors, name))
         nodes = [block.item] if attribute and not selector and block.item else block.parts[name]
         values = (
@@ -175,7 +182,7 @@ class QuestionReader:
 
 
 def _read_even_hidden(node: LexborNode) -> str:
-    """An answer is often hidden until a click, and so may be the letter inside it."""
+    """An element's text with its hidden parts, since a key is often hidden until a click."""
     return Text(node, hidden=True).joined
 
 
@@ -183,7 +190,7 @@ def _select(tree: LexborHTMLParser, selector: str) -> set[int]:
     return {node.mem_id for node in tree.css(selector)} if selector else set()
 
 
-def _read_link(block: Block, base: str) -> tuple[str, str] | None:
+def _read_link(block: QuestionBlock, base: str) -> tuple[str, str] | None:
     """The question's own address, and the part of it that stays when the site changes its host or scheme."""
     target = next((node.attributes.get("href") for node in block.parts["link"]), None) or "#"
     with suppress(FetchError):

@@ -63,8 +63,9 @@ def test_urdu_references(last):
     assert changes.select("field", "rule").rows() == [("D", "option_reference")]
 
 
-def test_urdu_words_that_spell_a_letter_stay():
-    items = make("کون سی آپشن درست ہے؟", "بی اے کی", None, ("مڈل کی", "میٹرک کی", "پرائمری کی"))
+@pytest.mark.parametrize("last", ["بی اے کی", "الف+ب"])
+def test_urdu_words_and_bare_sums_stay(last):
+    items = make("کون سی آپشن درست ہے؟", last, None, ("مڈل کی", "میٹرک کی", "پرائمری کی"))
 
     assert clean_text(items, URDU).equals(items)
 
