@@ -27,6 +27,8 @@ class Cues:
     """Patterns that help to read a document. A layout is also found without them, from its repetition."""
 
     def __init__(self, words: WordList) -> None:
+        self.words = words
+
         def compile_(pattern: str) -> re.Pattern[str]:
             return re.compile(pattern, re.IGNORECASE)
 
@@ -35,7 +37,7 @@ class Cues:
         linking = rf"(?:\s*{list_words(words.linking)})?"
         lone = r"[(\[]?[^\W\d_](?:[.)\]]|\s*$)"
         sign = r"\s*(?:[】\]][:：]?|[:：=]+[-–>]?|[.\-–—→]+>?:?)\s*"
-        self.question = compile_(list_words(words.question))
+        self.question = compile_(rf"{list_words(words.question)}(?:(?<!\b\w)|(?!\w))")
         # "Question: …", with no number.
         self.question_tag = compile_(rf"{list_words(words.question)}(?:\s*{COLON}\s*|[.)]\s+)")
         # With no sign after the word, as in "Answer B", only a letter is a key: "Answer key 1" is a title.

@@ -50,6 +50,8 @@ class Endings:
         parts = draft.run.choices[-1].parts
         if not parts[-1].text and rest and not RULE.fullmatch(rest[0].text) and not self._key_lines.is_key(rest[0]):
             parts.append(rest.pop(0))
+            if parts[-1].row and parts[-1].row != parts[0].row and rest and rest[0].row:
+                draft.hold("its last option is a table")
         cell = parts[-1].line.cell
         foreign = next((at for at, piece in enumerate(rest) if self._is_foreign(piece)), len(rest))
         ends = (at for at in range(foreign) if self._key_lines.is_key(rest[at]) or self.is_explanation(rest[at]))
@@ -113,7 +115,12 @@ class Endings:
         later = [choice.parts[1 + (not choice.parts[0].text) :] for choice in others]
         if piece.is_apart:
             is_usual = all(any(part.is_apart for part in parts) for parts in later) and is_closed
-            return is_usual or (piece.text[0].islower() and len(last.text) > WRAPPED_CHARS / 2 and last.text[-1] != ".")
+            return is_usual or (
+                " " in piece.text
+                and piece.text[0].islower()
+                and len(last.text) > WRAPPED_CHARS / 2
+                and last.text[-1] != "."
+            )
         is_cut = last.text.endswith(UNFINISHED) or (piece.line.unit == "line" and len(last.text) > WRAPPED_CHARS)
         broken = sum(any(part.link is not Link.WRAPPED for part in parts) for parts in later)
         is_hanging = piece.is_printed and 3 < piece.line.indent - own.parts[0].line.indent < MAX_HANGING

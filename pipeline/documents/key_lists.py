@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from pipeline.documents.cues import Cues
-from pipeline.documents.lines import Link
+from pipeline.documents.lines import FIGURE, Link
 from pipeline.documents.pieces import Piece
 
 LETTER = r"[^\W\d_\u4e00-\u9fff](?![^\W\d_])"
@@ -115,7 +115,9 @@ def _list_rows(pieces: Sequence[Piece]) -> list[_TextRow]:
         for piece in own if own[0].row else ():
             column = piece.line.cell.column if piece.line.cell else 0
             cells[column] = f"{cells[column]} {piece.text}" if column in cells else piece.text
-        rows.append(_TextRow(own, cells, "\t".join(cells.values()) if cells else own[0].text))
+        # A stamp or a watermark may lie over the keys.
+        cells = {column: text for column, typed in cells.items() if (text := typed.replace(FIGURE, "").strip())}
+        rows.append(_TextRow(own, cells, "\t".join(cells.values()) if cells else own[0].text.strip(FIGURE)))
     return rows
 
 

@@ -116,7 +116,7 @@ def _find_all_runs(
     runs = find_runs(pieces, scanner, starts, key_lines.is_key, cues)
     if 12 * len(runs) >= len(pieces):
         return runs
-    others = max(find_table_runs(pieces, cues), find_plain_runs(pieces, starts, key_lines.is_key), key=len)
+    others = max(find_table_runs(pieces, cues.words), find_plain_runs(pieces, starts, key_lines.is_key), key=len)
     return others if len(others) > 2 * sum(len(run) > 2 for run in runs) else runs
 
 

@@ -85,7 +85,7 @@ def _find(blocks: list[list[int]], pieces: Sequence[Piece], are_keys: Sequence[b
         return []
     runs = []
     for block in blocks:
-        if len(block) == other + 2 and ends_stem(block[1]) and not any(map(ends_stem, block[2:])):
+        if other and len(block) == other + 2 and ends_stem(block[1]) and not any(map(ends_stem, block[2:])):
             runs.append(_make_run(block[1:], pieces))
             continue
         edges = block[-size - 1 :]

@@ -38,6 +38,10 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None
     _strip_titles(drafts)
     _strip_openings(drafts, cues)
     _strip_closing_tags(drafts)
+    # Books put a star before their harder questions.
+    starred = [draft for draft in drafts if draft.stem and re.match(r"\*+[A-ZА-Я][^*]*$", draft.stem[0].text)]
+    for draft in starred if len(starred) >= FEWEST_REPEATS else ():
+        _cut_opening(draft, draft.stem[0].text.rindex("*") + 1)
 
 
 def _strip_openings(drafts: Sequence[Draft], cues: Cues) -> None:

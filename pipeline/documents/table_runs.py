@@ -1,12 +1,15 @@
 """Find options in a table that has a question to each row, and an option to each cell."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import mean
 
-from pipeline.documents.cues import HAS_WORD, Cues
+from normalization.profiles.word_lists import join_words, load_all_words
+from pipeline.documents.cues import HAS_WORD, Cues, load_cues
 from pipeline.documents.pieces import Piece
 from pipeline.documents.runs import Choice, Run
+from schemas.words import WordList
 
 # The mark of an option whose column is headed "Correct answer".
 RIGHT_COLUMN = "right column"
@@ -15,7 +18,7 @@ FEWEST_OPTIONS, MOST_OPTIONS = 3, 6
 TableRow = dict[int, list[int]]
 
 
-def find_table_runs(pieces: Sequence[Piece], cues: Cues) -> list[Run]:
+def find_table_runs(pieces: Sequence[Piece], words: WordList) -> list[Run]:
     """A run for each row of such tables. A table that goes on with no header keeps the header before it."""
     tables: dict[int, dict[int, TableRow]] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
     for at, piece in enumerate(pieces):
@@ -23,6 +26,10 @@ def find_table_runs(pieces: Sequence[Piece], cues: Cues) -> list[Run]:
             tables[cell.table][cell.row][cell.column].append(at)
     runs: list[Run] = []
     header: dict[int, str] = {}
+    if not any(len(row) > FEWEST_OPTIONS for table in tables.values() for row in table.values()):
+        return []
+    # A university's form has the same header whatever the language of the questions.
+    cues = load_cues(join_words((words, load_all_words())))
     for table in tables.values():
         rows = [row for row in table.values() if len(row) > FEWEST_OPTIONS]
         texts = [{column: " ".join(pieces[at].text for at in row[column]) for column in row} for row in rows]
@@ -38,7 +45,15 @@ def find_table_runs(pieces: Sequence[Piece], cues: Cues) -> list[Run]:
 def _is_header(row: dict[int, str], cues: Cues) -> bool:
     named = sum(bool(cues.question.match(text) or cues.answer.search(text)) for text in row.values() if len(text) < 40)
     letters = "".join(text[0] for text in row.values() if len(text.rstrip(".)")) == 1).upper()
-    return not any(text.rstrip(".)").isdigit() for text in list(row.values())[:1]) and (named > 1 or "AB" in letters)
+    return not any(text.rstrip(".)").isdigit() for text in list(row.values())[:1]) and (
+        named > 1 or "AB" in letters or _has_one_odd_name(list(row.values())[-4:])
+    )
+
+
+def _has_one_odd_name(names: Sequence[str]) -> bool:
+    """In any language, "Right answer" is followed by three or four columns of one other name."""
+    bare = [re.sub(r"[\W\d]", "", name).casefold() for name in names]
+    return len(bare) > FEWEST_OPTIONS and len(set(bare[1:])) == 1 and bare[0] != bare[1] and min(map(len, bare)) > 3
 
 
 def _find_option_columns(rows: Sequence[dict[int, str]], header: dict[int, str], cues: Cues) -> list[int]:
@@ -73,6 +88,8 @@ def _make_runs(
     names = [header.get(column, "") for column in columns]
     right = [bool(cues.correct.search(name) or cues.bare_answer.fullmatch(name)) for name in names]
     right = [is_right and not cues.wrong.search(name) for is_right, name in zip(right, names, strict=True)]
+    if not any(right) and _has_one_odd_name(names):
+        right[0] = not cues.wrong.search(names[0])
     for row in rows:
         filled = [column for column in columns if column in row]
         if len(filled) < 2 or min(row) >= filled[0]:

@@ -1,14 +1,17 @@
 """Bring unusual habits into the usual shape before questions are looked for.
 
-Several questions may share a paragraph, a key may stand before each number, and a table may have a column of ticks.
+A line may be a row of fields, several questions may share a paragraph, a key may stand before each number, and a table
+may have a column of ticks.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from normalization.grammar.question_numbers import NumberGrammar
-from pipeline.documents.lines import Link
+from pipeline.documents.lines import Cell, Link, Span
 from pipeline.documents.pieces import Piece
 
 LABEL = re.compile(r"(?<![^\s(（])[A-Ea-eА-Да-д][.)、．）]")
@@ -23,8 +26,27 @@ LINES_TO_LOOK_AHEAD = 12
 
 def untangle(pieces: list[Piece], numbers: NumberGrammar) -> list[Piece]:
     """The pieces in their usual shape. Keys and ticks that were taken out of the text are in `Piece.mark`."""
+    pieces = _split_fields(pieces)
     _lift_keys(pieces)
     return list(_split_questions(_lift_ticks(pieces), numbers))
+
+
+def _split_fields(pieces: list[Piece]) -> list[Piece]:
+    """Most lines may be rows of a table, with a bar, a semicolon or a tab between the stem and each option."""
+    plain = [piece for piece in pieces if not piece.row and not piece.is_printed]
+    counts = Counter((sign, piece.text.count(sign)) for piece in plain for sign in "|;\t#" if sign in piece.text)
+    (sign, size), count = max(counts.items(), key=lambda pair: pair[1] * (pair[0][1] > FEWEST), default=(("", 0), 0))
+    if size <= FEWEST or count < max(FEWEST, 0.7 * len(pieces)):
+        return pieces
+    cells = []
+    for piece in pieces:
+        # A line with another number of fields stays whole, and is reported.
+        fields = piece.text.split(sign) if piece.text.count(sign) == size else []
+        cells += [] if fields else [piece]
+        for column, text in enumerate(map(str.strip, fields)):
+            line = replace(piece.line, spans=(Span(text),), cell=Cell(-1, piece.index, column))
+            cells += [Piece(text, line, piece.index, 0, Link.NEW_LINE if column else Link.APART)] * bool(text)
+    return cells
 
 
 def _lift_keys(pieces: list[Piece]) -> None:
