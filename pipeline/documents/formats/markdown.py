@@ -15,13 +15,15 @@ from markdown_it.token import Token
 from pipeline.documents.formats.paragraphs import check_depth
 from pipeline.documents.formats.styles import name_colour, name_highlight, style_text, tidy_spans
 from pipeline.documents.lines import FIGURE, Cell, Line, Link, Span
-from pipeline.util import limits
 from pipeline.util.text_files import read_text
 
 AS_TYPED = re.compile(
-    r"\$\$[^$]{1,2000}\$\$|\$[^\s$][^$\n]{0,500}(?<! )\$|\\\(.{1,500}?\\\)|\\\[.{0,500}?[\\^_=].{0,500}?\\\]"
+    r"\$\$[^$]{1,2000}\$\$|\$[^\s$][^$\n]{0,500}(?<! )\$|\\\((?:[^\\]|\\[^()]){1,500}+\\\)"
+    r"|\\\[(?=[^\]]{0,99}(?:[\^_=]|\\\w))(?:[^\\]|\\[^\[\]]){1,500}+\\\]"
     r"|(?<=[^\W_]|\))\*\*?(?=[^\W_]|\()|_{3,}|__[a-z]+__"
 )
+# Each list inside another counts as two. Past its own limit, the library would drop text without a word.
+MAX_NESTING = 32
 STAR = ord("*")
 TAG = re.compile(r"<(/?)(\w+)([^>]*)>")
 COLOUR = re.compile(r"""(background(?:-color)?|color) ?[:=] ?["']?([#\w]+)""")
@@ -37,7 +39,7 @@ def read_markdown(path: Path, encoding: str) -> list[Line]:
     """Read a Markdown file. The marker of a list becomes the label, and a box such as [x] stays in the text."""
     text = read_text(path, encoding).replace("\N{ZERO WIDTH NO-BREAK SPACE}", "")
     # Indented options are no code, and a row of ==== under an option does not make it a heading.
-    parser = MarkdownIt("commonmark", {"maxNesting": 2 * limits.MAX_DOCUMENT_NESTING})
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 4})
     parser.enable(["table", "strikethrough"]).disable(["code", "lheading", "html_block", "reference"])
     parser.inline.ruler.before("escape", "as_typed", _keep_as_typed)
     return list(_read_blocks(parser.parse(text), text.split("\n")))
@@ -63,7 +65,7 @@ def _read_blocks(tokens: list[Token], typed: list[str]) -> Iterator[Line]:
     lists: list[tuple[str, int]] = []
     label, cell, tables, is_heading, last_item = "", None, 0, False, 0
     for token in tokens:
-        check_depth(token.level)
+        check_depth(token.level, MAX_NESTING)
         first = token.map[0] if token.map else 0
         parts: list[tuple[int, list[Span]]] = []
         match token.type:
@@ -101,7 +103,7 @@ def _read_blocks(tokens: list[Token], typed: list[str]) -> Iterator[Line]:
             last_item = first
         for at, spans in parts:
             if tidy := tidy_spans(spans):
-                source = typed[min(at, len(typed) - 1)].expandtabs(4)
+                source = typed[min(at, len(typed) - 1)][:100].expandtabs(4)
                 apart = at == 0 or not typed[min(at, len(typed)) - 1].strip()
                 link = Link.HEADING if is_heading else Link.APART if apart else Link.NEW_LINE
                 indent = len(source) - len(source.lstrip())

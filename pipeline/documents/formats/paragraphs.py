@@ -50,10 +50,10 @@ def _split_at_breaks(spans: list[Span]) -> Iterator[list[Span]]:
     yield part
 
 
-def check_depth(depth: int) -> None:
+def check_depth(depth: int, most: int = limits.MAX_DOCUMENT_NESTING) -> None:
     """Refuse a document whose tables, lists or groups lie too deep inside each other."""
-    if depth > limits.MAX_DOCUMENT_NESTING:
+    if depth > most:
         raise FileError(
-            f"its parts are nested more than {limits.MAX_DOCUMENT_NESTING} deep; save it as plain text.",
+            f"its parts are nested more than {most} deep; save it as plain text.",
             Reason.TOO_LARGE,
         )

@@ -37,7 +37,6 @@ PRINTED = SCRIPTS | {
     "<s>5</s> 6": None,
     "м<u>о</u>локо": None,
     "<span style='display: inline-block; rotate: 90deg'>8</span> 1": None,
-    "<table border=1><tr><td>x<td>1<tr><td>y<td>2</table>": None,
     "C–C<br>|<br>OH": None,
 }
 
@@ -86,6 +85,15 @@ def test_a_browsers_print_is_intact_or_held(tmp_path, browser, style):
     read = read_print(browser, tmp_path / "a.pdf", f"<div style='{style}'>{html}</div>")
 
     assert read == [one if text else "doubt" for text in PRINTED.values() for one in place_everywhere(text)]
+
+
+@pytest.mark.browser
+def test_a_ruled_table_keeps_its_rows_in_a_stem_and_holds_an_option(tmp_path, browser):
+    html = write_html(place_everywhere("<table border=1><tr><td>x<td>1<tr><td>y<td>2</table>"))
+
+    read = read_print(browser, tmp_path / "a.pdf", html)
+
+    assert read == [("Чему равно\nx | 1\ny | 2\nздесь?", WORDS), "doubt", "doubt"]
 
 
 HARMLESS = {

@@ -39,6 +39,8 @@ ACCENTS = dict(zip("´¨ˆ˜˘ˇ¸", "\u0301\u0308\u0302\u0303\u0306\u030c\u0327
 ACCENTED = re.compile(f"([{''.join(ACCENTS)}])([A-Za-zı])")
 # A page with less text than this over a large picture is a scan with a stamp.
 FEWEST_OVER_BACKGROUND = 200
+# A page with more lines, once those that continue each other are joined, is a drawing.
+MAX_STRAIGHT_LINES = 3000
 
 
 def read_layer(path: Path, number: int) -> str | None:
@@ -62,6 +64,8 @@ def read_layer(path: Path, number: int) -> str | None:
         art.add_drawing(drawing, place)
     art.rules, art.walls, art.grounds = join_rules(art.rules), join_walls(art.walls), art.grounds + highlights
 
+    if len(art.rules) + len(art.walls) > MAX_STRAIGHT_LINES:
+        return None
     text = page.get_textpage(flags=TEXT_FLAGS | pymupdf.TEXT_PRESERVE_IMAGES)
     if pictures := text.extractIMGINFO() if has_art else []:
         # Listing the lines would otherwise encode each picture.

@@ -17,6 +17,8 @@ LETTERED = re.compile(r"\(?[^\W\d][.)]")
 GUTTER = 0.4, 0.62
 # The share of the page's height, at its top and bottom, that no column reaches into.
 OUTER_MARGIN = 0.04
+# A page with more blocks of text is a map or a chart, and keeps the order in which it was written.
+MAX_BLOCKS = 500
 
 
 def drop_repeats(pieces: list[Piece]) -> list[Piece]:
@@ -128,13 +130,19 @@ def _sort_blocks(rows: list[Row], page: Box) -> list[Row]:
         if not (in_table or 0 <= row.main.baseline - last.main.baseline < 1.9 * row.main.size):
             blocks.append([])
         blocks[-1].append(row)
+    if len(blocks) > MAX_BLOCKS:
+        return rows
     boxes = [_enclose(block, page) for block in blocks]
+    waiting = {
+        at: {other for other, one in enumerate(boxes) if _comes_before(one, box, page)} for at, box in enumerate(boxes)
+    }
     ordered: list[Row] = []
-    waiting = list(range(len(blocks)))
     while waiting:
-        free = (at for at in waiting if not any(_comes_before(boxes[other], boxes[at], page) for other in waiting))
-        waiting.remove(at := next(free))
+        at = next(at for at, above in waiting.items() if not above)
         ordered += blocks[at]
+        del waiting[at]
+        for above in waiting.values():
+            above.discard(at)
     return ordered
 
 
