@@ -49,9 +49,11 @@ def bind_release(project: Project) -> None:
 
 
 def read_released(project: Project, register: Register) -> pl.DataFrame:
-    """Return RELEASED with `is_binding`, and with `home`: the lasting id of today's copy with that text, if any."""
+    """Return RELEASED with `is_binding`, and with today's copy that has its text (`home`) or a rewording (`heir`)."""
     published = read_state(project, "published", PUBLISHED)["released_id"]
-    return read_state(project, "released", RELEASED).with_columns(
+    heirs = register.table.select("lasting_id", heir=register.follow(pl.col("reworded_as"))).drop_nulls()
+    released = read_state(project, "released", RELEASED).join(heirs, "lasting_id", "left", maintain_order="left")
+    return released.with_columns(
         is_binding=is_among("released_id", published), home=register.follow(pl.col("lasting_id"))
     )
 
@@ -59,10 +61,10 @@ def read_released(project: Project, register: Register) -> pl.DataFrame:
 def rank_released_copies(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     """Add the `seniority` of each copy whose wording has been released; the lowest keeps its wording in a merge."""
     released = read_released(project, Register.read(project)).filter("chosen").sort(*SENIORITY).with_row_index("place")
-    # The copy itself comes before a twin of it, and both before a row that only has its number.
-    ranked, count = copies.select("id", "lasting_id", "digest", home="lasting_id"), released.height
-    for tier, key in enumerate(("lasting_id", "home", "digest", "id")):
-        place = pl.col("place").min().cast(pl.Int64) * 3 + (3 * count if key == "id" else tier)
+    # The copy itself comes before a twin of it, and both before a rewording.
+    ranked, count = copies.select("lasting_id", "digest", home="lasting_id", heir="lasting_id"), released.height
+    for tier, key in enumerate(("lasting_id", "home", "digest", "heir")):
+        place = pl.col("place").min().cast(pl.Int64) * 3 + (3 * count if key == "heir" else tier)
         ranked = ranked.join(
             released.group_by(key).agg(place.alias(f"tier_{tier}")), key, "left", maintain_order="left"
         )
@@ -78,10 +80,8 @@ def settle_ids(copies: pl.DataFrame, project: Project, corrected: Collection[str
     released = read_released(project, register)
     is_kept = pl.col("is_binding") | pl.col("home").is_not_null() | pl.col("released_id").is_in(list(corrected))
     taken = released.filter(is_kept)["released_id"]
-    heirs = register.table.select("lasting_id", heir=register.follow(pl.col("reworded_as"))).drop_nulls()
     # A copy that has borne another id came to this one by a merge, and does not take it along if they part.
     released = released.with_columns(adopted=pl.struct(pl.coalesce("lasting_id", "id"), "digest").is_duplicated())
-    released = released.join(heirs, on="lasting_id", how="left", maintain_order="left")
 
     current = copies.select("item_id", "id", "lasting_id", "digest", "question", "options", "answer")
     found = pl.Schema({"item_id": pl.String(), "released_id": pl.String(), **SETTLED}).to_frame()
