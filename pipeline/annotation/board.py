@@ -11,11 +11,12 @@ from typing import Any
 
 import polars as pl
 
+from pipeline.annotation.advice import Advice, stamp_advice
 from pipeline.annotation.agreement import break_down, measure_agreement
 from pipeline.annotation.ballots import SEATS, read_ballots
 from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import NO_BUILD, LastBuild, load_build, stamp_build
-from pipeline.annotation.queues import find_lone_flags, find_reopened, rejoin_cases
+from pipeline.annotation.queues import find_lone_flags, find_reopened, list_doubted, rejoin_cases
 from pipeline.annotation.search import TextIndex
 from pipeline.annotation.second_votes import mark_sample
 from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
@@ -41,6 +42,8 @@ class Snapshot:
 
     ballots: pl.DataFrame
     last_build: LastBuild | None
+    # None without a build.
+    advice: Advice | None
     index: TextIndex
 
     @property
@@ -62,10 +65,12 @@ class Snapshot:
 
     @cached_property
     def disputes(self) -> pl.DataFrame:
-        """Each disputed case, decided or not."""
+        """Each doubted or disputed case, decided or not, in the order of the queue."""
         copies = self.build.copies
         disputes = find_disputes(copies, self.ballots).select("case", "id", "reason")
-        return pl.concat([disputes, find_lone_flags(copies, self.ballots)])
+        disputes = pl.concat([disputes, find_lone_flags(copies, self.ballots)])
+        doubted = list_doubted(self.build).filter(~is_among("case", disputes["case"]))
+        return pl.concat([doubted, self.advice.order_disputes(disputes) if self.advice else disputes])
 
     @cached_property
     def _seat_counts(self) -> list[tuple[str, int, int, int]]:
@@ -92,11 +97,12 @@ class Board:
 
     def __init__(self, project: Project) -> None:
         self._lock = Lock()
-        self._snapshot = Snapshot(pl.DataFrame(), None, TextIndex(project.profile))
+        self._snapshot = Snapshot(pl.DataFrame(), None, None, TextIndex(project.profile))
         self._built: LastBuild | None = None
         self._reopened: object = None
         self._marks: object = None
         self._stamp: object = None
+        self._advice_stamp: object = None
         self._turn = 0
 
     def look(self, project: Project) -> Snapshot:
@@ -112,8 +118,11 @@ class Board:
                 ballots = self._catch_up(store, project)
                 if self._built and (reopened := find_reopened(store, self._built)).rows() != self._reopened:
                     build, self._reopened = rejoin_cases(self._built, reopened), reopened.rows()
-            if ballots is not before.ballots or build is not before.last_build:
-                self._snapshot = Snapshot(ballots, build, index)
+            advice, advice_stamp = before.advice, stamp_advice(project)
+            if build and (build is not before.last_build or advice_stamp != self._advice_stamp):
+                advice, self._advice_stamp = Advice(build, project), advice_stamp
+            if ballots is not before.ballots or advice is not before.advice:
+                self._snapshot = Snapshot(ballots, build, advice, index)
             return self._snapshot
 
     def _catch_up(self, store: Store, project: Project) -> pl.DataFrame:

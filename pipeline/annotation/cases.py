@@ -42,7 +42,9 @@ class CaseCopy:
 
     @property
     def answer(self) -> str | None:
-        """The text of the option that its ruling chose, or else of its key."""
+        """The text of the option that its ruling chose, or else of its key. A lapsed copy has none."""
+        if self.row["lapsed"]:
+            return None
         key = LETTERS.index(self.ruling.choice) if self.ruling and self.ruling.choice else self.key
         return dict(enumerate(self.row["options"])).get(key) if key is not None else None
 

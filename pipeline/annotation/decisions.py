@@ -64,7 +64,7 @@ def refuse_unseen(store: Store, copies: list[CaseCopy], seen: str, build: LastBu
 def settle_case(store: Store, case: list[CaseCopy], ruling: Ruling, reason: str | None = None) -> str:
     """Rule on the case through its first copy, in place of earlier rulings, and return the decision's name."""
     row, decision = case[0].row, name_decision()
-    if ruling.digest != row["digest"]:
+    if ruling.digest != row["digest"] or ruling.copy_id != row["id"] or row["lapsed"]:
         raise UserError("The source has changed this item since the page was opened; reload the page.")
     if ruling.choice:
         check_letter(ruling.choice, row["options"])

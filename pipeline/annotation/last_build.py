@@ -1,6 +1,7 @@
 """What the coordinator needs from the last build, held in memory, since the next build may replace it at any time."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypedDict, cast
 
 import polars as pl
@@ -8,7 +9,7 @@ import polars as pl
 from pipeline.annotation.case_copies import add_gone_copies, use_lasting_ids
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
-from pipeline.tables.receipts import read_receipt, scan_table
+from pipeline.tables.receipts import locate_table, read_receipt, scan_table
 from pipeline.tables.result import ROW_ID
 from schemas.errors import UserError
 from schemas.ledger import DISPUTES, Reason
@@ -24,7 +25,7 @@ class BuiltCopy(TypedDict):
     id: str
     row_id: str
     source: str
-    # The item as votes are counted. `case` is wider where items conflicted once they had keys.
+    # The item as votes are counted. `case` is wider where items were found to be one once they had keys.
     item_id: str
     case: str
     digest: str
@@ -55,9 +56,16 @@ class LastBuild:
     copies: pl.DataFrame
     # Possible duplicates, the most urgent first.
     review: pl.DataFrame
+    # The `id`, `reason` and `score` of released copies whose key the models doubt, the most doubtful first.
+    doubts: pl.DataFrame
     # When it began to read the rulings, and the decisions on pairs, in Unix time.
     read_rulings_at: float
     read_pairs_at: float
+
+    @cached_property
+    def present(self) -> pl.Series:
+        """The ids of the copies whose text a source still has."""
+        return self.copies["id"].filter(~self.copies["lapsed"])
 
     def find(self, copy: str) -> BuiltCopy:
         """The copy with this id."""
@@ -84,7 +92,8 @@ class LastBuild:
 def stamp_build(project: Project) -> object:
     """A value that differs from one build to the next. None while there is no whole build to read."""
     try:
-        return project.ledger.stat().st_mtime_ns
+        # The last stage writes the ledger first, and its own tables after it.
+        return [file.stat().st_mtime_ns for file in (project.ledger, locate_table(project, "release", "verdicts"))]
     except FileNotFoundError:
         return None
 
@@ -106,6 +115,8 @@ def load_build(project: Project) -> LastBuild | None:
             .collect()
         )
         review = scan_table(project, "consolidate", "review").collect()
+        joined = scan_table(project, "consolidate").select("id", joined="item_id").collect()
+        doubts = scan_table(project, "release", "doubts").select("reason", "score", id="lasting_id").collect()
         ledger = pl.read_parquet(project.ledger.read_bytes()).with_columns(ROW_ID)
     except (UserError, OSError, pl.exceptions.PolarsError):
         return None
@@ -118,12 +129,13 @@ def load_build(project: Project) -> LastBuild | None:
     )
     copies = copies.join(disputed, on="id", how="left", maintain_order="left")
     copies = copies.join(ledger.select("id", fate="reason"), on="id", how="left", maintain_order="left")
-    joined = pl.when(pl.col("stage") == "consolidate").then("case").first(ignore_nulls=True).over("item_id")
-    copies = copies.with_columns(case=pl.coalesce(joined, "item_id")).drop("stage")
+    copies = copies.join(joined, on="id", how="left", maintain_order="left")
+    conflict = pl.when(pl.col("stage") == "consolidate").then("case").first(ignore_nulls=True).over("item_id")
+    copies = copies.with_columns(case=pl.coalesce(conflict, "joined", "item_id")).drop("stage", "joined")
 
     waiting = ledger.filter(pl.col("reason") == Reason.DEV_TWIN.value)["id"].implode()
     review = review.filter(is_among("a", copies["id"]), is_among("b", copies["id"]))
     review = review.sort(~pl.any_horizontal(pl.col("a", "b").is_in(waiting)), maintain_order=True)
     review = use_lasting_ids(review, ("a", "b"), copies)
     copies = add_gone_copies(use_lasting_ids(copies, ("id", "item_id", "case"), copies).drop("lasting_id"), project)
-    return LastBuild(copies, review, consensus.started_at, matching.started_at)
+    return LastBuild(copies, review, doubts, consensus.started_at, matching.started_at)

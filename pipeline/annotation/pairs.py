@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from pipeline.annotation.advice import Advice, PairVerdict
 from pipeline.annotation.cases import CaseCopy, list_rivals, read_case
 from pipeline.annotation.decisions import stamp_decisions
 from pipeline.annotation.last_build import LastBuild
@@ -41,6 +42,13 @@ class Pair:
     seen: str
     # What the release loses if the two are one question.
     warning: str | None
+    verdict: PairVerdict | None
+
+    @property
+    def proposal(self) -> bool | None:
+        """The decision that the models' verdict suggests. One that costs the release an item is never suggested."""
+        is_same = self.verdict.is_same if self.verdict else None
+        return None if is_same and self.warning else is_same
 
     @property
     def copies(self) -> list[CaseCopy]:
@@ -53,14 +61,17 @@ class Pair:
         return self.sides[0].case[0], self.sides[1].case[0]
 
 
-def read_pair(store: Store, build: LastBuild, open_cases: pl.DataFrame, ids: tuple[str, str], profile: Profile) -> Pair:
+def read_pair(
+    store: Store, build: LastBuild, open_cases: pl.DataFrame, advice: Advice, ids: tuple[str, str], profile: Profile
+) -> Pair:
     """The pair of these two copies, as it is now."""
     a, b = (_make_side(read_case(store, build, copy), open_cases) for copy in ids)
-    return Pair((a, b), stamp_decisions(store, a.case + b.case), _warn(a, b, profile))
+    verdict = advice.find_verdict(a.case[0].row["case"], b.case[0].row["case"])
+    return Pair((a, b), stamp_decisions(store, a.case + b.case), _warn(a, b, profile), verdict)
 
 
 def _make_side(case: list[CaseCopy], open_cases: pl.DataFrame) -> Side:
-    rulings = [copy.ruling for copy in case if copy.ruling]
+    rulings = [copy.ruling for copy in case if copy.ruling and not copy.row["lapsed"]]
     if any(ruling.choice is None for ruling in rulings):
         return Side(case, Reason.REJECTED)
     waiting = open_cases.filter(case=pl.lit(case[0].row["case"]))["reason"]

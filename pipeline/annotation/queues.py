@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from pipeline.annotation.advice import Advice
 from pipeline.annotation.ballots import VERDICT, either
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.store.connection import Store
@@ -16,17 +17,27 @@ from schemas.ledger import DISPUTES, Reason
 
 # The reason of a case whose decision was undone, if we do not know why it was first in the queue.
 UNDONE = "undone"
+DOUBTED = "doubted"
 # Why a case can be in the queue, with the sentence on its page.
-REASONS = {reason.value: reason.meaning for reason in DISPUTES} | {UNDONE: "Its decision was undone after the build."}
+REASONS = {reason.value: reason.meaning for reason in DISPUTES} | {
+    UNDONE: "Its decision was undone after the build.",
+    DOUBTED: "It is released, but models doubt it. Confirm its key, choose another, or reject it.",
+}
 IS_PAIR = pl.col("other").is_not_null()
 
 
 def find_lone_flags(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
     """Cases with a flag on a copy that has one vote. No second vote can release that copy, so it need not wait."""
     flagged = ballots.filter(VERDICT == "single", pl.any_horizontal(either("flagged")))["copy"]
-    keyed_elsewhere = copies.filter(HAS_TRUSTED_KEY, ~is_among("id", flagged))["case"]
-    found = copies.filter(is_among("id", flagged), ~is_among("case", keyed_elsewhere))
+    keyed_elsewhere = copies.filter(HAS_TRUSTED_KEY, ~pl.col("lapsed"), ~is_among("id", flagged))["case"]
+    found = copies.filter(is_among("id", flagged), ~pl.col("lapsed"), ~is_among("case", keyed_elsewhere))
     return found.select("case", "id", reason=pl.lit(Reason.FLAGGED.value))
+
+
+def list_doubted(build: LastBuild) -> pl.DataFrame:
+    """The released cases that models doubt, the most doubtful first."""
+    cases = build.doubts.select("id").join(build.copies.select("id", "case"), on="id", maintain_order="left")
+    return cases.select("case", "id", reason=pl.lit(DOUBTED))
 
 
 def find_reopened(store: Store, build: LastBuild) -> pl.DataFrame:
@@ -36,7 +47,7 @@ def find_reopened(store: Store, build: LastBuild) -> pl.DataFrame:
     # A decision on a pair has a reason only if it was made on a case.
     undone = undone.filter(~IS_PAIR | pl.col("reason").is_not_null())
     copies = undone.select("decision", "reason", id=pl.concat_list("copy", "other")).explode("id")
-    return copies.filter(is_among("id", build.copies["id"]))
+    return copies.filter(is_among("id", build.present))
 
 
 def rejoin_cases(build: LastBuild, reopened: pl.DataFrame) -> LastBuild:
@@ -82,12 +93,17 @@ def _find_parted(store: Store, build: LastBuild) -> pl.Series:
     return cases.filter(pl.col("a") == pl.col("b"))["a"]
 
 
-def list_open_pairs(store: Store, build: LastBuild) -> pl.DataFrame:
-    """The pairs `a` and `b` that nobody has decided. One whose decision was undone comes back, also after a build."""
+def list_open_pairs(store: Store, build: LastBuild, advice: Advice | None = None) -> pl.DataFrame:
+    """The pairs `a` and `b` that nobody has decided.
+
+    One whose decision was undone comes back, also after a build. Those that only a model found come last.
+    """
     undone = read_history(store, undone=True).filter(IS_PAIR, pl.col("reason").is_null()).select(a="copy", b="other")
-    undone = undone.filter(is_among("a", build.copies["id"]), is_among("b", build.copies["id"]))
+    undone = undone.filter(is_among("a", build.present), is_among("b", build.present))
     returned = _leave_out(undone.unique(maintain_order=True), build.review)
-    return _leave_out(pl.concat([returned, build.review], how="diagonal"), read_decided_pairs(store))
+    pairs, decided = pl.concat([returned, build.review.select("a", "b")]), read_decided_pairs(store).select("a", "b")
+    suggested = [advice.list_suggested(pl.concat([pairs, decided]))] if advice else []
+    return pl.concat([_leave_out(pairs, decided), *suggested])
 
 
 def _leave_out(pairs: pl.DataFrame, unwanted: pl.DataFrame) -> pl.DataFrame:

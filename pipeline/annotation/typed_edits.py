@@ -27,7 +27,7 @@ def check_edits(edits: Edits | None, question: str, options: Sequence[str], prof
         check_letter(letter, options)
     before = dict(zip(LETTERS, options, strict=False))
     stem = question if edits.question is None else DIRECTION_MARKS.sub("", edits.question)
-    typed = {letter: DIRECTION_MARKS.sub("", text) for letter, text in edits.options.items()}
+    typed: dict[str, str] = {letter: DIRECTION_MARKS.sub("", text) for letter, text in edits.options.items()}
     cleaned = [clean(text, profile).strip() for text in {**before, **typed}.values()]
     if "" in cleaned or not clean(stem, profile).strip():
         raise UserError("The question and its options cannot be empty.")
@@ -35,7 +35,7 @@ def check_edits(edits: Edits | None, question: str, options: Sequence[str], prof
         raise UserError("Two options are the same.")
     checked = Edits(
         question=None if stem == question else stem,
-        options={letter: text for letter, text in typed.items() if text != before[letter]},
+        options={letter: typed[letter] for letter in edits.options if typed[letter] != before[letter]},
         subdomain=edits.subdomain,
     )
     return None if checked == Edits() else checked

@@ -43,9 +43,12 @@ def show_queue(visit: Coordinator, search: Searched, reason: str = "", at: Posit
         rows=page.to_dicts(),
         copies=desk.look_up(page["id"]),
         counts={name: counts[name] for name in REASONS if name in counts},
+        doubts=dict(desk.build.doubts.filter(is_among("id", page["id"])).select("id", "reason").rows()),
         paging=paging,
         # An item that is not in the queue can be opened by its id.
-        named=desk.build.list_copies(pl.col("row_id") == search.q) if search.q and page.is_empty() else [],
+        named=desk.build.list_copies((pl.col("row_id") == search.q) & ~pl.col("gone"))
+        if search.q and page.is_empty()
+        else [],
     )
 
 
@@ -67,6 +70,8 @@ def show_case(visit: Coordinator, search: Searched, copy: str = "", reason: str 
         {"reason": reason},
         case=put_rivals_first(case, profile),
         why=why,
+        doubt=next(iter(desk.build.doubts.filter(pl.col("id").is_in([one.id for one in case]))["reason"]), None),
+        opinions={one.id: desk.advice.list_opinions(one.id) for one in case},
         decided=decided,
         seen=seen,
         may_part=rivals and not decisions.find_identical(rivals, profile),

@@ -7,13 +7,15 @@ from typing import Annotated
 import polars as pl
 from fastapi import Body, Depends, Query, Response
 
+from pipeline.annotation.advice import Advice
 from pipeline.annotation.app.site import Visit
 from pipeline.annotation.board import Snapshot
-from pipeline.annotation.last_build import BuiltCopy, LastBuild
+from pipeline.annotation.last_build import NO_BUILD, BuiltCopy, LastBuild
 from pipeline.annotation.queues import list_open_cases, list_open_pairs
 from pipeline.annotation.search import Search
 from pipeline.annotation.store.connection import open_store
 from pipeline.tables.groups import is_among
+from schemas.errors import UserError
 
 PAGE_SIZE = 50
 LONGEST_SEARCH = 500
@@ -64,6 +66,7 @@ class Desk:
     visit: Visit
     snapshot: Snapshot
     build: LastBuild
+    advice: Advice
 
     @cached_property
     def cases(self) -> pl.DataFrame:
@@ -75,7 +78,7 @@ class Desk:
     def pairs(self) -> pl.DataFrame:
         """The undecided pairs, the most urgent first."""
         with open_store(self.visit.project) as store:
-            return list_open_pairs(store, self.build)
+            return list_open_pairs(store, self.build, self.advice)
 
     def find(self, search: Search, among: pl.Expr) -> pl.DataFrame:
         """The copies that pass the test `among` and match the search."""
@@ -96,4 +99,6 @@ class Desk:
 def open_desk(visit: Visit) -> Desk:
     """The desk as it is now. It needs a build."""
     snapshot = visit.site.board.look(visit.project)
-    return Desk(visit, snapshot, snapshot.build)
+    if snapshot.advice is None:
+        raise UserError(NO_BUILD)
+    return Desk(visit, snapshot, snapshot.build, snapshot.advice)

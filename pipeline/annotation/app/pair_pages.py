@@ -1,9 +1,10 @@
 """The coordinator's list of possible duplicates, the page of one pair, and the decisions that they send."""
 
 from dataclasses import replace
+from typing import Annotated
 
 import polars as pl
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Body, Response
 
 from pipeline.annotation import decisions
 from pipeline.annotation.app.desk import Desk, Position, Reply, Searched, open_desk, turn_to
@@ -27,6 +28,9 @@ class SentPair(PairDecision):
     confirmed: bool = False
 
 
+SentPairs = Annotated[list[SentPair], Body(embed=True, min_length=1, max_length=PAIRS_ON_A_PAGE)]
+
+
 @router.get("/duplicates")
 def show_duplicates(visit: Coordinator, search: Searched, at: Position = 0) -> Response:
     """A page of the undecided pairs."""
@@ -35,7 +39,19 @@ def show_duplicates(visit: Coordinator, search: Searched, at: Position = 0) -> R
     paging = turn_to(at, found, PAIRS_ON_A_PAGE)
     with open_store(visit.project) as store:
         pairs = _read_pairs(store, desk, paging.cut(found).select("a", "b").rows())
-    return desk.render("duplicates.html", search, pairs=pairs, paging=paging)
+    judged = desk.advice.keep_judged(found).height
+    return desk.render("duplicates.html", search, pairs=pairs, paging=paging, judged=judged)
+
+
+@router.get("/verdicts")
+def show_verdicts(visit: Coordinator, search: Searched, at: Position = 0) -> Response:
+    """A page of the undecided pairs that a model has judged, to be confirmed at once."""
+    desk = open_desk(visit)
+    found = desk.advice.keep_judged(_search_pairs(desk, search))
+    paging = turn_to(at, found, PAIRS_ON_A_PAGE)
+    with open_store(visit.project) as store:
+        pairs = _read_pairs(store, desk, paging.cut(found).rows())
+    return desk.render("verdicts.html", search, pairs=pairs, paging=paging)
 
 
 @router.get("/pair")
@@ -69,7 +85,7 @@ def _read_pairs(store: Store, desk: Desk, pairs: list[tuple[str, str]]) -> list[
     cases = copies.filter(pl.col("id").is_in([copy for pair in pairs for copy in pair]))["case"]
     build = replace(desk.build, copies=copies.filter(is_among("case", cases)))
     open_cases = desk.cases.filter(is_among("case", cases))
-    return [read_pair(store, build, open_cases, ids, desk.visit.project.profile) for ids in pairs]
+    return [read_pair(store, build, open_cases, desk.advice, ids, desk.visit.project.profile) for ids in pairs]
 
 
 @router.post("/pair")
@@ -83,6 +99,20 @@ def take_pair(visit: Coordinator, sent: SentPair) -> Reply:
             return Reply(ask=f"{pair.warning} Are they one question?")
         name = decisions.decide_pairs(store, [(sent.a, sent.b)], sent.same)
     return Reply(decisions.describe_decision(sent, desk.build), name)
+
+
+@router.post("/verdicts")
+def take_verdicts(visit: Coordinator, pairs: SentPairs) -> Reply:
+    """Decide a page of pairs: all of them, or none. Each is a decision of its own in the list."""
+    desk = open_desk(visit)
+    with visit.site.write() as store:
+        for pair, sent in zip(_read_pairs(store, desk, [(one.a, one.b) for one in pairs]), pairs, strict=True):
+            _check_pair(store, desk, pair, sent)
+            if sent.same and pair.warning:
+                raise UserError(f"Nothing was saved. {pair.warning} Reload the page.")
+        names = [decisions.decide_pairs(store, [(sent.a, sent.b)], sent.same) for sent in pairs]
+    same = sum(sent.same for sent in pairs)
+    return Reply(f"Pairs decided: {same} the same, {len(pairs) - same} different.", " ".join(names))
 
 
 def _check_pair(store: Store, desk: Desk, pair: Pair, sent: SentPair) -> None:

@@ -76,7 +76,9 @@ function bindCase(form) {
   const send = (address, body) => decide(address, { ...body, seen: form.dataset.seen }, form.dataset.next, here);
   const rule = (card, choice) => send("rule", { ...readCopy(card), choice, note: form.elements.note.value || null });
   const isEdited = (card) => readCopy(card).edits;
-  form.noValidate = true;
+  const readTyped = () => JSON.stringify([cards.map(isEdited), form.elements.note.value]);
+  cards.forEach(bindCopy);
+  const untouched = readTyped();
   form.onsubmit = (event) => {
     event.preventDefault();
     const key = form.querySelector("[name=key]:checked");
@@ -91,9 +93,8 @@ function bindCase(form) {
   $("#reject").onclick = () => rule(cards[0], null);
   $("#part")?.addEventListener("click", () => send("part", { copy_id }));
   addEventListener("beforeunload", (event) => {
-    if (!busy && (cards.some(isEdited) || form.elements.note.value)) event.preventDefault();
+    if (!busy && readTyped() !== untouched) event.preventDefault();
   });
-  cards.forEach(bindCopy);
   const choices = [...cards[0].querySelectorAll("[name=key]")];
   const shortcuts = findShortcuts(choices.map((choice) => cards[0].elements[choice.value].defaultValue));
   choices.forEach((choice, position) => (choice.dataset.key = shortcuts.options[position]));
@@ -102,10 +103,13 @@ function bindCase(form) {
 function bindCopy(card) {
   bindFields(card);
   for (const button of card.querySelectorAll("[data-fill]")) {
+    const use = () => fillField(card.elements[button.dataset.fill], button.value);
     button.onclick = () => {
-      fillField(card.elements[button.dataset.fill], button.value);
+      use();
       card.querySelector(".edits").open = true;
     };
+    // Confirming the key of a released item must not take back the edits with which it was released.
+    if (button.matches("[data-released] :not([data-spare]) > * > :enabled")) use();
   }
 }
 
@@ -116,6 +120,16 @@ function bindPair({ a, b, seen, next }) {
   $("#different").onclick = () => decide("pair", { a, b, seen, same: false }, next, here);
 }
 
+function sendVerdicts(event) {
+  event.preventDefault();
+  const pairs = [...event.target.querySelectorAll("fieldset")]
+    .map((card) => ({ ...card.dataset, same: JSON.parse(card.querySelector(":checked").value) }))
+    .filter((pair) => pair.same !== null);
+  if (pairs.length) decide("verdicts", { pairs });
+  else announce("Every pair on this page is left for later.", true);
+}
+
+$("#verdicts")?.addEventListener("submit", sendVerdicts);
 if ($("#ruling")) bindCase($("#ruling"));
 if ($("#pair")) bindPair($("#pair").dataset);
 $("#reassign")?.addEventListener("submit", (event) => {
