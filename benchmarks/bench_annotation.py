@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -17,7 +17,8 @@ from benchmarks.projects import copy_project
 from tests.pipeline.annotation.team import run_server
 
 VOTES, LOOKS = 200, 7
-PAGES = ("", "agreement", "queue", "case", "duplicates")
+PAGES = ("", "agreement", "queue", "case", "duplicates", "decisions")
+SEARCHES = {"queue": {"q": "کون سا"}, "duplicates": {"q": "کون سا"}}
 
 
 def run(bench: Bench) -> None:
@@ -41,6 +42,8 @@ def measure(bench: Bench, folders: dict[str, Path]) -> None:
         }
         for page in PAGES:
             tasks[f"{page or 'progress'} page after a new vote"] = LOOKS, partial(User.time_page, page=page)
+        for page, search in SEARCHES.items():
+            tasks[f"a search of the {page} after a new vote"] = LOOKS, partial(User.time_page, page=page, **search)
         for what, (rounds, task) in tasks.items():
             turns = [[task(user).seconds for user in users.values()] for _ in range(rounds)]
             baseline, *others = (Timing(median(seconds)) for seconds in zip(*turns, strict=True))
@@ -54,6 +57,7 @@ class User:
     def __init__(self, client: httpx.Client, links: dict[str, str]) -> None:
         self.client, self.desk, self.link = client, links.pop("coordinator"), next(iter(links.values()))
         self.batch = max(self.list_batches(), key=lambda batch: batch["size"])["name"]
+        self.revisions = count(1)
         self.questions = cycle(self.load_batch().json()["questions"])
         client.get(self.desk).raise_for_status()
 
@@ -64,7 +68,7 @@ class User:
         return self.client.get(self.link + "batch", params={"name": self.batch}).raise_for_status()
 
     def vote(self) -> None:
-        body = {"ticket": next(self.questions)["ticket"], "revision": 1, "choice": "A"}
+        body = {"ticket": next(self.questions)["ticket"], "revision": next(self.revisions), "choice": "A"}
         self.client.post(self.link + "vote", json=body).raise_for_status()
 
     def vote_and_load(self) -> None:
@@ -72,9 +76,9 @@ class User:
         self.vote()
         self.load_batch()
 
-    def time_page(self, page: str) -> Timing:
+    def time_page(self, page: str, **search: str) -> Timing:
         self.vote()
-        return time_call(lambda: self.client.get(self.desk + page).raise_for_status())
+        return time_call(lambda: self.client.get(self.desk + page, params=search).raise_for_status())
 
 
 def _multiply(folder: Path, times: int) -> Path:

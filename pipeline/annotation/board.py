@@ -44,7 +44,6 @@ class Snapshot:
     last_build: LastBuild | None
     # None without a build.
     advice: Advice | None
-    index: TextIndex
 
     @property
     def build(self) -> LastBuild:
@@ -97,7 +96,8 @@ class Board:
 
     def __init__(self, project: Project) -> None:
         self._lock = Lock()
-        self._snapshot = Snapshot(pl.DataFrame(), None, None, TextIndex(project.profile))
+        self._snapshot = Snapshot(pl.DataFrame(), None, None)
+        self.index = TextIndex(project.profile)
         self._built: LastBuild | None = None
         self._reopened: object = None
         self._marks: object = None
@@ -109,11 +109,10 @@ class Board:
         """The project as it is now."""
         with self._lock:
             before = self._snapshot
-            build, index = before.last_build, before.index
+            build = before.last_build
             # While build/ is deleted or half replaced, what was read before still serves.
             if (stamp := stamp_build(project)) != self._stamp and (newer := load_build(project)):
                 self._built, self._stamp, self._reopened = newer, stamp, None
-                index = TextIndex(project.profile)
             with open_store(project) as store:
                 ballots = self._catch_up(store, project)
                 if self._built and (reopened := find_reopened(store, self._built)).rows() != self._reopened:
@@ -122,8 +121,16 @@ class Board:
             if build and (build is not before.last_build or advice_stamp != self._advice_stamp):
                 advice, self._advice_stamp = Advice(build, project), advice_stamp
             if ballots is not before.ballots or advice is not before.advice:
-                self._snapshot = Snapshot(ballots, build, advice, index)
+                self._snapshot = Snapshot(ballots, build, advice)
             return self._snapshot
+
+    def prepare(self, project: Project) -> None:
+        """Read every vote and fold the texts of the queues, so that the first page and search keep nobody waiting."""
+        snapshot = self.look(project)
+        if build := snapshot.last_build:
+            paired = build.copies.filter(is_among("id", pl.concat([build.review["a"], build.review["b"]])))
+            listed = pl.concat([snapshot.disputes["case"], paired["case"]])
+            self.index.fold_copies(build.copies.filter(is_among("case", listed)))
 
     def _catch_up(self, store: Store, project: Project) -> pl.DataFrame:
         ballots = self._snapshot.ballots

@@ -23,12 +23,12 @@ class Search:
 
 
 class TextIndex:
-    """The folded texts of one build. A copy is folded when a search first needs it."""
+    """Folded texts by their digest, so that they outlive a build. Each is folded when a search first needs it."""
 
     def __init__(self, profile: Profile) -> None:
         self._lexicon = Lexicon(profile.matching)
         self._lock = Lock()
-        self._folded = pl.DataFrame(schema={"id": pl.String, "text": pl.String})
+        self._folded = pl.DataFrame(schema={"digest": pl.String, "text": pl.String})
 
     def find(self, copies: pl.DataFrame, search: Search) -> pl.DataFrame:
         """The copies that match. A whole id finds that copy alone; else each word must be in the text or the id."""
@@ -41,18 +41,19 @@ class TextIndex:
         texts = self.fold_copies(copies)
         for word in words:
             folded = self.fold(word) or word
-            in_text = is_among("id", texts.filter(pl.col("text").str.contains(folded, literal=True))["id"])
+            in_text = is_among("digest", texts.filter(pl.col("text").str.contains(folded, literal=True))["digest"])
             copies = copies.filter(in_text | pl.col("row_id").str.contains(word, literal=True))
         return copies
 
     def fold_copies(self, copies: pl.DataFrame) -> pl.DataFrame:
-        """The `id` and folded `text` of these copies, and of all that were folded before."""
+        """The `digest` and folded `text` of these copies, and of all that were folded before."""
         with self._lock:
-            new = copies.filter(~is_among("id", self._folded["id"]))
+            new = copies.filter(~is_among("digest", self._folded["digest"]))
             if new.height:
+                new = new.unique("digest")
                 texts = new.select(pl.concat_list("question", "options")).to_series().to_list()
                 folded = pl.Series(["\n".join(map(self.fold, parts)) for parts in texts])
-                self._folded = pl.concat([self._folded, new.select("id", text=folded)], rechunk=True)
+                self._folded = pl.concat([self._folded, new.select("digest", text=folded)], rechunk=True)
             return self._folded
 
     def fold(self, text: str) -> str:

@@ -122,7 +122,7 @@ def take_parting(visit: Coordinator, copy_id: Field, seen: Field = "", confirmed
         if not (rivals := list_rivals(case, profile)):
             raise UserError("This item has no copies whose answers differ.")
         decisions.refuse_identical(rivals, profile)
-        fold = desk.snapshot.index.fold
+        fold = visit.site.board.index.fold
         if not confirmed and any(fold(a.row["question"]) == fold(b.row["question"]) for a, b in rivals):
             return Reply(ask="These copies ask their question in the same words. Release each with its own key?")
         pairs = [(a.id, b.id) for a, b in rivals]

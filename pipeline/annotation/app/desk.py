@@ -82,7 +82,7 @@ class Desk:
 
     def find(self, search: Search, among: pl.Expr) -> pl.DataFrame:
         """The copies that pass the test `among` and match the search."""
-        return self.snapshot.index.find(self.build.copies.filter(among), search)
+        return self.visit.site.board.index.find(self.build.copies.filter(among), search)
 
     def look_up(self, ids: pl.Series) -> dict[str, BuiltCopy]:
         """These copies by id, if the build has them."""

@@ -103,8 +103,7 @@ def serve(project: Project, host: str | None, port: int | None, url: str | None)
             say("Nobody can vote yet: list annotators under [annotation] in project.toml, build, and start again.")
         if not url and not ip_address(listener.getsockname()[0]).is_loopback:
             say("This is plain HTTP. Beyond a network that you trust, put an HTTPS proxy in front and give --url.")
-        # The first look reads every vote. Done now, it keeps nobody waiting.
-        Thread(target=app.state.site.board.look, args=(project,)).start()
+        Thread(target=app.state.site.board.prepare, args=(project,)).start()
         config = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, ws="none")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])

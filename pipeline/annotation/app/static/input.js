@@ -69,9 +69,9 @@ export function bindInput({ inForm = () => false, onUnclear }) {
     if (event.altKey || event.isComposing || !event.key) return;
     const key = nameKey(event);
     const modified = event.ctrlKey || event.metaKey;
-    if (modified && key === "Enter" && !event.repeat) return event.target.form?.requestSubmit();
-    if (modified) return;
     const form = findOpenForm();
+    if (modified && key === "Enter" && !event.repeat) return (form ?? event.target).closest("form")?.requestSubmit();
+    if (modified) return;
     if (form) return pressInForm(form, key, event, inForm);
     if (event.target.matches(TYPED_IN)) return;
     if (key === "Enter" && event.target.matches(":is(a, button, summary):focus-visible")) return;
