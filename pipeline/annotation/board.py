@@ -19,6 +19,7 @@ from pipeline.annotation.last_build import NO_BUILD, LastBuild, load_build, stam
 from pipeline.annotation.queues import find_lone_flags, find_reopened, list_doubted, rejoin_cases
 from pipeline.annotation.search import TextIndex
 from pipeline.annotation.second_votes import mark_sample
+from pipeline.annotation.settled_keys import KeyAgreement, compare_with_keys
 from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
 from pipeline.annotation.store.questions import count_waiting_seats, read_checks
 from pipeline.annotation.store.votes import read_last_turn
@@ -103,6 +104,7 @@ class Board:
         self._marks: object = None
         self._stamp: object = None
         self._advice_stamp: object = None
+        self._key_agreement: tuple[LastBuild | None, list[KeyAgreement]] = None, []
         self._turn = 0
 
     def look(self, project: Project) -> Snapshot:
@@ -123,6 +125,13 @@ class Board:
             if ballots is not before.ballots or advice is not before.advice:
                 self._snapshot = Snapshot(ballots, build, advice)
             return self._snapshot
+
+    def compare_with_keys(self, project: Project) -> list[KeyAgreement]:
+        """Each annotator's agreement with the settled keys, worked out once for each build."""
+        snapshot = self.look(project)
+        if self._key_agreement[0] is not snapshot.last_build:
+            self._key_agreement = snapshot.last_build, compare_with_keys(snapshot.ballots, project)
+        return self._key_agreement[1]
 
     def prepare(self, project: Project) -> None:
         """Read every vote and fold the texts of the queues, so that the first page and search keep nobody waiting."""

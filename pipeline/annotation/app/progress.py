@@ -39,6 +39,7 @@ def take_reassignment(visit: Coordinator, name: Field, taker: Field = "", confir
 
 @router.get("/agreement")
 def show_agreement(visit: Coordinator) -> Response:
-    """How far the annotators agree."""
+    """How far the annotators agree with each other, and with the settled keys."""
     snapshot = visit.site.board.look(visit.project)
-    return visit.site.render("agreement.html", overall=snapshot.agreement, groups=snapshot.breakdown)
+    keys = visit.site.board.compare_with_keys(visit.project)
+    return visit.site.render("agreement.html", overall=snapshot.agreement, groups=snapshot.breakdown, keys=keys)

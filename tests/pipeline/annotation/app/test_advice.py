@@ -64,6 +64,7 @@ def test_doubts_lead_the_queue_and_a_person_settles_them(team):
     released = rebuild(team.folder)
     assert (released["exam:3"], released["site:12"]) == (("103", "adjudicated"), ("1112", "adjudicated"))
     assert "site:11" not in released
+    assert team.read_page("agreement").css_first("#keys tbody tr").text().split() == ["ali", *["1", "100.0%"] * 2]
     team.post("coordinator", "undo", decision=changed)
     assert team.list_ids("queue", reason="doubted") == ["site:12"]
 
