@@ -61,7 +61,7 @@ class Advice:
 
     def list_opinions(self, copy: str) -> list[ModelOpinion]:
         """Each model's opinion of a copy."""
-        rows = self._opinions.filter(id=pl.lit(copy)).sort("model").select(ModelOpinion.__dataclass_fields__)
+        rows = self._opinions.filter(id=pl.lit(copy)).sort("model").select(*ModelOpinion.__dataclass_fields__)
         return [ModelOpinion(*row) for row in rows.iter_rows()]
 
     @cached_property
@@ -85,7 +85,7 @@ class Advice:
     def find_verdict(self, one_case: str, other_case: str) -> PairVerdict | None:
         """What the models said about two cases."""
         a, b = sorted((one_case, other_case))
-        found = self.verdicts.filter(a=pl.lit(a), b=pl.lit(b)).select(PairVerdict.__dataclass_fields__)
+        found = self.verdicts.filter(a=pl.lit(a), b=pl.lit(b)).select(*PairVerdict.__dataclass_fields__)
         return PairVerdict(*found.row(0)) if found.height else None
 
     def keep_judged(self, pairs: pl.DataFrame) -> pl.DataFrame:

@@ -16,11 +16,19 @@ from pipeline.annotation.agreement import break_down, measure_agreement
 from pipeline.annotation.ballots import SEATS, read_ballots
 from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import NO_BUILD, LastBuild, load_build, stamp_build
-from pipeline.annotation.queues import find_lone_flags, find_reopened, list_doubted, rejoin_cases
+from pipeline.annotation.queues import (
+    find_lone_flags,
+    find_reopened,
+    list_doubted,
+    list_open_cases,
+    list_open_pairs,
+    rejoin_cases,
+)
 from pipeline.annotation.search import TextIndex
 from pipeline.annotation.second_votes import mark_sample
 from pipeline.annotation.settled_keys import KeyAgreement, compare_with_keys
 from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
+from pipeline.annotation.store.decisions import stamp_history
 from pipeline.annotation.store.questions import count_waiting_seats, read_checks
 from pipeline.annotation.store.votes import read_last_turn
 from pipeline.project import Project
@@ -92,12 +100,34 @@ class Snapshot:
         return progress
 
 
+@dataclass(frozen=True)
+class OpenWork:
+    """What waits for the coordinator, until the next vote, decision or build."""
+
+    project: Project
+    snapshot: Snapshot
+    # Changes with the decisions.
+    stamp: object
+
+    @cached_property
+    def cases(self) -> pl.DataFrame:
+        """The open cases, in the order of the queue."""
+        with open_store(self.project) as store:
+            return list_open_cases(store, self.snapshot.disputes, self.snapshot.build)
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """The undecided pairs, the most urgent first."""
+        with open_store(self.project) as store:
+            return list_open_pairs(store, self.snapshot.build, self.snapshot.advice)
+
+
 class Board:
     """Gives the latest snapshot, and reads only what has changed since the one before."""
 
     def __init__(self, project: Project) -> None:
         self._lock = Lock()
-        self._snapshot = Snapshot(pl.DataFrame(), None, None)
+        self._work = OpenWork(project, Snapshot(pl.DataFrame(), None, None), None)
         self.index = TextIndex(project.profile)
         self._built: LastBuild | None = None
         self._reopened: object = None
@@ -108,23 +138,35 @@ class Board:
         self._turn = 0
 
     def look(self, project: Project) -> Snapshot:
-        """The project as it is now."""
+        """The ballots and the build as they are now."""
+        return self.find_work(project).snapshot
+
+    def find_work(self, project: Project) -> OpenWork:
+        """The coordinator's work as it is now."""
         with self._lock:
-            before = self._snapshot
-            build = before.last_build
-            # While build/ is deleted or half replaced, what was read before still serves.
-            if (stamp := stamp_build(project)) != self._stamp and (newer := load_build(project)):
-                self._built, self._stamp, self._reopened = newer, stamp, None
+            before = self._work.snapshot
             with open_store(project) as store:
-                ballots = self._catch_up(store, project)
-                if self._built and (reopened := find_reopened(store, self._built)).rows() != self._reopened:
-                    build, self._reopened = rejoin_cases(self._built, reopened), reopened.rows()
+                ballots, history = self._catch_up(store, project), stamp_history(store)
+                build = self._follow_build(store, project, history != self._work.stamp)
             advice, advice_stamp = before.advice, stamp_advice(project)
             if build and (build is not before.last_build or advice_stamp != self._advice_stamp):
                 advice, self._advice_stamp = Advice(build, project), advice_stamp
             if ballots is not before.ballots or advice is not before.advice:
-                self._snapshot = Snapshot(ballots, build, advice)
-            return self._snapshot
+                self._work = OpenWork(project, Snapshot(ballots, build, advice), history)
+            elif history != self._work.stamp:
+                self._work = OpenWork(project, before, history)
+            return self._work
+
+    def _follow_build(self, store: Store, project: Project, has_new_decisions: bool) -> LastBuild | None:
+        # While build/ is deleted or half replaced, what was read before still serves.
+        if (stamp := stamp_build(project)) != self._stamp and (newer := load_build(project)):
+            self._built, self._stamp, self._reopened = newer, stamp, None
+        if self._built and (has_new_decisions or self._reopened is None):
+            reopened = find_reopened(store, self._built)
+            if reopened.rows() != self._reopened:
+                self._reopened = reopened.rows()
+                return rejoin_cases(self._built, reopened)
+        return self._work.snapshot.last_build
 
     def compare_with_keys(self, project: Project) -> list[KeyAgreement]:
         """Each annotator's agreement with the settled keys, worked out once for each build."""
@@ -142,7 +184,7 @@ class Board:
             self.index.fold_copies(build.copies.filter(is_among("case", listed)))
 
     def _catch_up(self, store: Store, project: Project) -> pl.DataFrame:
-        ballots = self._snapshot.ballots
+        ballots = self._work.snapshot.ballots
         marks, turn = (get_mark(store, "assignments"), get_mark(store, "votes file")), read_last_turn(store)
         if marks != self._marks:
             ballots = _read_slim_ballots(store, project)

@@ -1,7 +1,6 @@
 """What the coordinator's pages share: the open work, the search, paging, and the reply to a decision."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Annotated
 
 import polars as pl
@@ -9,11 +8,9 @@ from fastapi import Body, Depends, Query, Response
 
 from pipeline.annotation.advice import Advice
 from pipeline.annotation.app.site import Visit
-from pipeline.annotation.board import Snapshot
+from pipeline.annotation.board import OpenWork
 from pipeline.annotation.last_build import NO_BUILD, BuiltCopy, LastBuild
-from pipeline.annotation.queues import list_open_cases, list_open_pairs
 from pipeline.annotation.search import Search
-from pipeline.annotation.store.connection import open_store
 from pipeline.tables.groups import is_among
 from schemas.errors import UserError
 
@@ -64,21 +61,19 @@ class Desk:
     """The coordinator's open work, for one request."""
 
     visit: Visit
-    snapshot: Snapshot
+    work: OpenWork
     build: LastBuild
     advice: Advice
 
-    @cached_property
+    @property
     def cases(self) -> pl.DataFrame:
         """The open cases, in the order of the queue."""
-        with open_store(self.visit.project) as store:
-            return list_open_cases(store, self.snapshot.disputes, self.build)
+        return self.work.cases
 
-    @cached_property
+    @property
     def pairs(self) -> pl.DataFrame:
         """The undecided pairs, the most urgent first."""
-        with open_store(self.visit.project) as store:
-            return list_open_pairs(store, self.build, self.advice)
+        return self.work.pairs
 
     def find(self, search: Search, among: pl.Expr) -> pl.DataFrame:
         """The copies that pass the test `among` and match the search."""
@@ -98,7 +93,7 @@ class Desk:
 
 def open_desk(visit: Visit) -> Desk:
     """The desk as it is now. It needs a build."""
-    snapshot = visit.site.board.look(visit.project)
-    if snapshot.advice is None:
+    work = visit.site.board.find_work(visit.project)
+    if work.snapshot.advice is None:
         raise UserError(NO_BUILD)
-    return Desk(visit, snapshot, snapshot.build, snapshot.advice)
+    return Desk(visit, work, work.snapshot.build, work.snapshot.advice)

@@ -78,6 +78,12 @@ def _enforce(store: Store, subject: Row) -> None:
         store.execute(statement, subject)
 
 
+def stamp_history(store: Store) -> object:
+    """A value that changes with each decision that is made or undone."""
+    undone = "SELECT count(*) FROM decision_history WHERE undone_at IS NOT NULL"
+    return store.execute(f"SELECT max(id), ({undone}) FROM decision_history").fetchone()
+
+
 def read_number_range(store: Store) -> tuple[int, int]:
     """The lowest and the highest number that a ruling has had, or zeros."""
     found = [
