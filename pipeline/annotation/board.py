@@ -26,7 +26,7 @@ from pipeline.annotation.queues import (
 )
 from pipeline.annotation.search import TextIndex
 from pipeline.annotation.second_votes import mark_sample
-from pipeline.annotation.settled_keys import KeyAgreement, compare_with_keys
+from pipeline.annotation.settled_keys import KeyAgreement, compare_with_keys, list_choices
 from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
 from pipeline.annotation.store.decisions import stamp_history
 from pipeline.annotation.store.questions import count_waiting_seats, read_checks
@@ -172,7 +172,7 @@ class Board:
         """Each annotator's agreement with the settled keys, worked out once for each build."""
         snapshot = self.look(project)
         if self._key_agreement[0] is not snapshot.last_build:
-            self._key_agreement = snapshot.last_build, compare_with_keys(snapshot.ballots, project)
+            self._key_agreement = snapshot.last_build, compare_with_keys(list_choices(snapshot.ballots), project)
         return self._key_agreement[1]
 
     def prepare(self, project: Project) -> None:
