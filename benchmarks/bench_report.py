@@ -1,60 +1,72 @@
-"""The release stage with its report, a diff, and the report in a browser: at the usual size and at ten times that."""
+"""The report and the audit's page: what they cost to write, and how soon a browser opens and searches them."""
 
 import os
 import shutil
-import sys
 from pathlib import Path
 
 from benchmarks.harness import COMMAND, Bench, Timing, time_call, time_command
-from benchmarks.projects import build_usual
+from benchmarks.projects import build_usual, grow_project
 
-# The release stage alone, on a built project's items repeated under new ids.
-RELEASE = """
-import sys
-from pathlib import Path
-import polars as pl
-from pipeline.project import open_project
-from pipeline.tables.receipts import scan_table
-from pipeline.plan import BUILD
-from pipeline.runner import read_receipts
-from pipeline.stages.release import release
-
-project, times = open_project(Path(sys.argv[1])), int(sys.argv[2])
-funnel = [receipt.count for receipt in read_receipts(project, before=BUILD[-1])]
-
-def repeat(rows, *columns):
-    return pl.concat([rows, *(rows.with_columns(pl.col(columns) + f" {turn}") for turn in range(1, times))]).collect()
-
-items = repeat(scan_table(project, "consolidate"), "id", "source_id", "item_id", "digest", "question")
-verdicts = repeat(pl.concat(scan_table(project, line.stage, "verdicts") for line in funnel), "source_id", "item_id")
-release(items, scan_table(project, "consolidate", "review").collect(), verdicts, funnel, project)
-"""
+LARGE = 280_000
 
 
 def run(bench: Bench) -> None:
     name, usual, build = build_usual(bench)
-    large = Path(shutil.copytree(usual, bench.make_folder() / "large"))
+    written = _time_writing(usual)
+    bench.record(f"write the report, {name}", written, "whole build", build)
+    times = _time_pages(usual, usual / "build/release", bench)
+    for what, timing in times.items():
+        bench.record(f"{what}, {name}", timing)
 
-    once = time_command(sys.executable, "-c", RELEASE, usual, 1, rounds=3)
-    bench.record(f"release and report as a process, {name}", once, "whole build", build)
-    bench.record(
-        "the same, ten times the items", time_command(sys.executable, "-c", RELEASE, large, 10, rounds=2), name, once
+    if large := grow_project(bench, LARGE):
+        time_command(COMMAND, "build", large, "--direct")
+        bench.record("write the report, ten times the rows", _time_writing(large), name, written)
+        for what, timing in _time_pages(large, large / "rows.jsonl", bench).items():
+            bench.record(f"{what}, ten times the rows", timing, name, times[what])
+        bench.record("diff of the two", time_command(COMMAND, "diff", usual, large))
+
+
+def _time_writing(folder: Path) -> Timing:
+    import json
+
+    import polars as pl
+
+    from pipeline.project import open_project
+    from pipeline.report.page import write_report
+    from pipeline.tables.receipts import scan_table
+
+    project = open_project(folder)
+    items = scan_table(project, "release", "released").collect()
+    statistics = json.loads((project.release / "statistics.json").read_bytes())
+    ledger, review, doubts = (
+        pl.read_parquet(project.build / f"{name}.parquet") for name in ("ledger", "review", "doubts")
     )
-    bench.record("diff of the two", time_command(COMMAND, "diff", usual, large, rounds=2))
-
-    if chromium := os.environ.get("CHROMIUM") or shutil.which("chromium"):
-        opened, searched = _time_page(chromium, usual)
-        bench.record(f"open the report, {name}", opened)
-        bench.record(f"first search, {name}", searched)
-        larger = _time_page(chromium, large)
-        bench.record("open the report, ten times the items", larger[0], name, opened)
-        bench.record("first search, ten times the items", larger[1], name, searched)
+    return time_call(
+        lambda: write_report(project.build / "report.html", items, statistics, ledger, review, doubts, [], project)
+    )
 
 
-def _time_page(chromium: str, project: Path) -> tuple[Timing, Timing]:
+def _time_pages(project: Path, audited: Path, bench: Bench) -> dict[str, Timing]:
     from playwright.sync_api import sync_playwright
 
+    audit = bench.make_folder() / "audit.html"
+    times = {"audit -o": time_command(COMMAND, "audit", audited, "--language", "ur", "-o", audit)}
+    if not (chromium := os.environ.get("CHROMIUM") or shutil.which("chromium")):
+        return times
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
         page = browser.new_page()
-        opened = time_call(lambda: page.goto((project / "build/report.html").as_uri()), rounds=3)
-        return opened, time_call(lambda: page.fill("input", "پاکستان"))
+
+        def open_report() -> None:
+            page.goto((project / "build/report.html").as_uri())
+            page.wait_for_selector("#list article")
+
+        def search(words: str) -> None:
+            page.fill("input", words)
+            page.wait_for_selector("#found[aria-busy=false]", timeout=120_000)
+
+        return times | {
+            "open the audit's page": time_call(lambda: page.goto(audit.as_uri()), rounds=3),
+            "open the report": time_call(open_report, rounds=3),
+            "first search": time_call(lambda: search("پاکستان")),
+            "second search": time_call(lambda: search("اقبال")),
+        }

@@ -1,1 +1,1 @@
-"""Find what is wrong with a benchmark that exists, by the stages that build ours."""
+"""Find the faults of an existing benchmark, with the same cleaning and matching that a build uses."""

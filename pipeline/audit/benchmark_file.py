@@ -1,4 +1,4 @@
-"""Read a benchmark as the one source of a project that lasts for the reading, so nothing is written beside it."""
+"""Read a benchmark as the only source of a temporary project, so that nothing is written beside its files."""
 
 import re
 from pathlib import Path
@@ -62,7 +62,7 @@ def _locate(target: str) -> dict[str, str]:
 
 
 def _name_rows(rows: pl.DataFrame) -> pl.Series:
-    """By the benchmark's own ids if every row has one to itself, and otherwise by file and line."""
+    """Name the rows by the benchmark's own ids if no two share one, and otherwise by file and line."""
     source_id, location = pl.col("source_id"), pl.col("location")
     # A reader makes an id from the digest for a row with none, and adds part of the digest to a repeated one.
     own = source_id.str.extract("^(.*)~[0-9a-f]{8}(?:~[0-9]+)?$")

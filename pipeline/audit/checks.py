@@ -7,7 +7,7 @@ import polars as pl
 
 from pipeline.audit.copies import audit_copies
 from pipeline.audit.findings import ROWS, Finding, Section
-from pipeline.audit.keys import SIZE, Keys, audit_keys
+from pipeline.audit.keys import SIZE, KeyAudit, audit_keys
 from pipeline.audit.text import audit_text, report_defect
 from pipeline.duplicates import group_exact, group_fuzzy
 from pipeline.sources.rows import USUAL_SHARE
@@ -23,13 +23,13 @@ class Audit:
     rows: int
     splits: dict[str, int]
     findings: list[Finding]
-    keys: Keys
+    keys: KeyAudit
 
 
 def audit_rows(rows: pl.DataFrame, profile: Profile, more: Sequence[Finding] = ()) -> Audit:
-    """`rows` are a reader's, with a `split`. A row with a defect is still matched and scored, as its users get it.
+    """Run every check. A row with a defect is still matched and scored, because the benchmark's users get it too.
 
-    `more` are findings that needed other files than the benchmark.
+    `rows` are a reader's, with a `split`. `more` are findings that needed other files than the benchmark.
     """
     is_read = pl.col("reason").is_null()
     items, unread = rows.filter(is_read), rows.filter(~is_read)
@@ -55,7 +55,7 @@ def _allow_usual_counts(profile: Profile, items: pl.DataFrame) -> Profile:
     return profile.model_copy(update={"option_counts": tuple(sorted({*profile.option_counts, *sizes["size"]}))})
 
 
-def gather_audit(rows: pl.DataFrame, findings: list[Finding], keys: Keys) -> Audit:
+def gather_audit(rows: pl.DataFrame, findings: list[Finding], keys: KeyAudit) -> Audit:
     """Count the rows of each split, and put the findings in the order of their sections."""
     splits = dict(rows["split"].drop_nulls().value_counts().sort("split").rows())
     ordered = sorted(findings, key=lambda finding: list(Section).index(finding.section))

@@ -22,6 +22,8 @@ SIZE = pl.col("options").list.len().cast(pl.Int32)
 
 @dataclass(frozen=True)
 class Skew:
+    """How the keys are spread over the positions, and whether chance explains it."""
+
     # By letter: how many keys it has, and how many chance would give it.
     counts: dict[str, int]
     expected: dict[str, float]
@@ -30,11 +32,14 @@ class Skew:
 
     @property
     def skewed(self) -> bool:
+        """Whether the keys favour some position."""
         return self.p_value is not None and self.p_value < SIGNIFICANT
 
 
 @dataclass(frozen=True)
 class Shortcut:
+    """A way to answer without reading the question, and its score."""
+
     name: str
     meaning: str
     # How many rows it applies to. The accuracy, its 95% interval and chance are over those.
@@ -49,12 +54,16 @@ class Shortcut:
 
 @dataclass(frozen=True)
 class CatchAll:
+    """The ids of the rows that offer an option such as "none of these", and of those in which it is right."""
+
     offered: pl.Series
     right: pl.Series
 
 
 @dataclass(frozen=True)
-class Keys:
+class KeyAudit:
+    """All that the audit found about the keys."""
+
     skew: Skew
     # The same over rows with no "none of these" or "all of these". These stand last, and can skew the keys alone.
     plain_skew: Skew
@@ -62,8 +71,8 @@ class Keys:
     shortcuts: list[Shortcut]
 
 
-def audit_keys(items: pl.DataFrame, profile: Profile) -> Keys:
-    """Over the rows that have one key among at least two options."""
+def audit_keys(items: pl.DataFrame, profile: Profile) -> KeyAudit:
+    """Test the keys and try the shortcuts, on the rows that have one key among at least two options."""
     keyed = items.filter(SIZE > 1, pl.col("answer") < SIZE).select("id", "options", "answer", size=SIZE)
     options = _list_options(keyed, profile)
     skew = measure_skew(keyed)
@@ -72,7 +81,7 @@ def audit_keys(items: pl.DataFrame, profile: Profile) -> Keys:
         for name, offers in (("none_of_these", options.filter("none")), ("all_of_these", options.filter("all")))
     }
     plain = keyed.filter(~pl.int_range(pl.len()).is_in(options.filter(pl.col("none") | pl.col("all"))["row"].implode()))
-    return Keys(skew, measure_skew(plain), catch_alls, _try_shortcuts(options, keyed, skew))
+    return KeyAudit(skew, measure_skew(plain), catch_alls, _try_shortcuts(options, keyed, skew))
 
 
 def _list_options(keyed: pl.DataFrame, profile: Profile) -> pl.DataFrame:

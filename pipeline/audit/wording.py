@@ -1,4 +1,4 @@
-"""An audit as JSON, which names every row, or as text, which shows a few. A benchmark's text stays text in both."""
+"""Write an audit as JSON, which has every case, or as text for the terminal, which shows a few."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -10,7 +10,7 @@ from rapidfuzz.distance import Prefix
 
 from pipeline.audit.checks import Audit
 from pipeline.audit.findings import Finding
-from pipeline.audit.keys import Keys, Skew
+from pipeline.audit.keys import KeyAudit, Skew
 from pipeline.html.display import shorten
 from pipeline.util.terminal import phrase_count
 
@@ -101,7 +101,7 @@ def _describe_case(case: dict[str, Any]) -> list[tuple[str, str, str]]:
     return [(row, case["question"], shorten(case.get("detail") or "", 2 * WIDTH))]
 
 
-def _write_keys(keys: Keys) -> Iterator[str]:
+def _write_keys(keys: KeyAudit) -> Iterator[str]:
     if not keys.shortcuts:
         return
     yield from ("", "Keys")
@@ -118,7 +118,7 @@ def _write_keys(keys: Keys) -> Iterator[str]:
         )
 
 
-def describe_keys(keys: Keys, row_word: str = "row") -> Iterator[str]:
+def describe_keys(keys: KeyAudit, row_word: str = "row") -> Iterator[str]:
     """Sentences on whether the keys favour a position, and on how often "none of these" is right."""
     yield f"The keys are {_judge_skew(keys.skew)}."
     if keys.plain_skew != keys.skew:
