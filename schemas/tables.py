@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 LETTERS = "ABCDE"
+# The `key_evidence` of a key that only the source's setting gives.
+FIRST_IS_KEY = 'the setting answer = "first"'
 
 
 def lay_out(columns: Mapping[str, pl.DataType | type[pl.DataType]]) -> pl.Schema:

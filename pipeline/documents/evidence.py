@@ -18,8 +18,9 @@ from pipeline.documents.runs import Choice, Run
 from pipeline.documents.starts import Start
 from pipeline.documents.written_keys import Written, WrittenKeys
 from schemas.profile import Profile
+from schemas.tables import FIRST_IS_KEY
 
-FIRST = 'the setting answer = "first"'
+FIRST = FIRST_IS_KEY
 
 
 def add_listed_keys(

@@ -23,7 +23,7 @@ from schemas.errors import UserError, suggest
 from schemas.ledger import Reason
 from schemas.profile import Profile
 from schemas.source import Source
-from schemas.tables import ITEMS
+from schemas.tables import FIRST_IS_KEY, ITEMS
 
 ROWS = pl.Schema([*ITEMS.items(), ("reason", pl.String), ("detail", pl.String)])
 # What an adapter may hand to `finish_rows`.
@@ -96,11 +96,10 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
     frame = read_signs(_refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests)))
     if source.answer == "first":
         frame = hold_rows(frame, Reason.UNCLEAR_KEY, doubt_first(frame))
+        takes_first = (marked.list.len() == 0) & pl.col("reason").is_null()
         frame = frame.with_columns(
-            marked=pl.when((marked.list.len() == 0) & pl.col("reason").is_null())
-            .then([0])
-            .otherwise(marked)
-            .cast(FOUND["marked"])
+            marked=pl.when(takes_first).then([0]).otherwise(marked).cast(FOUND["marked"]),
+            key_evidence=pl.when(takes_first).then(pl.lit(FIRST_IS_KEY)).otherwise("key_evidence"),
         )
     frame = _bound_marks(_restore_empty_options(frame, written, profile))
     first, location, detail = marked.list.first(), pl.col("location"), pl.col("detail")

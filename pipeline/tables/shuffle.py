@@ -21,6 +21,7 @@ from normalization.options import (
 from pipeline.tables.fields import list_options
 from pipeline.tables.seeded import draw_lots
 from schemas.profile import Profile
+from schemas.tables import FIRST_IS_KEY
 
 
 def shuffle_options(items: pl.DataFrame, profile: Profile, seed: int) -> pl.DataFrame:
@@ -100,10 +101,22 @@ def _find_limits(
     # Among "4-6" and "7-9", "1-3" is a range.
     counted = counting.any(axis=1) & ((plain & ~paired).sum(axis=1) >= 2)
     named |= maybe.any(axis=1) & (plain & ~maybe).any(axis=1)
-    language = pl.col("language").fill_null(profile.language) if "language" in items else pl.lit(profile.language)
-    is_known = language.is_in([code for code in profile.languages if code not in profile.unlisted])
-    unlisted = _ask(items, ~is_known) if profile.unlisted else False
+    unlisted = _is_unlisted(items, profile)
+    # A bank that lists the key first is meant to be shuffled, and unshuffled its key would always be A.
+    # Only its last option stays, in case that is an "all of the above" which we do not know.
+    if unlisted.any() and "key_evidence" in items:
+        is_free = unlisted & _ask(items, pl.col("key_evidence") == FIRST_IS_KEY)
+        last[is_free, present.sum(axis=1)[is_free] - 1] = True
+        unlisted &= ~is_free
     return last, named | partial | counted | unlisted | _ask(items, names_an_option(pl.col("question"), profile))
+
+
+def _is_unlisted(items: pl.DataFrame, profile: Profile) -> NDArray[np.bool_]:
+    """Whether each item is in a language whose "all of the above" we do not know."""
+    if not profile.unlisted or "language" not in items:
+        return np.full(items.height, bool(profile.unlisted))
+    known = [code for code in profile.languages if code not in profile.unlisted]
+    return ~_ask(items, pl.col("language").fill_null(profile.language).is_in(known))
 
 
 def _ask(rows: pl.DataFrame, test: pl.Expr) -> NDArray[np.bool_]:

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from normalization.profiles import load_profile
 from pipeline.tables.shuffle import keep_released_order, shuffle_options
+from schemas.tables import FIRST_IS_KEY
 from tests.helpers import KAZAKH, URDU, make_items
 
 
@@ -91,6 +92,14 @@ def test_a_correction_that_names_options_keeps_the_released_order():
 
     assert corrected["answer"].equals(released["answer"])
     assert corrected["options"].equals(released["options"].list.eval(pl.element().replace("z", "A and B")))
+
+
+def test_a_bank_that_lists_its_key_first_is_shuffled_in_any_language():
+    row = {"options": ["yaku", "nina", "allpa", "llapanmi"], "answer": 0, "key_evidence": FIRST_IS_KEY}
+
+    shuffled = shuffle([row] * 60, load_profile("qu"))
+
+    assert (set(shuffled["answer"]), set(shuffled["options"].list.last())) == ({0, 1, 2}, {"llapanmi"})
 
 
 def test_no_items():

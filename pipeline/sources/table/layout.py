@@ -15,6 +15,7 @@ from pipeline.sources.table.column_names import (
     list_names,
     names_wrong_option,
     pick,
+    split_name,
 )
 from pipeline.sources.table.guessing import Samples, guess_options, guess_question, is_usual, list_texts
 from pipeline.sources.table.inline_options import InlineReader
@@ -121,6 +122,12 @@ def _read_cells(layout: Layout, samples: Samples, grammar: LabelGrammar) -> None
         if name := guess_question({name: cells for name, cells in list_free().items() if name not in explains}):
             roles["question"] = [name]
             layout.guessed.append("question")
+            # Beside the stem "text", a column "textContent" holds more of the question.
+            words = (*list_names("passage"), *list_names("question"), "text", "content", "body")
+            more = [name for name in list_free() if len(pick(split_name(name), words)) == len(split_name(name)) > 0]
+            if len(more) == 1 and "passage" not in roles:
+                roles["passage"] = more
+                layout.guessed.append("passage")
     if "question" in roles and not layout.has_options:
         split = InlineReader(grammar).split
         found = [split(text) is not None for text in list_texts(samples[roles["question"][0]])]

@@ -80,6 +80,12 @@ def test_an_object_of_questions_loses_none(tmp_path):
     assert summarize(read_content(table, tmp_path, "a.js", text)) == [*ROWS, ("Which one is broken?", [], [])]
 
 
+def test_more_text_beside_a_guessed_stem_is_not_left_out(tmp_path):
+    text = write_json(lambda q, o, k: {"text": q, "options": o} | ({} if k else {"textContent": "Rivers flow."}))
+
+    assert read_content(table, tmp_path, "a.json", text)["question"][0] == f"Rivers flow.\n\n{ROWS[0][0]}"
+
+
 def test_a_guess_is_told_with_its_setting(tmp_path):
     rows = read_content(table, tmp_path, "a.csv", SHAPES["numbers_first.csv"])
 
