@@ -58,7 +58,7 @@ class GapDivider:
             draft.key_before = gap[begin].mark if draft.start else ""
             if not draft.stem:
                 draft.hold("its options have no question above them")
-            if not draft.start:
+            if not draft.start and not floors[place]:
                 _doubt_lost_number(before, draft, drafts[place + 1] if place + 1 < len(drafts) else None, gap)
         return drafts, self._endings.close(drafts[-1], gaps[-1], None) if drafts else gaps[-1]
 

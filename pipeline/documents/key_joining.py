@@ -12,6 +12,8 @@ from pipeline.documents.key_lists import KeyList
 
 # A list and its paper share at least this share of their numbers.
 SHARED = 0.7
+# Each paper is compared with each list, so more than this many of both are not joined.
+MAX_PAPERS = 300
 NAME = re.compile(r"([^\W\d_]{2,})[\s:№#.\-–]*(\d{1,4})(?![\d/.]\d)|(?<![\d/.])(\d{1,4})[\s\-–]*([^\W\d_]{2,})")
 # A printed number, level by level. It is empty where there is none.
 Number = tuple[int, ...]
@@ -115,6 +117,8 @@ def _group(papers: Sequence[Paper], lists: Sequence[KeyList]) -> Iterator[tuple[
 
 def _match(papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues) -> list[KeyList | None]:
     """The list of each paper: by the name of its variant, or else where only one order and one range of numbers fit."""
+    if len(papers) * len(lists) > MAX_PAPERS**2:
+        return [None] * len(papers)
     fits = [[_fits(paper, keys) for keys in lists] for paper in papers]
     own, theirs = [_list_names(paper.heading, cues) for paper in papers], [_list_names(k.heading, cues) for k in lists]
     variants = [{name for name in names if not name[0]} for names in (*own, *theirs)]

@@ -72,20 +72,21 @@ def find_key_lists(
     rows = _list_rows(pieces)
     lists: list[KeyList] = []
     used: set[int] = set()
+    announcing = {id(row) for row in rows if len(row.text) <= MAX_HEADING_CHARS and _is_heading(row.text, cues)}
     at = done = 0
     is_headed = is_key_file
     has_pairs = is_key_file and 3 * sum(bool(_read_pairs(row.text, cues, may_lead=True)) for row in rows) > len(rows)
     while at < len(rows):
         entries, end = _read_region(rows, at, cues)
         above = [row for row in rows[max(done, at - 3) : at] if len(row.text) <= MAX_HEADING_CHARS]
-        headings = [row for row in above if _is_heading(row.text, cues)]
+        headings = [row for row in above if id(row) in announcing]
         is_headed = is_key_file or (is_headed and at - done <= 3) or bool(headings)
         if is_headed and (is_key_file or headings or at - done <= 1) and _is_cut_short(rows, entries, end):
             longer = _read_long_entries(rows, at, cues, any_text=is_key_file and not has_pairs)
             entries, end = max((entries, end), longer, key=lambda found: len(found[0]))
         has_lead = bool(entries and cues.key_heading.match(rows[at].text))
         if not entries or not _is_list(entries, is_headed or has_lead, is_last=end == len(rows)):
-            at = max(at + 1, end if len(entries) < FEWEST_UNHEADED else at + 1)
+            at = max(at + 1, end)
             continue
         # The lines above are its heading from the first that says "Answers", or that names a variant.
         named = [row for row in above if row in headings or cues.variant.search(row.text)]

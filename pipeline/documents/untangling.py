@@ -17,7 +17,7 @@ from pipeline.documents.pieces import Piece
 LABEL = re.compile(r"(?<![^\s(（])[A-Ea-eА-Да-д][.)、．）]")
 # "( B ) 12.", "__B__ 12." and "B 12.", or an empty blank.
 KEY_BEFORE = re.compile(
-    r"(?:[(（\[]\s*([A-H1-5]{0,5})\s*[)）\]]|_+\s*([A-H]?)\s*_*|([A-H])\s)\s*(?=(\d{1,4})\s?[.、．)])"
+    r"(?:[(（\[]\s*([A-H1-5]{0,5})\s*[)）\]]|_{1,12}+\s*([A-H]?)\s*_{0,12}+|([A-H])\s)\s*(?=(\d{1,4})\s?[.、．)])"
 )
 TICK_CELL = re.compile(r"[-+*✓✔√✅☑]")
 FEWEST = 3
