@@ -43,6 +43,8 @@ class WordList(Settings):
     """What stands beside the number or letter of one paper among several: "Variant", "Booklet"."""
     passage: Phrases = ()
     """What introduces a text that several questions share: "Read the text"."""
+    underlined: Phrases = ()
+    """How a stem refers to underlined words. The beginning of a word is enough: "underlined"."""
     option: Phrases = ()
     """What an option is called: "Option", "Choice"."""
     options_heading: Phrases = ()

@@ -61,6 +61,7 @@ class Cues:
         self.topic = compile_(rf"{list_words((*words.topic, *words.subject, *words.level))}\s*\d*\s*{COLON}")
         self.options_heading = compile_(rf"{list_words(words.options_heading)}\s*[:：.]?")
         self.option = compile_(rf"{list_words(words.option)}\s+(?=\(?\w[.):])")
+        self.underlined = compile_(list_words(words.underlined))
         self.passage = compile_(list_words(words.passage))
         variant = list_words(words.variant)
         self.variant = compile_(

@@ -31,7 +31,7 @@ from pipeline.documents.pointing import PointedQuestions, Pointer
 from pipeline.documents.results import FoundQuestion, ParsedDocument, Stretch
 from pipeline.documents.runs import Run
 from pipeline.documents.starts import StartReader, follows
-from pipeline.documents.stems import tidy_stems
+from pipeline.documents.stems import quote_underlined, tidy_stems
 from pipeline.documents.stretches import list_stretches
 from pipeline.documents.summary import summarise
 from pipeline.documents.table_runs import find_table_runs
@@ -74,6 +74,7 @@ def parse_document(
     give_passages(drafts, writer, cues)
     for draft in drafts:
         _write(draft, writer)
+        quote_underlined(draft, cues)
 
     doubt_stems(drafts, scanner, starts, key_lines)
     doubt_shapes(drafts, first_is_key=first_is_key)

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from pipeline.documents.cues import ENDS_STEM, HAS_WORD, QUESTION_MARKS, Cues
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
-from pipeline.documents.lines import FIGURE, Link
-from pipeline.documents.pieces import Piece, list_styles
+from pipeline.documents.lines import FIGURE, Link, write_spans
+from pipeline.documents.pieces import Piece, count_styles, list_styles
+from schemas.ledger import Reason
 
 # Test systems print an item's code, such as "[T015600]", after its number.
 ITEM_CODE = re.compile(r"\[[A-Z]{0,3}\d{4,}\]\s*")
@@ -42,6 +44,20 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None
     starred = [draft for draft in drafts if draft.stem and re.match(r"\*+[A-ZА-Я][^*]*$", draft.stem[0].text)]
     for draft in starred if len(starred) >= FEWEST_REPEATS else ():
         _cut_opening(draft, draft.stem[0].text.rindex("*") + 1)
+
+
+def quote_underlined(draft: Draft, cues: Cues) -> None:
+    """Plain text has no underlining. Where a stem asks about it, put the words in quotes, or hold the question."""
+    if not cues.underlined.search(draft.stem_text):
+        return
+    spans = (groupby(piece.line.spans, key=lambda span: span.underline) for piece in draft.stem)
+    found = {write_spans(group).strip() for groups in spans for is_underlined, group in groups if is_underlined}
+    patterns = [re.compile(rf"(?<!\w){re.escape(words)}(?!\w)") for words in found if HAS_WORD.search(words)]
+    is_in_options = any("underline" in count_styles(choice.parts) for choice in draft.run.choices[:2])
+    if len(patterns) == 1 and len(patterns[0].findall(draft.stem_text)) == 1:
+        draft.stem_text = patterns[0].sub(r'"\g<0>"', draft.stem_text)
+    elif found or is_in_options:
+        draft.hold("it asks about underlined text, which plain text cannot show; put it in quotes", Reason.DAMAGED_TEXT)
 
 
 def _strip_openings(drafts: Sequence[Draft], cues: Cues) -> None:
