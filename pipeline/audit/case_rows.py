@@ -1,12 +1,8 @@
-"""Lay out a finding's cases with their whole rows: as cards for a page, and as a table for a spreadsheet."""
-
-from collections.abc import Iterator
+"""Lay out a finding's cases with their whole rows, as cards for a page."""
 
 import polars as pl
 
 from pipeline.html.cards import list_facts, list_one_repair
-from pipeline.tables.fields import name_field
-from pipeline.util.spreadsheets import format_csv
 
 WHOLE_ROW = ("id", "split", "subject", "question", "options", "marked")
 
@@ -31,7 +27,7 @@ def list_case_rows(cases: pl.DataFrame, rows: pl.DataFrame, others: pl.DataFrame
 
 
 def make_cards(lines: pl.DataFrame) -> pl.DataFrame:
-    """The lines of `list_case_rows` as a table of cards."""
+    """The lines of `list_case_rows` as a table of cards. The facts also keep their own columns, for the CSV file."""
     facts, more = [pl.col("split"), pl.col("subject")], []
     if "benchmark" in lines:
         facts.insert(0, pl.format("in {} benchmark", pl.col("benchmark").replace("other", "the other")))
@@ -46,20 +42,4 @@ def make_cards(lines: pl.DataFrame) -> pl.DataFrame:
         words = words.explode("before", "after", empty_as_null=False).unique(maintain_order=True)
         repairs = words.group_by("case", maintain_order=True).agg(repairs=pl.struct("field", "before", "after"))
         more.append(pl.lit(repairs["repairs"]))
-    return lines.select("case", "id", list_facts(*facts), "question", "options", "marked", *more)
-
-
-def write_csv(lines: pl.DataFrame) -> Iterator[bytes]:
-    """The lines of `list_case_rows` as a CSV file, with a column for each option. It is made when it is read."""
-    letters = {
-        place: name_field(place) for place in range(lines.select(pl.col("options").list.len().max()).item() or 0)
-    }
-    key = pl.element().replace_strict(letters, default="?", return_dtype=pl.String)
-    first = [name for name in ("case", "benchmark", "id", "split", "subject", "question") if name in lines]
-    table = lines.with_columns(pl.col("^(words|repaired)$").list.join(" ")).select(
-        *first,
-        *(pl.col("options").list.get(place, null_on_oob=True).alias(letter) for place, letter in letters.items()),
-        pl.col("marked").list.eval(key).list.join(" ").alias("key"),
-        pl.exclude(*first, "options", "marked"),
-    )
-    yield format_csv(table).encode()
+    return lines.select("case", *WHOLE_ROW, "^(benchmark|score)$", list_facts(*facts), *more)

@@ -1,19 +1,19 @@
 """An audit as a page. The build's report shows its own audit with the same parts, in findings.html.jinja."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from pipeline.audit.case_rows import list_case_rows, make_cards, write_csv
+from pipeline.audit.case_rows import list_case_rows, make_cards
 from pipeline.audit.checks import Audit
 from pipeline.audit.findings import Finding
 from pipeline.audit.wording import count_finding, describe_keys
 from pipeline.html.charts import Bar, draw_bars
 from pipeline.html.offline_page import write_page
 from pipeline.util.files import replacing
+from pipeline.util.spreadsheets import NOT_LEFT_ALONE
 from schemas.errors import UserError
 from schemas.profile import Profile
 
@@ -28,7 +28,6 @@ class ShownFinding:
     other_counts: str
     shown_cases: int
     cards: pl.DataFrame
-    csv: Iterator[bytes]
 
 
 def check_page_path(path: Path) -> None:
@@ -42,9 +41,14 @@ def check_page_path(path: Path) -> None:
 def write_audit_page(path: Path, audit: Audit, title: str, profile: Profile, others: pl.DataFrame | None) -> None:
     """Write every case of every finding. `others` are the rows of the benchmark that `--against` names."""
     found = pl.concat(finding.rows for finding in audit.findings).n_unique()
-    values = {"title": title, "audit": describe_audit(audit, "row", others), "rows_with_findings": found}
+    values = {
+        "title": title,
+        "audit": describe_audit(audit, "row", others),
+        "rows_with_findings": found,
+        "guard": NOT_LEFT_ALONE,
+    }
     with replacing(path, durable=False) as draft:
-        write_page(draft, "audit/audit.html.jinja", values, profile)
+        write_page(draft, "audit/audit.html.jinja", values, profile, [Path(__file__).with_name("download.js")])
 
 
 def describe_audit(
@@ -58,7 +62,7 @@ def describe_audit(
             lines = list_case_rows(cases, audit.table, others)
             unit = row_word if finding.unit == "row" else finding.unit
             counts = count_finding(finding, row_word, without=unit)
-            shown.append(ShownFinding(finding, unit, counts, cases.height, make_cards(lines), write_csv(lines)))
+            shown.append(ShownFinding(finding, unit, counts, cases.height, make_cards(lines)))
     return {
         "row_word": row_word,
         "rows": audit.rows,

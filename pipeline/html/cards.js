@@ -4,6 +4,7 @@ const CARDS_AT_ONCE = 100;
 const MOST_SWAPS = 4;
 const { direction, language, runs: runPattern } = document.body.dataset;
 const runs = runPattern && new RegExp(`(${runPattern})`, "m");
+const nameOption = (at) => (at < 26 ? String.fromCharCode(65 + at) : String(at + 1));
 const formatCount = (count) => count.toLocaleString("en");
 
 function make(tag, className, ...children) {
@@ -63,7 +64,7 @@ const inLanguage = (element) => Object.assign(element, { dir: direction, lang: l
 
 function drawQuestion(card, marks) {
   const options = (card.options ?? []).map((text, at) => {
-    const letter = make("b", "", at < 26 ? String.fromCharCode(65 + at) : String(at + 1));
+    const letter = make("b", "", nameOption(at));
     return make("li", card.marked?.includes(at) ? "key" : "", letter, drawText("span", text, marks[at + 1], card));
   });
   return inLanguage(make("div", "text", drawText("p", card.question, marks[0], card), make("ul", "options", ...options)));
@@ -147,16 +148,9 @@ function showCards(list) {
   showMore();
 }
 
-async function download({ currentTarget: button }) {
-  const parts = await Promise.all(findChunks(button.dataset.download).map((chunk) => unpack(chunk).blob()));
-  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  Object.assign(make("a"), { href, download: button.dataset.name }).click();
-}
-
 // A list is drawn when its section is first opened.
 for (const list of document.querySelectorAll("[data-cards]")) {
   const section = list.closest("details:not([open])");
   if (section) section.addEventListener("toggle", () => showCards(list), { once: true });
   else showCards(list);
 }
-for (const button of document.querySelectorAll("[data-download]")) button.addEventListener("click", download);

@@ -34,30 +34,26 @@ MAY_HAVE_LATEX = r"[$\\{]"
 
 
 class PageData:
-    """The tables and downloads of one page. Its template adds them where they belong, and writes them at its end."""
+    """The tables of one page. Its template adds them where they belong, and writes them at its end."""
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.formula_count = 0
-        self._parts: list[Iterator[bytes]] = []
+        self._lists: list[tuple[pl.DataFrame, ...]] = []
 
     def add_cards(self, *tables: pl.DataFrame) -> int:
         """Store the tables as one list of cards. Returns the number by which the script finds it."""
-        return self.add_download(self._encode(chunk) for table in tables for chunk in table.iter_slices(CHUNK_ROWS))
-
-    def add_download(self, chunks: Iterator[bytes]) -> int:
-        """Store the chunks of a UTF-8 file. Returns the number by which the script finds it."""
-        self._parts.append(chunks)
-        return len(self._parts) - 1
+        self._lists.append(tables)
+        return len(self._lists) - 1
 
     def write_elements(self) -> Iterator[Markup]:
         """One script element for each chunk. Chunks are made one at a time, so memory does not grow with the page."""
-        for number, chunks in enumerate(self._parts):
-            for chunk in chunks:
-                if len(chunk) < PLAIN_BYTES and chunk.startswith(b"{"):
+        for number, tables in enumerate(self._lists):
+            for chunk in (self._encode(cards) for table in tables for cards in table.iter_slices(CHUNK_ROWS)):
+                if len(chunk) < PLAIN_BYTES:
                     kind, text = "json", chunk.decode().replace("<", r"\u003c")
                 else:
-                    kind, text = "zlib", b64encode(zlib.compress(chunk, 1)).decode()
+                    kind, text = "zlib", b64encode(zlib.compress(chunk, 3)).decode()
                 yield Markup(f'<script type="application/{kind}" data-part="{number}">{text}</script>\n')
 
     def _encode(self, cards: pl.DataFrame) -> bytes:

@@ -89,7 +89,7 @@ async function search(everything) {
   const [passed, tally] = [[], {}];
   for (const chunk of chunks) {
     if (!isFiltered && !everything && passed.length > ROWS_AT_ONCE) break;
-    if (!chunk.rows) found.textContent = "Searching…";
+    if (!chunk.rows) found.textContent = `Searching… ${Math.floor((100 * chunks.indexOf(chunk)) / chunks.length)}%`;
     const rows = await (chunk.rows ??= readCards(chunk.element));
     if (thisSearch !== searches) return;
     for (const row of rows.filter(passes)) passed.push(row), (tally[row.outcome] = (tally[row.outcome] ?? 0) + 1);

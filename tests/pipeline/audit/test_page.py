@@ -1,9 +1,11 @@
 import csv
 import json
 
+import polars as pl
 import pytest
 
 from pipeline.html import cards
+from pipeline.util.spreadsheets import guard_text
 from tests.helpers import write_jsonl
 from tests.pages import MARKUP, check_readable, open_page, open_sections
 from tests.pipeline.audit.test_command import CAPITAL, CITIES, MIXED, ROWS, ask
@@ -60,8 +62,23 @@ def test_the_page_has_every_case_whole_with_its_fault_marked(write_page, browser
         row = read_csv(page, "repeated_option")[1]
         assert [row[name] for name in ("id", "A", "C", "D", "key")] == [MARKUP, "'=1+1", MARKUP, "'-5", "C"]
         assert [(row["case"], row["split"]) for row in read_csv(page, "leaks")] == [("1", "test"), ("1", "dev")]
-        assert read_csv(page, "mixed_words")[0]["repaired"] == "кітап кітап"
+        assert read_csv(page, "mixed_words")[0]["after"] == "кітап"
+        assert read_csv(page, "html_entities")[0]["after"] == "«Медеу» мұз айдыны қайда?"
         check_readable(page)
+
+
+@pytest.mark.browser
+def test_the_csv_guards_text_as_our_other_spreadsheets_do(write_page, browser):
+    texts = ["=A1", " +1", "@x", "\tx", "1-2", "۱/۲", "007", "1e5", "1" * 12, "12", 'a "b",\nc', "x=1"]
+    path, _ = write_page(
+        [ask(number, f"{number} нешеге тең?", [text], None) for number, text in enumerate(texts)] + ROWS[:1]
+    )
+
+    with open_page(browser, path) as page:
+        open_sections(page)
+        written = [row["A"] for row in read_csv(page, "no_key")[: len(texts)]]
+
+    assert written == pl.select(guard_text(pl.lit(pl.Series(texts)))).to_series().to_list()
 
 
 @pytest.mark.browser
