@@ -1,6 +1,7 @@
 """Drawing pages, calling a stand-in for Claude, and memory as a file grows."""
 
 import os
+import shutil
 import sys
 import threading
 import time
@@ -10,7 +11,7 @@ from unittest.mock import patch
 import psutil
 import pymupdf
 
-from benchmarks.harness import ROOT, Bench, Timing, time_call, time_command
+from benchmarks.harness import COMMAND, ROOT, Bench, Timing, time_call, time_command
 from pipeline.documents.formats.pdf.child_process import CORES, call_isolated
 from pipeline.pages.images import DRAW_PAGE
 from pipeline.pages.workers import open_executor
@@ -22,6 +23,7 @@ CALLED_PAGES = 200
 LATENCY = 1
 # One call at a time would take minutes, and grows exactly in line with the pages.
 SERIAL_PAGES = 8
+KEYLESS = {"ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "", "PYTHONPATH": str(ROOT)}
 BUILD = """
 import pathlib, sys
 from tests.papers import Papers
@@ -36,6 +38,7 @@ def run(bench: Bench) -> None:
     compare_drawing(bench, "scanned", real_scans or list((ROOT / "data/sample/papers").glob("*.pdf")))
     compare_drawing(bench, "vector", [bank])
     compare_calls(bench)
+    compare_builds(bench, bank)
     compare_memory(bench, bank)
 
 
@@ -96,6 +99,29 @@ def compare_calls(bench: Bench) -> None:
         )
 
 
+def compare_builds(bench: Bench, bank: Path) -> None:
+    """Whole builds. The comparison with markitdown runs if that command is installed."""
+
+    def build(document: pymupdf.Document) -> Timing:
+        source = 'subject = "Biology"\nanswer = "first"\nmin_items = 0'
+        papers = Papers(bench.make_folder()).configure("kazakh", source=source)
+        (papers.folder / "papers").mkdir()
+        document.save(papers.folder / "papers/a.pdf", garbage=1)
+        return time_command(COMMAND, "build", papers.folder, "--direct", env=KEYLESS)
+
+    tenth, blank, hundred = pymupdf.open(bank), pymupdf.open(), pymupdf.open()
+    tenth.select(range(85))
+    whole = build(pymupdf.open(bank))
+    bench.record("build 849 pages", whole, "85 pages", build(tenth))
+    if markitdown := shutil.which("markitdown"):
+        bench.record("build 849 pages", whole, "markitdown's text alone", time_command(markitdown, bank))
+    for _ in range(100):
+        hundred.new_page()
+    for _ in range(100):
+        blank.insert_pdf(hundred)
+    bench.record("build 10,000 blank pages", build(blank))
+
+
 def compare_memory(bench: Bench, bank: Path) -> None:
     """Much hidden text makes a page's layer unsound, so that the same file is drawn instead of parsed."""
     for how, use_layers in (("parse", True), ("draw", False)):
@@ -125,7 +151,6 @@ def measure_processes(folder: Path) -> Timing:
                 continue
 
     threading.Thread(target=watch, daemon=True).start()
-    keyless = {"ANTHROPIC_API_KEY": "", "ANTHROPIC_AUTH_TOKEN": "", "PYTHONPATH": str(ROOT)}
-    timing = time_command(sys.executable, "-c", BUILD, folder, env=keyless)
+    timing = time_command(sys.executable, "-c", BUILD, folder, env=KEYLESS)
     done.set()
     return Timing(timing.seconds, peak / 1e6)

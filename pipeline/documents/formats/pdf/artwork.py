@@ -135,7 +135,8 @@ def join_pictures(pictures: Iterable[Box]) -> list[Box]:
     """Make one picture of those that follow and touch each other. Some programs draw a picture in strips."""
     joined: list[Box] = []
     for box in pictures:
-        if joined and overlaps(last := joined[-1], box, JOINT):
+        # A picture that lies over a watermark is not a part of it.
+        if joined and overlaps(last := joined[-1], box, JOINT) and not overlaps(last, box, -STRIP):
             joined[-1] = Box(*map(min, last[:2], box[:2]), *map(max, last[2:], box[2:]))
         else:
             joined.append(box)

@@ -35,7 +35,8 @@ class Backdrop:
         self._rules = sorted(art.rules, key=lambda rule: rule.top)
         self._heights, self._page = [rule.top for rule in self._rules], page
         # The rules that are neither borders nor lines across the page.
-        self.loose_rules = [rule for rule in self._rules if not self._is_border(rule)]
+        loose = [rule for rule in self._rules if not self._is_border(rule)]
+        self.loose_rules = [rule for at, rule in enumerate(loose) if not _is_doubled(rule, loose[max(at - 8, 0) : at])]
         self._loose_heights = [rule.top for rule in self.loose_rules]
         self._cells: dict[tuple[Box, Box, int], TableCell | None] = {}
 
@@ -107,6 +108,11 @@ class Backdrop:
         return TableCell(
             (round(touched[0].left), round(touched[0].top)), round(start), round(left.left), round(right.left)
         )
+
+
+def _is_doubled(rule: Box, above: list[Box]) -> bool:
+    """Whether it is the lower line of a double underline."""
+    return any(max(abs(one - other) for one, other in zip(rule, upper, strict=True)) < JOINT + 0.5 for upper in above)
 
 
 def _reach_under(piece: Piece) -> Box:

@@ -47,7 +47,8 @@ def read_layer(path: Path, number: int) -> str | None:
     """The layer of a page, counted from 1, as `Layer.dump` writes it. None if it has no text that can be trusted."""
     document = open_pdf(path)
     page = document[number - 1]
-    if not page.get_fonts():
+    contents = page.read_contents()
+    if b"BT" not in contents and not page.get_fonts():
         return None
     turn, bounds, art = page.rotation_matrix if page.rotation else None, Box(*page.rect), Artwork()
     place: Place = partial(_turn, turn) if turn else Box._make
@@ -59,7 +60,7 @@ def read_layer(path: Path, number: int) -> str | None:
         page = copy[0]
     highlights, art.grounds = art.grounds, []
     # Asking MuPDF for drawings and pictures takes a third of the time, and most pages have none.
-    has_art = bool(page.first_widget or PAINTING.search(page.read_contents() + b" "))
+    has_art = bool(page.first_widget or PAINTING.search(contents + b" "))
     for drawing in page.get_cdrawings() if has_art else ():
         art.add_drawing(drawing, place)
     art.rules, art.walls, art.grounds = join_rules(art.rules), join_walls(art.walls), art.grounds + highlights

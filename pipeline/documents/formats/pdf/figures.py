@@ -1,5 +1,6 @@
 """Say which lines a page's pictures and drawings belong to. Logos, watermarks and bullets are no figures."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -24,10 +25,12 @@ class Placement(NamedTuple):
 def list_figures(layers: Mapping[int, Layer]) -> dict[int, list[Box]]:
     """The figures of each page, without the logos and watermarks that recur in one place."""
     logos = find_recurring((set(map(_locate, layer.figures)) for layer in layers.values()), fewest=2)
-    return {
-        number: [box for box in layer.figures if _locate(box) not in logos or _is_among_lines(box, layer)]
-        for number, layer in layers.items()
-    }
+    votes: Counter[Trait] = Counter()
+    for layer in layers.values():
+        for box in (box for box in layer.figures if _locate(box) in logos):
+            votes[_locate(box)] += -1 if _is_among_lines(box, layer) else 1
+    # A watermark has no text over it on a short page, so the other pages decide.
+    return {number: [box for box in layer.figures if votes[_locate(box)] <= 0] for number, layer in layers.items()}
 
 
 def _locate(box: Box) -> Trait:

@@ -20,6 +20,7 @@ DATED = re.compile(r"\d{1,4}\.\d\d?\.\d{2,4}\b")
 SHORTEST_CHAPTER = 4
 # Heights are compared in steps of this many points.
 STEP = 4
+WIDEST_MARGIN = 0.2
 # Where a text stands, and what it says.
 Trait = tuple[int, str]
 
@@ -38,7 +39,7 @@ def strip_furniture(layers: Mapping[int, Layer]) -> dict[int, list[PrintedLine]]
     recurring = find_recurring(traits.values(), fewest=2) | _find_chapter_heads(traits) | {(0, "page number")}
     constant = find_recurring(traits.values(), fewest=max(2, len(layers) * 2 // 3))
     suspects = {place for place, described in parts.items() if all(part & recurring for part in described)}
-    usual = _find_usual(layers, {_mask(line.text) for _, line in suspects})
+    usual = _find_usual(layers, suspects)
     pages = {}
     for number, layer in layers.items():
         found = [line for side in outer[number] for line in side if (number, line) in suspects]
@@ -107,17 +108,20 @@ def _find_chapter_heads(traits: Mapping[int, set[Trait]]) -> set[Trait]:
     }
 
 
-def _find_usual(layers: Mapping[int, Layer], wordings: set[str]) -> set[str]:
-    """Those of `wordings` that are common in the middle of pages too, such as "Question #" or "====".
+def _find_usual(layers: Mapping[int, Layer], suspects: set[tuple[int, PrintedLine]]) -> set[str]:
+    """The wordings of `suspects` that are common in the middle of pages too, such as "Question #" or "====".
 
     A bare number is not among them: a table has many, and the pages are numbered all the same.
     """
+    wordings = {_mask(line.text) for _, line in suspects}
     openings = {wording[:1] for wording in wordings if wording != "#"}
     counts = Counter(
         _mask(line.text)
-        for layer in (layers.values() if openings else ())
+        for number, layer in (layers.items() if openings else ())
         for line in layer.lines
-        if (line.text[0] in openings or "#" in openings) and MARGIN < line.top / layer.height < 1 - MARGIN - 0.02
+        if (line.text[0] in openings or "#" in openings)
+        and MARGIN < line.top / layer.height < 1 - MARGIN - 0.02
+        and (number, line) not in suspects
     )
     return {wording for wording in wordings - {"#"} if counts[wording] >= max(1, len(layers) / 3)}
 
@@ -140,10 +144,14 @@ def _list_margin_lines(layer: Layer) -> tuple[list[PrintedLine], list[PrintedLin
     lines = sorted(layer.lines, key=lambda line: line.top)
     sides: tuple[list[PrintedLine], list[PrintedLine]] = [], []
     for side, ordered in zip(sides, (lines, lines[::-1]), strict=True):
+        # A book's pages may have wider margins. Their numbers show where.
+        level = [line for line in ordered[:4] if abs(line.top - ordered[0].top) < line.size / 2]
+        is_numbered = any(part.isdecimal() for line in level for part in line.text.split("\t"))
         for line in ordered:
+            margin = WIDEST_MARGIN if is_numbered and line in level else MARGIN
             depth = line.top if side is sides[0] else layer.height - line.bottom
             is_listed = LISTED.match(line.text) and not (PAGE_NUMBER.fullmatch(line.text) or DATED.match(line.text))
-            if depth > MARGIN * layer.height or is_listed or LIKE_A_KEY.fullmatch(line.text):
+            if depth > margin * layer.height or is_listed or LIKE_A_KEY.fullmatch(line.text):
                 break
             side.append(line)
     return sides

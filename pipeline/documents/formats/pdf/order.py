@@ -6,8 +6,9 @@ except where the places show that it is wrong.
 
 import re
 from collections import defaultdict
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 
+from pipeline.documents.formats.pdf.layer import MARGIN
 from pipeline.documents.formats.pdf.rows import LONE_LABEL, Piece, Row, make_row
 from pipeline.documents.lines import Box
 
@@ -122,8 +123,10 @@ def _belong_together(one: Row, other: Row) -> bool:
 
 def _sort_blocks(rows: list[Row], page: Box) -> list[Row]:
     """A block of rows waits for those that lie above it. Programs write footers first and text boxes last."""
-    if all(one.main.baseline <= other.main.baseline for one, other in pairwise(rows)):
-        return rows
+    footer = list(takewhile(lambda row: row.main.baseline > (1 - MARGIN) * page.bottom, rows))
+    # Most pages are in order, but for a footer that comes first.
+    if all(one.main.baseline <= other.main.baseline for one, other in pairwise(usual := rows[len(footer) :] + footer)):
+        return usual
     blocks = [[rows[0]]]
     for last, row in pairwise(rows):
         in_table = last.main.cell and row.main.cell and last.main.cell.table == row.main.cell.table

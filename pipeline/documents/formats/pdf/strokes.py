@@ -51,7 +51,11 @@ def find_stroked(rows: list[Row], rules: list[Box], page: Box) -> Iterator[int]:
             yield from near
         elif rule.right - rule.left < page.right / 2 and not (in_list and _starts_early(rule, underlined[0])):
             if not any(_is_sure_underline(rule, row) for row in underlined):
-                yield from (index for index, row in near.items() if row not in underlined and _marks(rule, row))
+                yield from (
+                    index
+                    for index, row in near.items()
+                    if row not in underlined and _marks(rule, row, is_underline=bool(underlined))
+                )
         elif not underlined:
             yield from (index for index, row in near.items() if _strikes(rule, row))
     yield from (index for index, row in enumerate(rows) if rules and _has_stressed_letter(row))
@@ -122,10 +126,12 @@ def _is_sure_underline(rule: Box, row: Row) -> bool:
     return depth < (SURE_UNDERLINE if is_whole else 0.125) or (is_whole and rule.right - rule.left > 8 * row.main.size)
 
 
-def _marks(rule: Box, row: Row) -> bool:
+def _marks(rule: Box, row: Row, *, is_underline: bool) -> bool:
+    """Whether the rule may be part of this row. One that underlines the row above must be closer to count."""
     size = row.main.size
+    reach = 1.05 if is_underline and "√" not in row.text else 1.25
     divides = rule.left < row.left + 1 and rule.right > row.right + size
-    return not divides and -0.4 * size < row.main.baseline - rule.top < 1.25 * size
+    return not divides and -0.4 * size < row.main.baseline - rule.top < reach * size
 
 
 def _strikes(rule: Box, row: Row) -> bool:
@@ -136,8 +142,8 @@ def _has_stressed_letter(row: Row) -> bool:
     """Whether an underline begins or ends inside a word, as in a question on stress or pronunciation."""
     return any(
         one.style.underline != other.style.underline
-        and one.text[-1].isalpha()
-        and other.text[0].isalpha()
+        # Chinese and Japanese have no capitals, and no spaces that would show where a word ends.
+        and all(letter.lower() != letter.upper() for letter in (one.text[-1], other.text[0]))
         and other.box.left - one.box.right < 0.2 * one.size
         # A raised and underlined letter is an abbreviation, as in "nº".
         and abs(one.baseline - other.baseline) < 0.1 * one.size

@@ -34,8 +34,8 @@ def around(words, act):
     return lambda page: act(page, page.search_for(words)[0])
 
 
-def underline(page, box):
-    page.draw_line((box.x0, 61.2), (box.x1, 61.2), width=0.5)
+def underline(page, box, y=61.2):
+    page.draw_line((box.x0, y), (box.x1, y), width=0.5)
 
 
 ROW = "A) one B) two C) three"
@@ -54,6 +54,14 @@ STYLES = {
     "struck_by_a_note": ([ROW, around("two", pymupdf.Page.add_strikeout_annot)], [f"{ROW}<!>"]),
     "underlined_label": ([ROW, around("B)", underline)], ["A) one [u|B) ]two C) three"]),
     "underlined_letter": (["milk", around("i", underline)], ["m[u|i]lk<!>"]),
+    "double_underline": (
+        [
+            "It is not so\nA) one two",
+            around("not", underline),
+            around("not", lambda page, box: underline(page, box, 63)),
+        ],
+        ["It is [u|not ]so", "A) one two"],
+    ),
     "underline_is_no_fraction": (["A) 10\nB) 20", around("A) 10", underline)], ["[u|A) 10]", "B) 20"]),
     "drawn_blank": (["It is\tnow.", lambda page: page.draw_line((82, 61), (185, 61))], ["It is ____ now."]),
     "rule_across": (["one\ntwo", lambda page: page.draw_line((60, 62), (500, 62))], ["one", "two"]),
