@@ -15,7 +15,7 @@ from pipeline.pages.scanned_keys import AgreedKeys, add_key_lines, compare_readi
 from pipeline.pages.second_readings import settle_doubts
 from pipeline.pages.stored_replies import ReplyStore
 from pipeline.pages.text_pages import ParsedPage
-from schemas.ledger import Reason
+from schemas.ledger import HELD, Reason
 from schemas.replies import Classification, KeyReading, Transcript
 
 # For each page key that lacks a reply: the reason and the cause.
@@ -110,12 +110,18 @@ class PaperReader:
         is_first = self._paper.source.answer == "first"
         waiting = {page.page: keys_unread[str(page.read_as)] for page in self._pages if page.read_as in keys_unread}
         lists = [waiting[page] for page in waiting if page not in self.transcripts]
-        lists += [keys_unread[str(page.read_as)] for page in self._paper.key_pages if page.read_as in keys_unread]
+        filed = [keys_unread[str(page.read_as)] for page in self._paper.key_pages if page.read_as in keys_unread]
+        stopped = ((Reason(page.reason), page.location) for page in self._paper.key_pages if page.reason)
+        filed += [
+            (reason, f"{location} still waits for a model") for reason, location in stopped if reason.outcome == HELD
+        ]
         for draft in (draft for draft in drafts if draft.options and not draft.has_own_key):
             pages = range(draft.page.page, draft.last_page + 1)
-            causes = [waiting[page] for page in pages if page in waiting] + lists * is_first
+            causes = [waiting[page] for page in pages if page in waiting] + filed + lists * is_first
             if causes:
                 draft.stop(causes[0][0], f"its key has not been read, as {causes[0][1]}")
+            elif self._paper.key_pages:
+                draft.stop(Reason.UNCLEAR_KEY, "no list of keys was found in the key file")
             elif is_first and draft.is_transcribed and (draft.shows_key or any(map(self._is_marked, pages))):
                 draft.stop(Reason.UNCLEAR_KEY, "its page marks answers, so the first option may not be the right one")
 

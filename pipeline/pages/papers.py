@@ -18,6 +18,7 @@ from pipeline.pages.text_pages import ParsedPage, share_out
 from pipeline.project import Project
 from pipeline.sources.bank.document_rows import advise_on_keys
 from pipeline.sources.key_files import read_key_file
+from schemas.errors import UserError
 from schemas.ledger import Reason
 from schemas.source import SourceEntry
 
@@ -47,6 +48,9 @@ class Paper:
     def read_key_file(self) -> list[Line]:
         """The lines of the source's file of keys, without those of scanned pages."""
         settings = self.source.model_extra or {}
+        lost = (Reason.UNREADABLE_FILE, Reason.TOO_LARGE, Reason.ENGLISH_ONLY)
+        if detail := next((page.detail for page in self.key_pages if page.reason in lost), None):
+            raise UserError(f'Source "{self.source.name}" cannot use its key file. {detail}')
         if self.key_pages or not (name := settings.get("keys")):
             return lay_out(self.load_layers(self.key_pages))
         return read_key_file(self._project.folder / name, self._project.folder, settings.get("encoding", "utf-8"))
@@ -73,10 +77,9 @@ class Paper:
         parsed, unsorted = fallback.settle(parse(), lines, parse, self.pages[0].document, drawn)
         pages = self._describe(parsed, lines, layers, unread)
         waiting = {lines[at].number: cause for at, cause in unsorted.items()}
-        for number in (number for number, page in pages.items() if page.is_unsettled and number not in drawn):
-            pages[number].explain_doubts(
-                *waiting.get(number, (Reason.UNREADABLE_QUESTION, "a model could not settle it"))
-            )
+        given_up = Reason.UNREADABLE_QUESTION, "a model could not settle it"
+        for number in pages.keys() - drawn:
+            pages[number].explain_doubts(*waiting.get(number, given_up))
         return pages
 
     def _describe(

@@ -99,7 +99,7 @@ def survey_chunk(chunk: Chunk) -> list[SurveyedPage]:
 def _survey_page(chunk: Chunk, page: int) -> SurveyedPage:
     blank = SurveyedPage(reason=Reason.BLANK_PAGE.value, cause="it is blank")
     if chunk.latin_rule:
-        layer: str | None = call_isolated(READ_LAYER, chunk.pdf, page)
+        layer = _read_layer(chunk.pdf, page)
         if layer and (judged := _judge_layer(layer, chunk.latin_rule)):
             return judged
         if not layer and call_isolated(IS_EMPTY, chunk.pdf, page):
@@ -109,6 +109,17 @@ def _survey_page(chunk: Chunk, page: int) -> SurveyedPage:
         return blank
     save_image(locate_image(chunk.cache, f"{chunk.sha256}/{page}"), jpeg)
     return SurveyedPage(image=sha256(jpeg).hexdigest())
+
+
+def _read_layer(pdf: Path, page: int) -> str | None:
+    """A page whose layer is damaged may still be drawn."""
+    try:
+        layer: str | None = call_isolated(READ_LAYER, pdf, page)
+    except OverLimitError:
+        raise
+    except PdfError:
+        return None
+    return layer
 
 
 def _judge_layer(stored: str, rule: LatinRule) -> SurveyedPage | None:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from schemas.errors import UserError
 from tests.papers import kind, make_pdf, question, transcript, write_lines
 
 FOUR = "А) один\nБ) два\nВ) три\nГ) четыре"
@@ -94,6 +95,21 @@ def test_a_key_file_may_be_a_scan(papers, reader, claude):
     script_keys(reader, 2, [group("БАГ")])
 
     assert list_keys(papers) == {"1": 1, "2": 0, "3": 3} and papers.reasons == {"keys.pdf, page 1": "answer_key_page"}
+
+
+def test_questions_wait_for_a_key_file_that_is_not_read_yet(papers):
+    papers.configure("kazakh", source='keys = "keys.pdf"\nanswer = "first"').add("a.pdf", PAPER)
+    make_pdf(papers.folder / "keys.pdf", 2)
+
+    assert list_keys(papers) == {} and set(papers.reasons.values()) == {"needs_ocr"}
+
+
+def test_a_damaged_key_file_stops_the_build(papers):
+    papers.configure("kazakh", source='keys = "keys.pdf"').add("a.pdf", PAPER)
+    (papers.folder / "keys.pdf").write_text("<html></html>")
+
+    with pytest.raises(UserError, match="cannot use its key file"):
+        papers.read()
 
 
 def test_typeset_key_lines_follow_their_questions_over_a_page(papers, reader, claude):

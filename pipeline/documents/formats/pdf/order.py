@@ -125,7 +125,8 @@ def _sort_blocks(rows: list[Row], page: Box) -> list[Row]:
     """A block of rows waits for those that lie above it. Programs write footers first and text boxes last."""
     footer = list(takewhile(lambda row: row.main.baseline > (1 - MARGIN) * page.bottom, rows))
     # Most pages are in order, but for a footer that comes first.
-    if all(one.main.baseline <= other.main.baseline for one, other in pairwise(usual := rows[len(footer) :] + footer)):
+    usual = rows[len(footer) :] + footer
+    if all(one.main.baseline <= other.main.baseline for one, other in pairwise(usual)):
         return usual
     blocks = [[rows[0]]]
     for last, row in pairwise(rows):
