@@ -16,6 +16,7 @@ EXAMPLES = 3
 GROUPS = {Reason.FUZZY_DUPLICATE: 30, Reason.DECIDED_DUPLICATE: 5, Reason.EXACT_DUPLICATE: 5}
 DOUBTFUL_PAIRS = 10
 COPIES_OF_A_GROUP = 4
+TEXT = ("id", "question", "options", "marked")
 IS_MERGED = pl.col("outcome") == Outcome.MERGED.value
 
 
@@ -50,7 +51,7 @@ def find_reason_examples(ledger: pl.DataFrame, project: Project) -> list[ReasonE
         entries.append(ReasonExamples(reason, rows.height, firsts.height, sample.height, _gather(ledger, sample)))
     if not entries:
         return []
-    texts = _read_source_text(pl.concat(entry.cards["id"] for entry in entries), project)
+    texts = read_source_text(pl.concat(entry.cards["id"] for entry in entries), project)
     entries.sort(key=lambda entry: (-entry.rows, entry.reason))
     return [replace(entry, cards=entry.cards.join(texts, "id", "left", maintain_order="left")) for entry in entries]
 
@@ -61,7 +62,7 @@ def find_pair_examples(review: pl.DataFrame, ledger: pl.DataFrame, project: Proj
     ends = pairs.explode("item_id", empty_as_null=False)
     rows = ledger.filter(is_among("item_id", ends["item_id"]), ~IS_MERGED).unique("item_id", keep="first")
     cards = ends.join(rows, on="item_id", maintain_order="left").select("case", "id", "outcome")
-    return cards.join(_read_source_text(cards["id"], project), "id", "left", maintain_order="left")
+    return cards.join(read_source_text(cards["id"], project), "id", "left", maintain_order="left")
 
 
 def find_rule_examples(stages: Sequence[str], project: Project) -> list[RuleExamples]:
@@ -93,14 +94,11 @@ def _gather(ledger: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _read_source_text(ids: pl.Series, project: Project) -> pl.DataFrame:
-    """As the source has it. A row that collect refused has none, so nothing that may not be passed on is shown."""
-    return (
-        scan_table(project, "extract")
-        .select("id", "question", "options", "marked")
-        .filter(is_among("id", ids))
-        .collect()
-    )
+def read_source_text(ids: pl.Series, project: Project) -> pl.DataFrame:
+    """The rows' text as their sources have it. A row that may not be redistributed has none."""
+    refusing = [stage for stage in ("collect", "extract") if locate_table(project, stage, "refused").exists()]
+    tables = [scan_table(project, "extract"), *(scan_table(project, stage, "refused") for stage in refusing)]
+    return pl.concat(table.select(TEXT).filter(is_among("id", ids)) for table in tables).collect()
 
 
 def _list_rules(stage: str, project: Project) -> list[RuleExamples]:

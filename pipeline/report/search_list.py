@@ -8,7 +8,7 @@ import polars as pl
 from normalization.matching.scripts import WORD_MARKS
 from pipeline.project import Project
 from pipeline.release.table import OPTIONS
-from pipeline.report.examples import IS_MERGED
+from pipeline.report.examples import IS_MERGED, TEXT, read_source_text
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import scan_table
 from schemas.ledger import Outcome, Reason
@@ -19,7 +19,7 @@ MOST_BYTES = 120_000_000
 # What a row takes beside its stem and options.
 ROW_BYTES = 100
 OUTCOME = pl.col("outcome")
-IS_RELEASED = Outcome.RELEASED.value == OUTCOME
+IS_RELEASED = OUTCOME.eq(Outcome.RELEASED.value)
 
 
 @dataclass(frozen=True)
@@ -94,11 +94,6 @@ def _list_left_out(ledger: pl.DataFrame, project: Project) -> pl.DataFrame:
 
 def _read_texts(ids: pl.Series, project: Project) -> pl.DataFrame:
     """The cleaned text, which is what people type. A row that left before cleaning has its source's text."""
-
-    def read(stage: str, wanted: pl.Series, *more: str) -> pl.DataFrame:
-        rows = scan_table(project, stage).select("id", "question", "options", "marked", *more)
-        return rows.filter(is_among("id", wanted)).collect()
-
-    cleaned = read("punctuation", ids, "subdomain")
-    raw = read("extract", ids.filter(~ids.is_in(cleaned["id"].implode())))
+    cleaned = scan_table(project, "punctuation").select(*TEXT, "subdomain").filter(is_among("id", ids)).collect()
+    raw = read_source_text(ids.filter(~ids.is_in(cleaned["id"].implode())), project)
     return pl.concat([cleaned, raw], how="diagonal")

@@ -125,10 +125,11 @@ def hold_rows(frame: pl.DataFrame, reason: Reason, cause: pl.Expr) -> pl.DataFra
 
 
 def judge_rows(rows: pl.DataFrame) -> Result:
-    """ROWS as the items that go on, and a verdict on each row that has a reason."""
+    """ROWS as the items that go on, and a verdict on each row that has a reason. `refused` keeps those rows' text."""
     rejected = pl.col("reason").is_not_null()
     verdicts = make_verdicts(rows.filter(rejected), pl.col("reason"), pl.col("detail"))
-    return Result(rows.filter(~rejected).select(ITEMS.names()), verdicts)
+    refused = rows.filter(rejected, pl.col("question") != "").select("id", "question", "options", "marked")
+    return Result(rows.filter(~rejected).select(ITEMS.names()), verdicts, {"refused": refused})
 
 
 def list_remarks(rows: pl.DataFrame, column: str = REMARK) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ def extract(
     _check_pages(documents, pages, skipped, rows)
     _check_yield(rows, skipped, project)
     read = judge_rows(admit_excluded_rows(rows, project))
-    return Result(pl.concat([items, read.kept]), read.verdicts, notes=tuple(asked.notes), final=asked.final)
+    return Result(pl.concat([items, read.kept]), read.verdicts, read.tables, tuple(asked.notes), asked.final)
 
 
 def _check_pages(documents: pl.DataFrame, pages: pl.DataFrame, skipped: pl.DataFrame, rows: pl.DataFrame) -> None:
