@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import polars as pl
+from pydantic import BaseModel
 
 from pipeline.identity.register import COPIES, Register
 from pipeline.project import Project
@@ -17,7 +18,7 @@ from pipeline.tables.groups import is_among
 from pipeline.tables.state import write_state
 from schemas.vote import Assignment, OnCopy, PairDecision, Ruling, Vote
 
-AnyRecord = TypeVar("AnyRecord")
+AnyRecord = TypeVar("AnyRecord", bound=BaseModel)
 
 
 def translate_ids(project: Project, records: Iterable[object], history: Path) -> dict[str, str]:
@@ -57,7 +58,7 @@ def rename_copies(record: AnyRecord, names: Mapping[str, str]) -> AnyRecord:
         changes["covers"] = tuple(names.get(copy, copy) for copy in record.covers)
     if isinstance(record, PairDecision):
         changes = {"a": names.get(record.a, record.a), "b": names.get(record.b, record.b)}
-    return record.model_copy(update=changes) if changes and isinstance(record, OnCopy | PairDecision) else record
+    return record.model_copy(update=changes)
 
 
 def _list_named_copies(records: list[object], register_file: Path) -> pl.DataFrame:

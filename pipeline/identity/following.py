@@ -147,15 +147,17 @@ def _match_changed_texts(left: list[Wording], index: WordingIndex, profile: Prof
     clutter, taken = ClutterCheck(profile), set(found.taken_over.values())
     for old in left:
         candidates = index.propose(old)
-        stripped = [(new.place, positions) for new in candidates if (positions := _place_options(old, new, clutter))]
-        free = [place for place, positions in stripped if place not in taken and positions == [*range(len(positions))]]
-        if free:
-            found.taken_over[old.place] = free[0]
-            taken.add(free[0])
-        elif stripped:
-            found.twins.setdefault(old.place, stripped[0])
-        elif reworded := find_rewording(old, candidates):
-            found.reworded[old.place] = reworded.place
+        for new in candidates:
+            positions = _place_options(old, new, clutter)
+            if positions == [*range(len(new.options))] and new.place not in taken:
+                found.taken_over[old.place] = new.place
+                taken.add(new.place)
+                break
+            if positions:
+                found.twins.setdefault(old.place, (new.place, positions))
+        else:
+            if reworded := find_rewording(old, candidates):
+                found.reworded[old.place] = reworded.place
     # A row that is one copy with less clutter is not also the rewording of its neighbour.
     found.reworded = {age: place for age, place in found.reworded.items() if place not in taken}
 
@@ -195,7 +197,8 @@ def _list_gone(left: pl.DataFrame, found: Successors, lasting_ids: pl.Series, pr
         gone=True,
         twin=pl.coalesce(twin, "twin"),
         positions=pl.coalesce(make_lists([positions for _, positions in twins], pl.List(pl.Int32)), "positions"),
-        reworded_as=pl.coalesce("reworded_as", reworded),
+        # The upgrade from format 1 takes any new text under an old id for a rewording. A first twin corrects that.
+        reworded_as=pl.coalesce(pl.when(pl.col("twin").is_not_null() | twin.is_null()).then("reworded_as"), reworded),
     )
 
 

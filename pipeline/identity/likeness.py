@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from rapidfuzz import fuzz
 
@@ -27,8 +28,9 @@ class Wording:
 
     @property
     def words(self) -> set[str]:
-        """Its words, and its options whole, since a short question may consist of common words alone."""
-        return {*WORD.findall(" ".join([self.question, *self.options]).casefold()), self.question, *self.options}
+        """Its words, and its lines and options whole, since a short question may consist of common words alone."""
+        parts = [*self.question.splitlines(), *self.options]
+        return {*WORD.findall(" ".join(parts).casefold()), *parts}
 
 
 class WordingIndex:
@@ -44,7 +46,9 @@ class WordingIndex:
     def propose(self, old: Wording) -> list[Wording]:
         """Return the candidates: the row with the same id, and then the likeliest."""
         known = sorted((len(self._by_word[word]), word) for word in old.words if word in self._by_word)
-        shared = Counter(id_ for _, word in known[:RARE_WORDS] for id_ in self._by_word[word][:MOST_SHARING])
+        # A word that many rows have says little, and is only used if there is no better one.
+        rare = [word for count, word in known[:RARE_WORDS] if count <= MOST_SHARING] or [word for _, word in known[:2]]
+        shared = Counter(chain.from_iterable(self._by_word[word][:MOST_SHARING] for word in rare))
         ids = dict.fromkeys([old.id, *(id_ for id_, _ in shared.most_common(MOST_CANDIDATES))])
         return [self._by_id[id_] for id_ in ids if id_ in self._by_id]
 

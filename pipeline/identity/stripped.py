@@ -5,7 +5,7 @@ is not "all birds fly", so whatever was removed must look like clutter.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
@@ -66,9 +66,9 @@ class ClutterCheck:
         whole = [" ".join(line.split()) for line in old.splitlines() if line.strip()]
         for lines in (whole, [line for line in whole if line in new or not self._is_note(line)]):
             text = "\n".join(lines)
-            for found in re.finditer(f"(?={re.escape(wanted)})", text.replace("\n", " ")):
-                *headings, before = text[: found.start()].split("\n")
-                after, *following = text[found.start() + len(wanted) :].split("\n")
+            for start in _find_all(wanted, text.replace("\n", " ")):
+                *headings, before = text[:start].split("\n")
+                after, *following = text[start + len(wanted) :].split("\n")
                 if (
                     all(map(self._is_heading, headings))
                     and (self._is_marks(before, wanted) or self._is_leading_note(before, wanted))
@@ -105,6 +105,12 @@ class ClutterCheck:
         """A heading is short and is no sentence. "Let x = 5" is short too, but it has a sign."""
         is_title = len(line.split()) <= MOST_HEADING_WORDS and line[-1] not in STOPS and not re.search("[=<>]", line)
         return is_title or self._is_note(line) or self._is_marks(line, "")
+
+
+def _find_all(part: str, text: str) -> Iterator[int]:
+    start = -1
+    while (start := text.find(part, start + 1)) >= 0:
+        yield start
 
 
 def _any_word(words: Sequence[str]) -> str:

@@ -22,6 +22,7 @@ from schemas.source import Source
 
 
 def collect(project: Project) -> Result:
+    """Return the questions of all sources, and their PDFs as the table `documents`."""
     if fingerprint_reading_model(project):
         project = replace(project, request=replace(project.request, may_pay=True))
     sources = [open_source(entry, project) for entry in project.settings.sources]

@@ -15,6 +15,7 @@ SHOWN = lay_out(
     dict.fromkeys(("copy", "digest", *TEXT, "positions", "disguise", "subdomain", "language"), pl.String)
     | {"url": pl.String, "document": pl.String, "page": pl.Int32}
 )
+IS_IN_ORDER = "NOT EXISTS (SELECT 1 FROM json_each(positions) WHERE key != value)"
 IS_UNFINISHED = "(SELECT count(*) FROM votes WHERE votes.copy = assignments.copy) < 2"
 
 
@@ -56,10 +57,10 @@ def revise_shown(store: Store, changes: pl.DataFrame) -> None:
 
 
 def hide_unfinished(store: Store, copies: Iterable[str]) -> None:
-    """Take these copies out of the app, unless both votes are in. The votes and `positions` stay."""
+    """Take these copies out of the app, unless they were shuffled or both votes are in. Their votes stay."""
     store.executemany(
         "UPDATE assignments SET digest = NULL, question = NULL, options = NULL, disguise = NULL, ticket = NULL "
-        f"WHERE copy = ? AND digest IS NOT NULL AND positions IS NULL AND {IS_UNFINISHED}",
+        f"WHERE copy = ? AND digest IS NOT NULL AND {IS_IN_ORDER} AND {IS_UNFINISHED}",
         ((copy,) for copy in copies),
     )
 

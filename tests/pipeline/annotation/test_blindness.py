@@ -48,7 +48,16 @@ def test_a_first_key_that_cannot_be_shuffled_goes_to_the_coordinator(trial):
     assert trial.items["bank:1"]["answer"] == "چار"
 
 
-def test_nor_is_it_a_check_item(trial):
+def test_such_an_item_leaves_the_app_if_it_was_assigned_before(trial):
+    trial.write(ANNOTATORS, verify=["bank"], bank=[make_sum(1, answer="A", **POINTING)]).build()
+    assert trial.query("SELECT count(question) FROM assignments") == [(1,)]
+
+    write_first_bank(trial, "", verify=["bank"], bank=[make_sum(1, keyed=False, **POINTING)]).build()
+    assert trial.query("SELECT count(question) FROM assignments") == [(0,)]
+    assert trial.fates == {"bank:1": "key_shows"}
+
+
+def test_such_an_item_is_no_check_item(trial):
     bank = [make_sum(0, keyed=False), make_sum(1, keyed=False, **POINTING)]
     write_first_bank(trial, "check_items = 2\n", bank=bank, scan=make_sums(2, 5, keyed=False)).build()
 
