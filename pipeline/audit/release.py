@@ -8,10 +8,9 @@ from pipeline.audit.keys import audit_keys
 from pipeline.audit.text import audit_text
 from pipeline.duplicates import group_exact
 from pipeline.project import Project
-from pipeline.release.table import OPTIONS
+from pipeline.release.table import KEY_POSITION, OPTION_LIST
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import scan_table
-from schemas.tables import LETTERS
 
 # The same for any order of the options.
 TEXT_HASH = pl.struct("question", pl.col("options").list.eval(pl.element().hash()).list.sum()).hash()
@@ -20,9 +19,7 @@ TEXT_HASH = pl.struct("question", pl.col("options").list.eval(pl.element().hash(
 def audit_release(released: pl.DataFrame, review: pl.DataFrame, project: Project) -> Audit:
     """`released` is the release's table, and `review` has the doubtful pairs under the ledger's item ids."""
     profile = project.profile
-    answer = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
-    options = pl.concat_list(OPTIONS).list.drop_nulls()
-    items = released.select("id", "question", "split", subject="subdomain", options=options, answer=answer)
+    items = released.select("id", "question", "split", subject="subdomain", options=OPTION_LIST, answer=KEY_POSITION)
     pairs = review.filter(is_among("a", items["id"]), is_among("b", items["id"]))
     labels = pl.lit(None, pl.List(pl.String))
     items = items.with_columns(marked=pl.concat_list("answer"), needs_figure=False, option_labels=labels)

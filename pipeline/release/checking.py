@@ -8,9 +8,8 @@ from pipeline.opinions.doubts import weigh_opinions
 from pipeline.opinions.evaluation_runs import list_run_opinions
 from pipeline.opinions.placing import gather_opinions, place_answers
 from pipeline.project import Project
-from pipeline.release.table import OPTIONS
+from pipeline.release.table import KEY_POSITION, OPTION_LIST
 from pipeline.util.terminal import phrase_count
-from schemas.tables import LETTERS
 from schemas.vote import KeyBasis
 
 # A person has looked at these items and given their word, so no doubt about them is open.
@@ -30,9 +29,8 @@ class Checking(NamedTuple):
 
 def check_release(copies: pl.DataFrame, released: pl.DataFrame, project: Project) -> Checking:
     """`copies` are all the copies of the released items, and `released` is the release's table."""
-    key = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
     leads = copies.filter("chosen").select("lasting_id", "source", "key_basis", row_id="id", id="item_id")
-    items = released.select("id", subject="subdomain", options=pl.concat_list(OPTIONS).list.drop_nulls(), key=key)
+    items = released.select("id", subject="subdomain", options=OPTION_LIST, key=KEY_POSITION)
     items = items.join(leads, on="id")
 
     # Answers are placed among the options as released, which are shuffled and may be edited.

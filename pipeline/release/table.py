@@ -11,6 +11,8 @@ from schemas.tables import LETTERS
 
 # Of a released row.
 OPTIONS = [pl.col("options").struct.field(letter) for letter in LETTERS]
+OPTION_LIST = pl.concat_list(OPTIONS).list.drop_nulls()
+KEY_POSITION = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
 RIGHT_OPTION = pl.coalesce(
     pl.when(pl.col("correct_key") == letter).then(option) for letter, option in zip(LETTERS, OPTIONS, strict=True)
 )

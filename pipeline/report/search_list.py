@@ -7,12 +7,11 @@ import polars as pl
 
 from normalization.matching.scripts import WORD_MARKS
 from pipeline.project import Project
-from pipeline.release.table import OPTIONS
+from pipeline.release.table import KEY_POSITION, OPTION_LIST
 from pipeline.report.examples import IS_MERGED, TEXT, read_source_text
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import scan_table
 from schemas.ledger import Outcome, Reason
-from schemas.tables import LETTERS
 
 # What the list may hold, so that the report's cost stops growing. This is about 400,000 rows of usual length.
 MOST_BYTES = 120_000_000
@@ -63,15 +62,14 @@ def _list_released(items: pl.DataFrame, ledger: pl.DataFrame) -> pl.DataFrame:
     """The items as released. `other_id` is the row whose wording an item has, if that has another id."""
     renamed = ledger.select("id", "item_id", "outcome").filter(IS_RELEASED, pl.col("id") != pl.col("item_id"))
     sources = pl.col("source").list.eval(pl.element().struct.field("name")).list.unique(maintain_order=True)
-    key = pl.col("correct_key").replace_strict(list(LETTERS), range(len(LETTERS)), return_dtype=pl.Int32)
     return items.select(
         *("id", "subdomain", "level", "split", "question"),
         pl.col("provenance").struct.field("key_basis"),
         other_id=pl.col("id").replace_strict(renamed["item_id"], renamed["id"], default=None, return_dtype=pl.String),
         outcome=pl.lit(Outcome.RELEASED.value),
         sources=sources.list.join(", "),
-        options=pl.concat_list(OPTIONS).list.drop_nulls(),
-        marked=pl.concat_list(key),
+        options=OPTION_LIST,
+        marked=pl.concat_list(KEY_POSITION),
     )
 
 
