@@ -33,7 +33,7 @@ def collect(project: Project) -> Result:
     return Result(
         pl.concat(result.kept for result in results),
         pl.concat(result.verdicts for result in results),
-        tables={"documents": pl.concat(result.tables["documents"] for result in results)},
+        tables={name: pl.concat(result.tables[name] for result in results) for name in ("documents", "refused")},
         notes=tuple(note for result in results for note in result.notes),
         final=all(result.final for result in results),
     )
@@ -49,7 +49,8 @@ def _judge(source: Source, reading: SourceResult, project: Project) -> Result:
         verdicts.append(make_verdicts(files, Reason.NOT_REDISTRIBUTABLE, pl.col("document")))
         items, documents = items.clear(), documents.clear()
     notes = tuple(f'Source "{source.name}": {warning}' for warning in reading.warnings)
-    return Result(items, pl.concat(verdicts), {"documents": documents}, notes, reading.final)
+    refused = read.tables["refused"] if source.redistributable else read.tables["refused"].clear()
+    return Result(items, pl.concat(verdicts), {"documents": documents, "refused": refused}, notes, reading.final)
 
 
 STAGE = Stage(

@@ -28,6 +28,7 @@ def built(tmp_path_factory):
         make_sum(43, subject=f"{MARKUP} unheard of"),
         make_sum(44),
         make_sum(45, question=r"$\frac{3}{4}$ کا دگنا کیا ہے؟"),
+        make_sum(46, question="گنتی کہاں ختم ہوتی ہے؟", options=[str(number) for number in range(30)]),
         *TWINS,
         *make_sums(4, 70, keyed=False),
     ]

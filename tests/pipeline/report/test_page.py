@@ -3,7 +3,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pipeline.report import search_list
 from tests.pages import MARKUP, check_readable, open_page, open_sections
-from tests.projects import Trial, make_sums
+from tests.projects import make_sum, make_sums
 
 
 @pytest.fixture
@@ -75,6 +75,7 @@ def test_search_finds_every_row_and_says_what_became_of_it(built, page):
     assert page.inner_text("#found") == f"2 of {len(built.ledger)} rows: 1 merged, 1 held"
     assert search(page, "169 232") == ["a:43"]
     assert search(page, "مطلب") == ["a:42"] and page.inner_text("#list .tag") == "dropped"
+    assert search(page, "گنتی") == ["a:46"] and page.inner_text("#list .remark").startswith("too_large: ")
     page.select_option("[name=outcome]", "answer_conflict")
     assert search(page, "") == ["a:44", "b:44"]
 
@@ -95,11 +96,19 @@ def read_page(trial):
     return LexborHTMLParser((trial.project.build / "report.html").read_text(encoding="utf-8"))
 
 
-def test_a_list_that_cannot_hold_every_row_says_so_and_keeps_the_lost_ones(trial: Trial, monkeypatch):
+def test_a_list_that_cannot_hold_every_row_says_so_and_keeps_the_lost_ones(trial, monkeypatch):
     monkeypatch.setattr(search_list, "MOST_BYTES", 1000)
     trial.write(a=[*make_sums(10), *make_sums(2, 10, keyed=False)]).build()
 
     assert "leaves out 6 of the 10 released rows." in read_page(trial).css_first("#unlisted").text()
+
+
+def test_text_that_may_not_be_redistributed_is_not_in_the_report(trial):
+    closed = [make_sum(1, question="closed one"), make_sum(2, question="closed two", options=["x"] * 30)]
+    trial.write("redistributable = false\n", a=make_sums(1), b=closed).build()
+
+    assert trial.fates == {"a:0": "released", "b:1": "not_redistributable", "b:2": "too_large"}
+    assert "closed " not in read_page(trial).html
 
 
 def test_the_audit_says_how_many_cases_it_shows_and_names_shortcuts(trial):
