@@ -52,7 +52,7 @@ class Advice:
     """The stored opinions and verdicts on the copies of one build. Each kind is read when it is first needed."""
 
     def __init__(self, build: LastBuild, project: Project) -> None:
-        self._project = project
+        self._build, self._project = build, project
         self._copies = build.copies.filter(~pl.col("lapsed")).select("id", "options", lasting_id="id", item_id="case")
 
     @cached_property
@@ -72,10 +72,9 @@ class Advice:
         views = self._opinions.select("id", weight=weight, said=said).drop_nulls("said").group_by("id", "said").sum()
         return views.group_by("id").agg(sureness=2 * pl.col("weight").max() - pl.col("weight").sum())
 
-    def order_disputes(self, disputes: pl.DataFrame) -> pl.DataFrame:
-        """Put first the disputes on which the models are surest, since a person can settle those quickest."""
-        ranked = disputes.join(self._sureness, on="id", how="left", maintain_order="left")
-        return ranked.sort(pl.col("sureness").fill_null(0), descending=True, maintain_order=True).drop("sureness")
+    def find_sureness(self, copies: pl.Series) -> pl.DataFrame:
+        """The `id` and `sureness` of those copies that have opinions. A person can settle the surest ones quickest."""
+        return self._sureness.filter(is_among("id", copies))
 
     @cached_property
     def verdicts(self) -> pl.DataFrame:
@@ -97,10 +96,7 @@ class Advice:
 
     def _name_cases(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """Pairs of copies as pairs of cases, the smaller first. A copy that the build lacks becomes null."""
-        ends = self._copies.select("id", "item_id").filter(is_among("id", pl.concat([pairs["a"], pairs["b"]])))
-        cases = pairs.select(
-            pl.col("a", "b").replace_strict(ends["id"], ends["item_id"], default=None, return_dtype=pl.String)
-        )
+        cases = pl.DataFrame({end: self._build.find_cases(pairs[end]) for end in "ab"})
         return cases.drop_nulls().select(a=pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b"))
 
     def list_suggested(self, known: pl.DataFrame) -> pl.DataFrame:

@@ -1,125 +1,31 @@
 """The coordinator's view of a project: the last build and every ballot, kept up to date as votes come in.
 
-Reading all the votes is too slow to do for each page, so only the copies voted on since the last look are read again,
-and what follows from them is worked out when a page asks for it.
+Reading all the votes is too slow to do for each page, so only the copies voted on since the last look are read
+and judged again. The rest is worked out when a page asks for it.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from threading import Lock
-from typing import Any
 
 import polars as pl
 
 from pipeline.annotation.advice import Advice, stamp_advice
-from pipeline.annotation.agreement import break_down, measure_agreement
 from pipeline.annotation.ballots import SEATS, read_ballots
-from pipeline.annotation.disputes import find_disputes
-from pipeline.annotation.last_build import NO_BUILD, LastBuild, load_build, stamp_build
+from pipeline.annotation.last_build import LastBuild, load_build, stamp_build
 from pipeline.annotation.queues import (
-    find_lone_flags,
     find_reopened,
-    list_doubted,
-    list_open_cases,
-    list_open_pairs,
+    list_disputes,
     rejoin_cases,
+    update_disputes,
 )
-from pipeline.annotation.search import TextIndex
+from pipeline.annotation.search import Search, TextIndex
 from pipeline.annotation.second_votes import mark_sample
 from pipeline.annotation.settled_keys import KeyAgreement, compare_with_keys, list_choices
-from pipeline.annotation.store.connection import Row, Store, get_mark, open_store
+from pipeline.annotation.snapshot import OpenPairs, OpenWork, Snapshot
+from pipeline.annotation.store.connection import Store, get_mark, open_store
 from pipeline.annotation.store.decisions import stamp_history
-from pipeline.annotation.store.questions import count_waiting_seats, read_checks
 from pipeline.annotation.store.votes import read_last_turn
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
-from schemas.errors import UserError
-
-
-@dataclass(frozen=True)
-class Progress:
-    """How many questions one annotator has, has answered and has flagged."""
-
-    assigned: int = 0
-    done: int = 0
-    flagged: int = 0
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """The ballots and the last build at one moment."""
-
-    ballots: pl.DataFrame
-    last_build: LastBuild | None
-    # None without a build.
-    advice: Advice | None
-
-    @property
-    def build(self) -> LastBuild:
-        """The last build, or an error that says to build."""
-        if self.last_build is None:
-            raise UserError(NO_BUILD)
-        return self.last_build
-
-    @cached_property
-    def agreement(self) -> dict[str, Any]:
-        """The overall figures of agreement."""
-        return measure_agreement(self.ballots)
-
-    @cached_property
-    def breakdown(self) -> dict[str, list[Row]]:
-        """Agreement by annotator, subdomain and pair."""
-        return break_down(self.ballots)
-
-    @cached_property
-    def disputes(self) -> pl.DataFrame:
-        """Each doubted or disputed case, decided or not, in the order of the queue."""
-        copies = self.build.copies
-        disputes = find_disputes(copies, self.ballots).select("case", "id", "reason")
-        disputes = pl.concat([disputes, find_lone_flags(copies, self.ballots)])
-        doubted = list_doubted(self.build).filter(~is_among("case", disputes["case"]))
-        return pl.concat([doubted, self.advice.order_disputes(disputes) if self.advice else disputes])
-
-    @cached_property
-    def _seat_counts(self) -> list[tuple[str, int, int, int]]:
-        seats = pl.concat(self.ballots.lazy().select("shown", name=s, flagged=f"{s}_flagged") for s in SEATS)
-        done = pl.col("flagged").is_not_null()
-        counts = seats.group_by("name").agg(
-            assigned=(pl.col("shown") | done).sum(), done=done.sum(), flagged=pl.col("flagged").sum()
-        )
-        return counts.sort("name").collect().rows()
-
-    def count_progress(self, store: Store) -> dict[str, Progress]:
-        """Each annotator's progress as their own page counts it, so with check items."""
-        waiting, progress = count_waiting_seats(store), {}
-        for name, assigned, done, flagged in self._seat_counts:
-            checks = read_checks(store, name)
-            votes = [check.vote for check in checks if check.vote]
-            flags = sum(vote.flagged for vote in votes)
-            progress[name] = Progress(assigned - waiting[name] + len(checks), done + len(votes), flagged + flags)
-        return progress
-
-
-@dataclass(frozen=True)
-class OpenWork:
-    """What waits for the coordinator, until the next vote, decision or build."""
-
-    project: Project
-    snapshot: Snapshot
-    # Changes with the decisions.
-    stamp: object
-
-    @cached_property
-    def cases(self) -> pl.DataFrame:
-        """The open cases, in the order of the queue."""
-        with open_store(self.project) as store:
-            return list_open_cases(store, self.snapshot.disputes, self.snapshot.build)
-
-    @cached_property
-    def pairs(self) -> pl.DataFrame:
-        """The undecided pairs, the most urgent first."""
-        with open_store(self.project) as store:
-            return list_open_pairs(store, self.snapshot.build, self.snapshot.advice)
 
 
 class Board:
@@ -127,7 +33,8 @@ class Board:
 
     def __init__(self, project: Project) -> None:
         self._lock = Lock()
-        self._work = OpenWork(project, Snapshot(pl.DataFrame(), None, None), None)
+        empty = Snapshot(pl.DataFrame(), None, None, pl.DataFrame())
+        self._work = OpenWork(project, empty, None, OpenPairs(project, empty))
         self.index = TextIndex(project.profile)
         self._built: LastBuild | None = None
         self._reopened: object = None
@@ -146,15 +53,22 @@ class Board:
         with self._lock:
             before = self._work.snapshot
             with open_store(project) as store:
-                ballots, history = self._catch_up(store, project), stamp_history(store)
+                (ballots, voted_on), history = self._catch_up(store, project), stamp_history(store)
                 build = self._follow_build(store, project, history != self._work.stamp)
-            advice, advice_stamp = before.advice, stamp_advice(project)
+            disputes, advice, advice_stamp = before.disputes, before.advice, stamp_advice(project)
             if build and (build is not before.last_build or advice_stamp != self._advice_stamp):
                 advice, self._advice_stamp = Advice(build, project), advice_stamp
+            snapshot = before
             if ballots is not before.ballots or advice is not before.advice:
-                self._work = OpenWork(project, Snapshot(ballots, build, advice), history)
-            elif history != self._work.stamp:
-                self._work = OpenWork(project, before, history)
+                if build and advice and advice is before.advice and voted_on is not None:
+                    disputes = update_disputes(disputes, voted_on, build, ballots, advice)
+                elif build and advice:
+                    disputes = list_disputes(build, ballots, advice)
+                snapshot = Snapshot(ballots, build, advice, disputes)
+            if history != self._work.stamp or advice is not before.advice:
+                self._work = OpenWork(project, snapshot, history, OpenPairs(project, snapshot))
+            elif snapshot is not before:
+                self._work = OpenWork(project, snapshot, history, self._work.pairs)
             return self._work
 
     def _follow_build(self, store: Store, project: Project, has_new_decisions: bool) -> LastBuild | None:
@@ -177,22 +91,23 @@ class Board:
 
     def prepare(self, project: Project) -> None:
         """Read every vote and fold the texts of the queues, so that the first page and search keep nobody waiting."""
-        snapshot = self.look(project)
-        if build := snapshot.last_build:
-            paired = build.copies.filter(is_among("id", pl.concat([build.review["a"], build.review["b"]])))
-            listed = pl.concat([snapshot.disputes["case"], paired["case"]])
-            self.index.fold_copies(build.copies.filter(is_among("case", listed)))
+        work = self.find_work(project)
+        if build := work.snapshot.last_build:
+            pairs = work.pairs.table
+            self.index.find(build, pl.concat([work.cases["case"], pairs["a_case"], pairs["b_case"]]), Search())
 
-    def _catch_up(self, store: Store, project: Project) -> pl.DataFrame:
-        ballots = self._work.snapshot.ballots
+    def _catch_up(self, store: Store, project: Project) -> tuple[pl.DataFrame, pl.Series | None]:
+        """The ballots, and the copies with new votes if nothing else has changed."""
+        ballots, voted_on = self._work.snapshot.ballots, None
         marks, turn = (get_mark(store, "assignments"), get_mark(store, "votes file")), read_last_turn(store)
         if marks != self._marks:
             ballots = _read_slim_ballots(store, project)
         elif turn != self._turn:
             recent = _read_slim_ballots(store, project, self._turn)
-            ballots = pl.concat([ballots.filter(~is_among("copy", recent["copy"])), recent], rechunk=True)
+            voted_on = recent["copy"]
+            ballots = pl.concat([ballots.filter(~is_among("copy", voted_on)), recent], rechunk=True)
         self._marks, self._turn = marks, turn
-        return ballots
+        return ballots, voted_on
 
 
 def _read_slim_ballots(store: Store, project: Project, after_turn: int | None = None) -> pl.DataFrame:

@@ -63,9 +63,14 @@ class LastBuild:
     read_pairs_at: float
 
     @cached_property
-    def present(self) -> pl.Series:
-        """The ids of the copies whose text a source still has."""
-        return self.copies["id"].filter(~self.copies["lapsed"])
+    def held_cases(self) -> pl.Series:
+        """The cases that the build held for an adjudicator."""
+        return self.copies["case"].filter(self.copies["held"].is_not_null())
+
+    def find_cases(self, ids: pl.Series) -> pl.Series:
+        """The case of each of these copies, or null if the build lacks it."""
+        named = self.copies.select("id", "case").filter(is_among("id", ids))
+        return ids.replace_strict(named["id"], named["case"], default=None, return_dtype=pl.String)
 
     def find(self, copy: str) -> BuiltCopy:
         """The copy with this id."""
@@ -85,7 +90,7 @@ class LastBuild:
 
     def keep_current(self, rulings: pl.DataFrame) -> pl.DataFrame:
         """The rulings, by `id`, that are about a text that a source still has. Each gets its `case`."""
-        copies = self.copies.filter(is_among("id", rulings["id"]), ~pl.col("lapsed"))
+        copies = self.copies.select("id", "case", "lapsed").filter(is_among("id", rulings["id"]), ~pl.col("lapsed"))
         return rulings.join(copies.select("id", "case"), on="id")
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from pipeline.annotation.advice import Advice
 from pipeline.annotation.ballots import VERDICT, either
+from pipeline.annotation.disputes import find_disputes
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.store.connection import Store
 from pipeline.annotation.store.decisions import read_decided_pairs, read_history, read_ruled
@@ -23,21 +24,49 @@ REASONS = {reason.value: reason.meaning for reason in DISPUTES} | {
     UNDONE: "Its decision was undone after the build.",
     DOUBTED: "It is released, but models doubt it. Confirm its key, choose another, or reject it.",
 }
+QUEUE_ORDER = ("group", "rank", "place")
 IS_PAIR = pl.col("other").is_not_null()
 
 
-def find_lone_flags(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
+def list_disputes(build: LastBuild, ballots: pl.DataFrame, advice: Advice) -> pl.DataFrame:
+    """The `case`, `id` and `reason` of each doubted or disputed case, decided or not, in the order of the queue.
+
+    Doubts come first, the most doubtful at the top. Then come the disputes on which the models are surest.
+    """
+    return _judge_cases(build.copies.with_row_index("place"), build, ballots, advice).sort(QUEUE_ORDER)
+
+
+def update_disputes(
+    disputes: pl.DataFrame, voted_on: pl.Series, build: LastBuild, ballots: pl.DataFrame, advice: Advice
+) -> pl.DataFrame:
+    """What `list_disputes` gives now, if only these copies have new votes since it gave `disputes`."""
+    cases = build.find_cases(voted_on)
+    copies = build.copies.with_row_index("place").filter(is_among("case", cases))
+    judged = _judge_cases(copies, build, ballots.filter(is_among("copy", copies["id"])), advice)
+    return pl.concat([disputes.filter(~is_among("case", cases)), judged]).sort(QUEUE_ORDER)
+
+
+def _judge_cases(copies: pl.DataFrame, build: LastBuild, ballots: pl.DataFrame, advice: Advice) -> pl.DataFrame:
+    found = find_disputes(copies, ballots).select("case", "id", "reason")
+    disputed = pl.concat([found, _find_lone_flags(copies, ballots)])
+    disputed = disputed.join(advice.find_sureness(disputed["id"]), on="id", how="left", maintain_order="left")
+    doubted = build.doubts.with_row_index("doubt").join(copies.select("id", "case"), on="id", maintain_order="left")
+    cases = pl.concat(
+        [
+            disputed.select("case", "id", "reason", group=1, rank=-pl.col("sureness").fill_null(0).cast(pl.Int64)),
+            doubted.select("case", "id", reason=pl.lit(DOUBTED), group=0, rank=pl.col("doubt").cast(pl.Int64)),
+        ]
+    )
+    return cases.unique("case", keep="first", maintain_order=True).join(copies.select("id", "place"), on="id")
+
+
+def _find_lone_flags(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
     """Cases with a flag on a copy that has one vote. No second vote can release that copy, so it need not wait."""
     flagged = ballots.filter(VERDICT == "single", pl.any_horizontal(either("flagged")))["copy"]
-    keyed_elsewhere = copies.filter(HAS_TRUSTED_KEY, ~pl.col("lapsed"), ~is_among("id", flagged))["case"]
-    found = copies.filter(is_among("id", flagged), ~pl.col("lapsed"), ~is_among("case", keyed_elsewhere))
+    copies = copies.select("id", "case", "lapsed", trusted=HAS_TRUSTED_KEY).filter(~pl.col("lapsed"))
+    keyed_elsewhere = copies.filter("trusted", ~is_among("id", flagged))["case"]
+    found = copies.filter(is_among("id", flagged), ~is_among("case", keyed_elsewhere))
     return found.select("case", "id", reason=pl.lit(Reason.FLAGGED.value))
-
-
-def list_doubted(build: LastBuild) -> pl.DataFrame:
-    """The released cases that models doubt, the most doubtful first."""
-    cases = build.doubts.select("id").join(build.copies.select("id", "case"), on="id", maintain_order="left")
-    return cases.select("case", "id", reason=pl.lit(DOUBTED))
 
 
 def find_reopened(store: Store, build: LastBuild) -> pl.DataFrame:
@@ -47,7 +76,7 @@ def find_reopened(store: Store, build: LastBuild) -> pl.DataFrame:
     # A decision on a pair has a reason only if it was made on a case.
     undone = undone.filter(~IS_PAIR | pl.col("reason").is_not_null())
     copies = undone.select("decision", "reason", id=pl.concat_list("copy", "other")).explode("id")
-    return copies.filter(is_among("id", build.present))
+    return _keep_present(copies, build, "id")
 
 
 def rejoin_cases(build: LastBuild, reopened: pl.DataFrame) -> LastBuild:
@@ -66,31 +95,26 @@ def list_open_cases(store: Store, disputes: pl.DataFrame, build: LastBuild) -> p
     """
     ruled = build.keep_current(read_ruled(store))
     is_new = pl.col("recorded_at") > build.read_rulings_at
-    still_held = is_among("case", build.copies.filter(pl.col("held").is_not_null())["case"])
-    is_ruled = is_among("case", ruled["case"])
+    still_held, is_ruled = is_among("case", build.held_cases), is_among("case", ruled["case"])
+    disputes = disputes.select("case", "id", "reason").filter(~is_among("case", ruled.filter(~still_held)["case"]))
 
     reopened = find_reopened(store, build)
-    cases = build.copies.select("id", "case").filter(is_among("id", reopened["id"]))
-    reopened = reopened.join(cases, on="id", maintain_order="left").filter(pl.col("reason").is_not_null() | ~is_ruled)
-    open_cases = pl.concat(
-        [
-            disputes.select("case", "id", "reason").filter(~is_among("case", ruled.filter(~still_held)["case"])),
-            reopened.select("case", "id", pl.col("reason").fill_null(UNDONE)),
-        ]
+    reopened = reopened.with_columns(case=build.find_cases(reopened["id"]))
+    reopened = reopened.filter(pl.col("reason").is_not_null() | ~is_ruled).unique(
+        "case", keep="first", maintain_order=True
     )
+    reopened = reopened.join(disputes, on="case", how="anti", maintain_order="left")
+    open_cases = pl.concat([disputes, reopened.select("case", "id", pl.col("reason").fill_null(UNDONE))])
     parted = is_among("case", _find_parted(store, build)) & (pl.col("reason") == Reason.ANSWER_CONFLICT.value)
     settled = is_among("case", ruled.filter(is_new)["case"]) | parted
-    return open_cases.filter(~settled).unique("case", keep="first", maintain_order=True)
+    return open_cases.filter(~settled)
 
 
 def _find_parted(store: Store, build: LastBuild) -> pl.Series:
     """The cases whose copies were called different questions after the build."""
     apart = read_decided_pairs(store).filter(~pl.col("same"), pl.col("recorded_at") > build.read_pairs_at)
-    ends = build.copies.select("id", "case").filter(is_among("id", pl.concat([apart["a"], apart["b"]])))
-    cases = apart.select(
-        pl.col("a", "b").replace_strict(ends["id"], ends["case"], default=None, return_dtype=pl.String)
-    )
-    return cases.filter(pl.col("a") == pl.col("b"))["a"]
+    one, other = build.find_cases(apart["a"]), build.find_cases(apart["b"])
+    return one.filter(one == other)
 
 
 def list_open_pairs(store: Store, build: LastBuild, advice: Advice | None = None) -> pl.DataFrame:
@@ -99,11 +123,18 @@ def list_open_pairs(store: Store, build: LastBuild, advice: Advice | None = None
     One whose decision was undone comes back, also after a build. Those that only a model found come last.
     """
     undone = read_history(store, undone=True).filter(IS_PAIR, pl.col("reason").is_null()).select(a="copy", b="other")
-    undone = undone.filter(is_among("a", build.present), is_among("b", build.present))
+    undone = _keep_present(undone, build, "a", "b")
     returned = _leave_out(undone.unique(maintain_order=True), build.review)
     pairs, decided = pl.concat([returned, build.review.select("a", "b")]), read_decided_pairs(store).select("a", "b")
     suggested = [advice.list_suggested(pl.concat([pairs, decided]))] if advice else []
     return pl.concat([_leave_out(pairs, decided), *suggested])
+
+
+def _keep_present(rows: pl.DataFrame, build: LastBuild, *columns: str) -> pl.DataFrame:
+    """The rows that name only copies whose text a source still has."""
+    named = pl.concat([rows[column] for column in columns])
+    present = build.copies.select("id", "lapsed").filter(is_among("id", named), ~pl.col("lapsed"))["id"]
+    return rows.filter(is_among(column, present) for column in columns)
 
 
 def _leave_out(pairs: pl.DataFrame, unwanted: pl.DataFrame) -> pl.DataFrame:

@@ -9,6 +9,7 @@ from threading import Lock
 import polars as pl
 
 from normalization.matching.lexicon import Lexicon
+from pipeline.annotation.last_build import LastBuild
 from pipeline.tables.groups import is_among
 from schemas.profile import Profile
 
@@ -23,39 +24,48 @@ class Search:
 
 
 class TextIndex:
-    """Folded texts by their digest, so that they outlive a build. Each is folded when a search first needs it."""
+    """Searches cases. It folds the texts of a case when it is first asked about that case."""
 
     def __init__(self, profile: Profile) -> None:
         self._lexicon = Lexicon(profile.matching)
         self._lock = Lock()
-        self._folded = pl.DataFrame(schema={"digest": pl.String, "text": pl.String})
+        # By digest, so that they outlive a build.
+        self._texts = pl.DataFrame(schema={"digest": pl.String, "text": pl.String})
+        # The copies of one build that are ready to be searched.
+        self._build: LastBuild | None = None
+        self._copies = pl.DataFrame()
 
-    def find(self, copies: pl.DataFrame, search: Search) -> pl.DataFrame:
-        """The copies that match. A whole id finds that copy alone; else each word must be in the text or the id."""
+    def find(self, build: LastBuild, cases: pl.Series, search: Search) -> pl.Series:
+        """For each of these cases, whether any of its copies matches.
+
+        A whole id finds that copy alone. Otherwise, each word must be in the copy's text or id.
+        """
+        copies = self._prepare(build, cases.drop_nulls())
         for column, wanted in (("subdomain", search.subject), ("source", search.source)):
             copies = copies.filter(pl.col(column) == wanted) if wanted else copies
-        if not (words := search.q.split()):
-            return copies
-        if (exact := copies.filter(pl.col("row_id") == search.q.strip())).height:
-            return exact
-        texts = self.fold_copies(copies)
-        for word in words:
-            folded = self.fold(word) or word
-            in_text = is_among("digest", texts.filter(pl.col("text").str.contains(folded, literal=True))["digest"])
+        if (exact := copies.filter(pl.col("row_id") == search.q)).height:
+            return cases.is_in(exact["case"].implode())
+        for word in search.q.split():
+            in_text = pl.col("text").str.contains(self.fold(word) or word, literal=True)
             copies = copies.filter(in_text | pl.col("row_id").str.contains(word, literal=True))
-        return copies
-
-    def fold_copies(self, copies: pl.DataFrame) -> pl.DataFrame:
-        """The `digest` and folded `text` of these copies, and of all that were folded before."""
-        with self._lock:
-            new = copies.filter(~is_among("digest", self._folded["digest"]))
-            if new.height:
-                new = new.unique("digest")
-                texts = new.select(pl.concat_list("question", "options")).to_series().to_list()
-                folded = pl.Series(["\n".join(map(self.fold, parts)) for parts in texts])
-                self._folded = pl.concat([self._folded, new.select("digest", text=folded)], rechunk=True)
-            return self._folded
+        return cases.is_in(copies["case"].implode())
 
     def fold(self, text: str) -> str:
         """The text as a search compares it."""
         return "".join(self._lexicon.cut(text)).lower()
+
+    def _prepare(self, build: LastBuild, cases: pl.Series) -> pl.DataFrame:
+        with self._lock:
+            if build is not self._build:
+                self._build, self._copies = build, self._add_texts(build.copies.clear())
+            if not (new := cases.filter(~cases.is_in(self._copies["case"].implode()))).is_empty():
+                more = self._add_texts(build.copies.filter(is_among("case", new)))
+                self._copies = pl.concat([self._copies, more], rechunk=True)
+            return self._copies
+
+    def _add_texts(self, copies: pl.DataFrame) -> pl.DataFrame:
+        new = copies.join(self._texts, on="digest", how="anti").unique("digest")
+        texts = new.select(pl.concat_list("question", "options")).to_series().to_list()
+        folded = pl.Series(["\n".join(map(self.fold, parts)) for parts in texts], dtype=pl.String)
+        self._texts = pl.concat([self._texts, new.select("digest").with_columns(text=folded)], rechunk=True)
+        return copies.select("row_id", "case", "subdomain", "source", "digest").join(self._texts, on="digest")

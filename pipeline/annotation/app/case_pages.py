@@ -81,10 +81,7 @@ def show_case(visit: Coordinator, search: Searched, copy: str = "", reason: str 
 
 
 def _search_cases(desk: Desk, search: Search) -> pl.DataFrame:
-    """A case is found if any of its copies is."""
-    if search == Search():
-        return desk.cases
-    return desk.cases.filter(is_among("case", desk.find(search, is_among("case", desk.cases["case"]))["case"]))
+    return desk.cases if search == Search() else desk.cases.filter(desk.find(search, desk.cases["case"]))
 
 
 def _keep_reason(cases: pl.DataFrame, reason: str) -> pl.DataFrame:

@@ -57,7 +57,8 @@ def show_decisions(visit: Coordinator, search: Searched, at: Position = 0) -> Re
 def _search_decisions(desk: Desk, history: pl.DataFrame, search: Search) -> pl.Series:
     if search == Search():
         return history["decision"]
-    found = desk.find(search, is_among("id", pl.concat([history["copy"], history["other"]])))["id"]
+    named = pl.concat([history["copy"], history["other"].drop_nulls()])
+    found = named.filter(desk.find(search, desk.build.find_cases(named)))
     # A copy that the build no longer has is still found by its id.
     ids = found.append(pl.Series([search.q])) if search == Search(search.q) else found
     return history.filter(is_among("copy", ids) | is_among("other", ids))["decision"]

@@ -8,9 +8,9 @@ from fastapi import Body, Depends, Query, Response
 
 from pipeline.annotation.advice import Advice
 from pipeline.annotation.app.site import Visit
-from pipeline.annotation.board import OpenWork
 from pipeline.annotation.last_build import NO_BUILD, BuiltCopy, LastBuild
 from pipeline.annotation.search import Search
+from pipeline.annotation.snapshot import OpenWork
 from pipeline.tables.groups import is_among
 from schemas.errors import UserError
 
@@ -73,11 +73,11 @@ class Desk:
     @property
     def pairs(self) -> pl.DataFrame:
         """The undecided pairs, the most urgent first."""
-        return self.work.pairs
+        return self.work.pairs.table
 
-    def find(self, search: Search, among: pl.Expr) -> pl.DataFrame:
-        """The copies that pass the test `among` and match the search."""
-        return self.visit.site.board.index.find(self.build.copies.filter(among), search)
+    def find(self, search: Search, cases: pl.Series) -> pl.Series:
+        """For each of these cases, whether any of its copies matches the search."""
+        return self.visit.site.board.index.find(self.build, cases, search)
 
     def look_up(self, ids: pl.Series) -> dict[str, BuiltCopy]:
         """These copies by id, if the build has them."""

@@ -74,9 +74,8 @@ def _search_pairs(desk: Desk, search: Search) -> pl.DataFrame:
     """A pair is found if any copy of either item is."""
     if search == Search():
         return desk.pairs
-    ends = desk.build.copies.select("id", "case").filter(is_among("id", pl.concat([desk.pairs["a"], desk.pairs["b"]])))
-    found = ends.filter(is_among("case", desk.find(search, is_among("case", ends["case"]))["case"]))["id"]
-    return desk.pairs.filter(is_among("a", found) | is_among("b", found))
+    found = desk.find(search, pl.concat([desk.pairs["a_case"], desk.pairs["b_case"]]))
+    return desk.pairs.filter(found.head(desk.pairs.height) | found.tail(desk.pairs.height))
 
 
 def _read_pairs(store: Store, desk: Desk, pairs: list[tuple[str, str]]) -> list[Pair]:

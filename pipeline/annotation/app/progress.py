@@ -4,8 +4,8 @@ from fastapi import APIRouter, Response
 
 from pipeline.annotation.app.desk import Confirmed, Reply, open_desk
 from pipeline.annotation.app.site import Coordinator, Field, Visit
-from pipeline.annotation.board import Progress
 from pipeline.annotation.reassign import reassign
+from pipeline.annotation.snapshot import Progress
 from pipeline.annotation.store.checks import score_checks
 from pipeline.annotation.store.connection import open_store
 
