@@ -189,7 +189,7 @@ $("#show-batches").onclick = () => showBatches();
 $("#go-on").onclick = () => openFirstWithWork([batch, ...listNextBatches()].filter(Boolean)).catch(warn);
 $("#look-again").onclick = () => go(at);
 
-drawWords(() => (batch && !$("#work").hidden ? draw() : showBatches()));
+drawWords(() => (batch && !$("#work").hidden ? (drawSource(null), go(at)) : showBatches()));
 bindInput({ inForm: chooseReason, onUnclear: (key) => drawAlert("key", say("unclear_key", { key })) });
 work.outbox.send();
 start().catch((error) => (warn(error), showBatches()));
