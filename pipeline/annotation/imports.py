@@ -27,6 +27,25 @@ from schemas.vote import Vote
 VoteLines = Sequence[tuple[int, Vote]]
 
 
+def sync_assignments(project: Project) -> None:
+    """In a build, make the store mirror the assignments file. The votes file is read only if that needs it."""
+    if not (path := _locate(project, "assignments")):
+        return
+    inputs = digest_value([digest_path(path), digest_path(project.state / "copies.parquet")])
+    with open_store(project) as store:
+        if get_mark(store, "assignments in a build") == inputs:
+            return
+    lines = list(read_assignment_lines(path))
+    names = RowNames(project, _list_mentions(lines, []), {})
+    if names.needs_votes:
+        sync_votes(project, in_build=True)
+    else:
+        _add_assignments(project, path, lines, names)
+        names.save(with_votes=False)
+    with open_store(project, write=True) as store:
+        set_mark(store, "assignments in a build", inputs)
+
+
 def sync_votes(project: Project, *, in_build: bool = False) -> list[int]:
     """Make the store mirror both files, and return the lines of the votes file that match no assignment."""
     assignments_file, votes_file = _locate(project, "assignments"), _locate(project, "votes")

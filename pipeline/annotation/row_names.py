@@ -79,10 +79,17 @@ class RowNames:
         """Return the lasting id. A name that has none gets a provisional one, which no copy has."""
         return self.ties[key].copy or key[0] + "~unread" * (key[0] in self._known)
 
-    def save(self) -> None:
+    @property
+    def needs_votes(self) -> bool:
+        """Whether some name has two possible meanings, between which only the votes file can decide."""
+        return bool(self._renumbered) or any(key[0] in self._orphans for key in self.ties.keys() - self._before.keys())
+
+    def save(self, *, with_votes: bool = True) -> None:
         """Keep the ties. Only a build may, because at any other time the register may be behind the sources."""
         # A line that is taken out for a while means the same when it returns.
         ties = self._before | self.ties
+        if not with_votes:
+            ties |= {key: ties[key]._replace(votes=tie.votes) for key, tie in self._before.items()}
         if ties != self._before:
             rows = [(*key, copy, digest) for key, (copy, digest, _) in ties.items()]
             table = pl.DataFrame(rows, list(ROW_NAMES.items())[:-1], orient="row")

@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.annotation.ballots import read_ballots
 from pipeline.annotation.checks import add_checks
-from pipeline.annotation.imports import sync_votes
+from pipeline.annotation.imports import sync_assignments, sync_votes
 from pipeline.annotation.pairing import Roster
 from pipeline.annotation.row_names import list_left_out
 from pipeline.annotation.second_votes import PLAN, plan_second_votes, spares_votes
@@ -40,7 +40,9 @@ def assign(items: pl.DataFrame, verdicts: pl.DataFrame, project: Project) -> Res
 
     The table `key_shows` lists the copies that cannot be shown, and `second_votes` says where one vote is enough.
     """
-    sync_votes(project, in_build=True)
+    sync_assignments(project)
+    if spares_votes(project):
+        sync_votes(project, in_build=True)
     register, key_shows = Register.read(project), find_key_showing(items, project)
     blind = hide_revealing_origins(items)
     showable = blind.filter(~is_among("lasting_id", key_shows))

@@ -6,7 +6,7 @@ Sources and length tiers keep their shares. Assigned items always stay, and earl
 import polars as pl
 
 from normalization.options import is_catch_all
-from pipeline.annotation.imports import sync_votes
+from pipeline.annotation.imports import sync_assignments
 from pipeline.annotation.store.assignments import read_assigned
 from pipeline.annotation.store.connection import open_store
 from pipeline.annotation.store.fingerprints import fingerprint_imports
@@ -27,7 +27,7 @@ FEWEST_WORDS = 4
 
 def subsample(items: pl.DataFrame, project: Project) -> Result:
     """Hold the unkeyed items that will not be annotated."""
-    sync_votes(project, in_build=True)
+    sync_assignments(project)
     register = Register.read(project)
     with open_store(project) as store:
         assigned = register.find_homes(read_assigned(store)["copy"])
