@@ -15,6 +15,7 @@ from pipeline.sources.registry import open_source
 from pipeline.sources.rows import judge_rows
 from pipeline.sources.run_adapters import read_sources
 from pipeline.sources.source_result import SourceResult, check_yield
+from pipeline.sources.unread_files import describe_unread_files
 from pipeline.stages.stage import Stage
 from pipeline.tables.result import Result, make_verdicts
 from schemas.ledger import Reason
@@ -34,7 +35,7 @@ def collect(project: Project) -> Result:
         pl.concat(result.kept for result in results),
         pl.concat(result.verdicts for result in results),
         tables={name: pl.concat(result.tables[name] for result in results) for name in ("documents", "refused")},
-        notes=tuple(note for result in results for note in result.notes),
+        notes=(*(note for result in results for note in result.notes), *describe_unread_files(project)),
         final=all(result.final for result in results),
     )
 
