@@ -6,7 +6,7 @@ BIN := .venv/bin
 SYNC := $(BIN)/uv sync --locked --inexact --compile-bytecode
 PUBLISH := $(if $(REPO),--repo "$(REPO)") $(if $(VERSION),--version "$(VERSION)") $(if $(filter-out 0,$(PARTIAL)),--partial)
 
-.PHONY: build-release ui install test test-system test-browser lint bench
+.PHONY: build-release ui install test test-system test-browser lint docs bench
 
 build-release: .venv/installed
 	@$(BIN)/imtihan build "$(PROJECT)" $(PUBLISH)
@@ -32,6 +32,9 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+
+docs: .venv/installed
+	$(BIN)/python docs/list_settings.py
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(BENCH)

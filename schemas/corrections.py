@@ -13,15 +13,21 @@ class Correction(Settings):
     """One `[[corrections]]` table."""
 
     id: str
+    """The item's id in the release."""
     reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    """Why it is corrected. This is shown in the report, and is not published."""
     withdraw: bool = False
+    """Take the item out of the release."""
     question: Text | None = None
-    # Options are named by their text, never by a letter, because letters are shuffled. Old text -> new text.
+    """The new stem."""
     options: dict[Text, Text] = {}
+    """New texts for options, as `{ "old text" = "new text" }`. Letters are not accepted, since they are shuffled."""
     key: Text | None = None
+    """The text of the right option, after any change in `options`."""
     subdomain: str | None = None
-    # "" for none.
+    """The new subdomain."""
     level: str | None = None
+    """The new level, or `""` for none."""
 
     @model_validator(mode="after")
     def refuse_unclear_intent(self) -> Self:

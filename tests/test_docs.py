@@ -2,9 +2,10 @@ import re
 
 import pytest
 
+from docs.list_settings import PAGE, write_page
 from tests.helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def list_anchors(page):
@@ -19,3 +20,7 @@ def test_links_lead_somewhere(page):
 
         assert target.exists(), file
         assert not anchor or anchor in list_anchors(target), f"{file}#{anchor}"
+
+
+def test_every_setting_is_in_the_reference():
+    assert PAGE.read_text(encoding="utf-8") == write_page(), "run `make docs`"
