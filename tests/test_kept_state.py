@@ -69,3 +69,17 @@ def test_an_evaluation_is_still_on_record_and_not_paid_for_again(kept, imtihan):
     kept.build()
     again = imtihan("eval", kept.folder, "--model", "claude-made-up", "--json")
     assert json.loads(again.out)["overall"]["right"] == 2
+
+
+def test_format_2_still_follows_its_renamed_and_renumbered_source(tmp_path, serve):
+    """The same project, upgraded. Then `bank` was renamed, renumbered and given a row that the files vote on."""
+    kept = Trial(shutil.copytree(Path(__file__).parent / "kept/format-2", tmp_path / "kept"))
+    seats = "SELECT copy, batch, first, second, ticket FROM assignments"
+    before = kept.query(seats)
+
+    kept.build()
+
+    facts = {id_: (item["answer"], item["split"], item["provenance"]["key_basis"]) for id_, item in kept.items.items()}
+    assert facts == RELEASED | {"school:20": ("240", "dev", "consensus")}
+    assert (kept.fates["school:8"], kept.fates["school:21"]) == ("decided_duplicate", "released")
+    assert kept.query(seats) == before
