@@ -85,6 +85,8 @@ class BulletedRuns:
         if not pairs:
             return []
         others = sum(count for sign, count in counts.items() if sign not in QUESTION_SIGNS)
+        # Check boxes are options, though the document's notes may have more bullets.
+        repeats["[]"] *= 10
         main = max(
             counts,
             key=lambda sign: (sign not in QUESTION_SIGNS or repeats[sign] > 2 * others, repeats[sign], counts[sign]),

@@ -66,7 +66,8 @@ class Endings:
             # With a question mark between them, the key would be that of a question without options.
             stop = self._find_end_of_explanation(rest, end, foreign)
             draft.needs_figure = FIGURE in between
-            if set(between) - {FIGURE}:
+            is_note = rest[taken].is_apart and not any(map(self._key_lines.is_key, rest[end:stop]))
+            if set(between) - {FIGURE} and not is_note:
                 draft.hold(UNCLEAR_END)
         else:
             stop = taken + self._close_without_key(draft, rest[taken:foreign], following)

@@ -50,7 +50,7 @@ def add_listed_keys(
 
 def add_key_file(drafts: Sequence[Draft], lines: Sequence[Line], grammar: LabelGrammar, cues: Cues) -> None:
     """Add the keys of a key file. If it has no list that we can read, no question is taken to have no key."""
-    lists = find_key_lists(make_pieces(lines, grammar.profile.pages.repairs), cues, is_key_file=True)[0]
+    lists = find_key_lists(make_pieces(lines, grammar.profile.pages.repairs), grammar, cues, is_key_file=True)[0]
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=True)
     for draft in drafts if lines and not lists else ():
         if not draft.evidence:

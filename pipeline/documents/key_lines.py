@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from normalization.grammar.alphabets import fold_label
-from normalization.grammar.option_labels import LabelGrammar
+from normalization.grammar.option_labels import Label, LabelGrammar
 from pipeline.documents.cues import Cues
 from pipeline.documents.lines import Link
 from pipeline.documents.pieces import Piece
@@ -19,9 +19,7 @@ from pipeline.documents.runs import Run
 SIGNED = re.compile(r"(?P<lead>[^:=：】\]\d]{1,40})(?:[:=：】\]]>?|\s[-–—])[:：]?\s*(?P<key>\S.*)")
 # A few words or signs, and a label alone: "CHỌN B", "=> B", or only "B".
 UNSIGNED = re.compile(r"(?P<lead>(?:[^\s\d]{2,20} ){0,4}|[^\w\s(\[]{1,3}\s?)[-–]?\s?(?P<key>[(\[]?\w[.)\]]?)")
-# A label and anything after it, but not the first word of "a cat".
-LABEL = re.compile(r"[(\[]?(?P<label>[^\W_])(?:[)\]]|[.:,;](?:\s|$)|\s[-–—(]|\t|$|(?<=[A-ZА-Я])\s)")
-ORNAMENT = re.compile(r"[^\w(\[$]{0,4}")
+ORNAMENT = re.compile(r"[^\w(\[$]{0,4}\s*")
 # So many keys would name the last option at least once.
 ENOUGH_KEYS = 12
 LINES_TO_LEARN_FROM = 40
@@ -32,7 +30,7 @@ class KeyLines:
     """Finds the key lines of one document."""
 
     def __init__(self, grammar: LabelGrammar, cues: Cues) -> None:
-        self._alphabets, self._cues = grammar.alphabets, cues
+        self._grammar, self._alphabets, self._cues = grammar, grammar.alphabets, cues
         self._leads: set[str] = set()
         self._are_numbers = False
         # The lines right under the options, in a document that says the right option again there.
@@ -63,12 +61,11 @@ class KeyLines:
         texts = [choice.parts[0].text.rstrip(" .;,") for choice in run.choices]
         if len(key) > 1 and key.rstrip(" .;,") in texts:
             return texts.index(key.rstrip(" .;,"))
-        match = LABEL.match(key)
-        if not match or (
-            not lead and len(key) > 2 and ((match[0][-1] == " " and len(match[0]) == 2) or key[0].isdigit())
-        ):
+        found = self._find_label(key)
+        # With no words before it, "A river" is a stem, and so is "2. Which".
+        if not found or (not lead and len(key) > 2 and (not found.closer or key[0].isdigit())):
             return None
-        label = fold_label(match["label"])
+        label = found.name
         own, *shapes = self._alphabets.find_shapes([label, *(fold_label(choice.label) for choice in run.choices)])
         if own in shapes:
             return shapes.index(own)
@@ -77,6 +74,11 @@ class KeyLines:
         is_free &= not label.isdecimal() or not lead or self._is_named(lead)
         places = [place for place in self._alphabets.list_places(label) if place < len(run)]
         return min(places, default=None) if is_free else None
+
+    def _find_label(self, key: str) -> Label | None:
+        """The label that a value opens with. The first word of "a cat" is none."""
+        label = self._grammar.match(key + " ", slips=True)
+        return label if label and (label.closer or label.end > len(key) or label.printed.isupper()) else None
 
     def _is_named(self, lead: str) -> bool:
         return bool(self._cues.correct.search(lead) or self._cues.answer.search(lead))
@@ -116,8 +118,9 @@ class KeyLines:
     def may_be_key(self, piece: Piece) -> bool:
         """Whether a piece has the form of a key line, with words that we do not know."""
         match = SIGNED.fullmatch(piece.text)
-        label = match and LABEL.match(match["key"])
-        return bool(label and label[0][1:] != " " and piece.link is not Link.WRAPPED)
+        if not match or piece.link is Link.WRAPPED or not (label := self._find_label(match["key"])):
+            return False
+        return len(label.name) == 1 and label.spaced and (bool(label.closer) or label.end > len(match["key"]))
 
     def split_off(self, parts: list[Piece]) -> list[Piece]:
         """Cut a key off the end of the last option's line, and return it."""

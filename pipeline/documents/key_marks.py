@@ -6,55 +6,34 @@ rarer it is a hint, which only speaks against `answer = "first"`. A tick before 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 from normalization.grammar.alphabets import fold_label
-from pipeline.documents.bulleted_runs import SAME_SIGN, TICKS
+from pipeline.documents.bulleted_runs import TICKS
 from pipeline.documents.cues import Cues
 from pipeline.documents.drafts import Draft, Evidence
-from pipeline.documents.pieces import count_styles, list_styles
-from pipeline.documents.runs import Choice
+from pipeline.documents.signals import Signal, find_wrong_styles, is_tick, list_signals, strip_mark
 from pipeline.documents.table_runs import RIGHT_COLUMN
 
 NEARLY_ALL = 0.8
 # In a part of a document, so many questions in a row must show it.
 IN_A_ROW = 10
 FEWEST_AGREEING = 4
-SIGNS = r"[*+#@!=~^✓✔√✅☑☒🗸•●◉■►▶➤➢→←⬅👈👉⭐★✗✘❌]\ufe0f?"
-BEFORE = re.compile(rf"(?:(?:{SIGNS}){{1,3}}|[(\[][*+xX✓✔][)\]])\s*")
-AFTER = re.compile(rf"\s*(?:(?:{SIGNS}){{1,5}}|[(\[（][^()\[\]（）]{{1,25}}[)\]）])[.;,]?$")
-ARROW = re.compile(r"\s*(?:<?[-–—=]+>?|[←→✓✔✅])\s*([^\W\d][\w ]{1,24})[.!]?$")
 WRONG_MARK = re.compile(r"^(?:[-–✗✘❌]|[(\[][-– ][)\]])\s+|\s+(?:[-–✗✘❌]|[(\[][-– ][)\]])$")
+# "Na+", "C++", "CD4+", "C#", "+5" and "*.txt".
+SIGN_OF_TEXT = re.compile(r"^[+*#]+[\d.]|(?:(?<![^\W\d])[A-Za-z]{1,3}|[\d)])[+*#]{1,3}[.;,]?$")
 LONE_MARK = re.compile(r"^[*+#]+\s+[^\W\d]{3}|[^\W\d]{3}[.;]?\s+[*+]+[.;]?$")
 # "The capital is ( B )."
 IN_STEM = re.compile(
     r"(?<=[(（\[【_])\s*([A-H](?:\s?[,、，]?\s?[A-H]){0,5})\s*(?=[)）\]】_])|(?<=[?？。:：])\s*([A-H])$"
 )
-TICK_SIGNS = frozenset("✓✔✅☑🗸")
 WRONG_SIGNS = frozenset("✗✘❌")
-STYLE_NAMES = {"bold": "bold type", "italic": "italic type", "underline": "underlining", "highlight": "highlighting"}
-
-
-class Signal(NamedTuple):
-    """Something that some of a question's options have, and the others lack."""
-
-    # "mark", "before", "after", "style", "label" or "part".
-    where: str
-    what: str
-
-    @property
-    def name(self) -> str:
-        """The signal in words, for people."""
-        if self.where in ("mark", "before", "after"):
-            return f'the mark "{self.what}" {"after" if self.where == "after" else "before"} an option'
-        style = STYLE_NAMES.get(self.what, self.what)
-        return {"style": style, "label": f"{style} of a label", "part": f"{style} in an option"}[self.where]
 
 
 def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
     """Add marks and styles to the evidence or the hints of each question, and take the marks out of its options."""
-    found = [_list_signals(draft, cues) for draft in drafts]
+    ignored = find_wrong_styles(drafts)
+    found = [list_signals(draft, cues, ignored) for draft in drafts]
     seen: dict[Signal, dict[int, tuple[int, ...]]] = defaultdict(dict)
     for at, signals in enumerate(found):
         for signal, places in signals.items():
@@ -62,28 +41,53 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
     # A question with a key line needs no mark.
     open_ = {at for at, draft in enumerate(drafts) if not draft.evidence and not draft.below}
     order = ["mark", "before", "after", "style", "label", "part"]
-    unkeyed, weak = set(open_), list[Signal]()
-    for signal, marked in sorted(seen.items(), key=lambda pair: (order.index(pair[0].where), -len(pair[1]))):
-        is_sure = _is_tick(signal, cues) or _agrees_with_keys(signal, marked, drafts)
-        trusted = set(marked) if is_sure else _find_trusted(signal, marked, open_, drafts)
+    unkeyed, weak = set(open_), dict[Signal, dict[int, tuple[int, ...]]]()
+    for signal in sorted(seen, key=lambda signal: (order.index(signal.where), -len(seen[signal]))):
+        marked = _drop_signs_of_text(signal, seen[signal], drafts)
+        trusted = set(marked) if is_tick(signal, cues) else _find_trusted(signal, marked, open_, drafts)
+        if _agrees_with_keys(signal, marked, drafts):
+            trusted |= {at for at in marked if drafts[at].evidence}
         for at in trusted:
             _add_evidence(drafts[at], signal, marked[at])
         open_ -= trusted
-        seen[signal] = {at: places for at, places in marked.items() if at not in trusted and len(places) == 1}
-        weak.append(signal)
-    _add_hints(drafts, {signal: seen[signal] for signal in weak}, unkeyed, cues)
+        weak[signal] = {at: places for at, places in marked.items() if at not in trusted and len(places) == 1}
+    _add_hints(drafts, weak, unkeyed, cues)
+    ticks = {signal.what for signal in seen if signal.where == "mark"} & TICKS
     for draft in drafts:
         marks = {choice.mark for choice in draft.run.choices}
-        if len(marks) == 1 and marks <= TICKS and any(s.where == "mark" and s.what in marks for s in seen):
+        if len(marks) == 1 and marks <= ticks:
             draft.evidence.append(Evidence("a mark before every option", tuple(range(len(draft.options)))))
     _read_letters_in_stems(drafts)
+
+
+def _drop_signs_of_text(
+    signal: Signal, marked: dict[int, tuple[int, ...]], drafts: Sequence[Draft]
+) -> dict[int, tuple[int, ...]]:
+    """Where a document puts a space between its mark and the option, the sign of "Na+" or "+5" is text."""
+    if signal.where not in ("before", "after") or signal.what not in ("+", "*", "#"):
+        return marked
+
+    def is_spaced(option: str) -> bool:
+        inner = (
+            option.lstrip(signal.what) if signal.where == "before" else option.rstrip(".;,").rstrip(signal.what)[::-1]
+        )
+        return inner[:1].isspace()
+
+    spaced = {at: tuple(p for p in places if is_spaced(drafts[at].options[p])) for at, places in marked.items()}
+    if sum(map(bool, spaced.values())) < max(FEWEST_AGREEING, NEARLY_ALL * len(marked)):
+        return marked
+    # A mark that is glued to a word is only a slip.
+    words = {
+        at: tuple(p for p in places if not SIGN_OF_TEXT.search(drafts[at].options[p])) for at, places in marked.items()
+    }
+    return {at: places for at in marked if (places := spaced[at] or words[at])}
 
 
 def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None:
     draft.evidence.append(
         Evidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
     )
-    _strip_mark(draft, signal, places)
+    strip_mark(draft, signal, places)
     # The wrong options may have a mark of their own, such as "(-)".
     others = [place for place in range(len(draft.options)) if place not in places]
     wrong = [WRONG_MARK.search(draft.options[place]) for place in others]
@@ -126,71 +130,6 @@ def _add_hints(
             _add_evidence(drafts[at], signal, places)
 
 
-def _list_signals(draft: Draft, cues: Cues) -> dict[Signal, tuple[int, ...]]:
-    having: dict[Signal, list[int]] = defaultdict(list)
-    for place, (choice, text) in enumerate(zip(draft.run.choices, draft.options, strict=True)):
-        for signal in _describe(choice, text, cues):
-            having[signal].append(place)
-    size = len(draft.options)
-    found = {signal: tuple(places) for signal, places in having.items() if len(places) < size}
-    # Where each option has a colour, or a bullet, the odd one counts.
-    for where in ("style", "label"):
-        for kind in ("colour", "highlight"):
-            own = {s: found.pop(s) for s in list(found) if s.where == where and s.what.startswith(kind)}
-            is_all = sum(map(len, own.values())) == size
-            odd = sorted(own.values(), key=len)[: -1 if is_all else None]
-            if odd and not (is_all and size == 2):
-                found[Signal(where, kind)] = tuple(sorted({place for places in odd for place in places}))
-    return {
-        signal: places
-        for signal, places in found.items()
-        if not (signal.where == "label" and Signal("style", signal.what) in found)
-    }
-
-
-def _describe(choice: Choice, text: str, cues: Cues) -> Iterator[Signal]:
-    if choice.mark:
-        mark = choice.mark if choice.mark == RIGHT_COLUMN else "".join(choice.mark.split()).translate(SAME_SIGN)
-        yield Signal("mark", next((tick for tick in (mark[-3:], mark[-1:]) if tick in TICKS and mark[0] in "-•"), mark))
-    if (match := BEFORE.match(text)) and match.end() < len(text):
-        yield Signal("before", _name_sign(match[0]))
-    if match := _find_mark_after(text, cues):
-        yield Signal("after", _name_sign(match[0]))
-    styles = list_styles(choice.parts)
-    yield from (Signal("style", style) for style in styles)
-    if choice.head:
-        yield from (Signal("label", style) for style in list_styles([choice.head], share=0.3))
-    if not styles and any(len(piece.line.spans) > 1 for piece in choice.parts):
-        for style in {style.split()[0] for style in count_styles(choice.parts) if style}:
-            yield Signal("part", style)
-
-
-def _find_mark_after(text: str, cues: Cues) -> re.Match[str] | None:
-    start = max(len(text) - 40, 1)
-    arrow = ARROW.search(text, start)
-    if arrow and _is_praise(arrow[1], cues):
-        return arrow
-    return AFTER.search(text, start)
-
-
-def _name_sign(typed: str) -> str:
-    """One name for "+" and "+++", and for "(Correct)" and "(correct)."."""
-    sign = typed.strip(" \t.;,").replace("\ufe0f", "").casefold()
-    return sign[0] if len(set(sign)) == 1 else sign
-
-
-def _is_praise(words: str, cues: Cues) -> bool:
-    rest = cues.correct.sub("", cues.answer.sub("", words))
-    return rest != words and not any(map(str.isalnum, rest))
-
-
-def _is_tick(signal: Signal, cues: Cues) -> bool:
-    if signal.where == "mark":
-        return signal.what in TICKS or signal.what == RIGHT_COLUMN
-    is_worded = signal.where == "after" and _is_praise(signal.what, cues) and bool(cues.answer.search(signal.what))
-    return signal.where in ("before", "after") and (signal.what in TICK_SIGNS or is_worded)
-
-
 def _find_trusted(
     signal: Signal, marked: dict[int, tuple[int, ...]], open_: set[int], drafts: Sequence[Draft]
 ) -> set[int]:
@@ -230,21 +169,10 @@ def _find_stretches(places: list[int], is_single: Callable[[int], bool]) -> set[
 def _is_hint(signal: Signal, option: str, share: float, cues: Cues) -> bool:
     """Whether a signal that this `share` of questions have may be a key. "Na+" and "(in metres)" are text."""
     if signal.where == "after":
-        is_glued_sign = signal.what in "+#!" and not option.rstrip(".;,")[:-1].endswith((" ", "+", ".", ";"))
+        is_glued_sign = signal.what == "!" or (signal.what in "+#" and bool(SIGN_OF_TEXT.search(option)))
         is_note = signal.what[0] in "([（" and signal.what[1:-1] not in ("+", "*", "x", "✓", "✔")
         return share > 0.2 or bool(cues.correct.search(signal.what)) if is_glued_sign or is_note else True
     return not (signal.where == "before" and signal.what == "+" and option[1:2].isdigit()) and signal.what != "italic"
-
-
-def _strip_mark(draft: Draft, signal: Signal, places: Sequence[int]) -> None:
-    for place in places:
-        text = draft.options[place]
-        if signal.where == "before" and (match := BEFORE.match(text)):
-            draft.options[place] = text[match.end() :]
-        elif signal.where == "after":
-            found = (pattern.search(text, max(len(text) - 40, 1)) for pattern in (AFTER, ARROW))
-            if match := next((one for one in found if one and _name_sign(one[0]) == signal.what), None):
-                draft.options[place] = text[: match.start()]
 
 
 def _read_letters_in_stems(drafts: Sequence[Draft]) -> None:

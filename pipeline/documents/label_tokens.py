@@ -64,6 +64,7 @@ class LabelScanner:
         rows = (self._find_shapes(row[:MAX_OPTIONS]) for row in (*grammar.alphabets.sequences, *COMMON))
         self._known = [row for row in dict.fromkeys(rows) if row[0] not in ("1", "i")]
         self._closing_marks: set[str] = set()
+        self._own_marks = re.compile("(?!)")
 
     def find_opening(self, piece: Piece, at: int) -> Token | None:
         """The label that opens a piece."""
@@ -91,6 +92,9 @@ class LabelScanner:
         for column in BARE_COLUMN.finditer(text[:MAX_LINE_CHARS]) if text[1:2] == " " and text[0] in "ABCDE" else ():
             if bare := self._grammar.match(text, column.start(1), slips=True):
                 yield self._make_token(bare, at, Rank.COLUMN)
+        for sign in self._own_marks.finditer(text, start, MAX_LINE_CHARS):
+            if (marked := self._grammar.match(text, sign.end())) and marked.closer in (")", "."):
+                yield self._make_token(marked._replace(start=sign.start(), mark=sign[0]), at, Rank.SPACED)
         if len(text) > MAX_LINE_CHARS or not MAY_HAVE_LABEL.search(text, max(start - 1, 0)):
             return
         glued = (self._grammar.match(text, match.start()) for match in GLUED.finditer(text))
@@ -119,6 +123,9 @@ class LabelScanner:
     def learn_marks(self, pieces: Sequence[Piece], openings: Sequence[Token | None]) -> None:
         """Learn whether the sign in "A) one + B) two" closes an option or opens one, from the ends of lines."""
         opening = Counter(token.mark[-1:] for token in openings if token)
+        # The grammar knows the usual marks. Others count inside a line if the document opens lines with them.
+        if own := "".join(sign for sign in "@#!=~" if opening[sign] > 2):
+            self._own_marks = re.compile(rf"(?<=\s)[{own}](?=\S)")
         closing = Counter(piece.text[-1] for piece in pieces)
         self._closing_marks = {sign for sign, count in closing.items() if count > opening[sign]}
 

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
-from pipeline.documents.choosing import find_runs
+from pipeline.documents.choosing import RunChooser
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.doubts import doubt_shapes, doubt_stems, give_passages
 from pipeline.documents.drafts import Draft
@@ -58,8 +58,8 @@ def parse_document(
     cues, grammar = load_cues(profile.words), LabelGrammar(profile, letters, any_letter=True)
     pieces, furniture = strip_furniture(make_pieces(lines, profile.pages.repairs))
     numbers = NumberGrammar(profile)
-    lists, pieces = find_key_lists(pieces, cues)
-    pieces = untangle(pieces, numbers)
+    lists, pieces = find_key_lists(pieces, grammar, cues)
+    pieces = untangle(pieces, numbers, grammar)
     starts, key_lines = StartReader(pieces, numbers, cues), KeyLines(grammar, cues)
     scanner = LabelScanner(grammar, cues)
     runs = _find_all_runs(pieces, scanner, starts, key_lines, cues)
@@ -114,7 +114,7 @@ def _find_all_runs(
     pieces: Sequence[Piece], scanner: LabelScanner, starts: StartReader, key_lines: KeyLines, cues: Cues
 ) -> list[Run]:
     """Options with no label or sign count only in a document that has few others."""
-    runs = find_runs(pieces, scanner, starts, key_lines.is_key, cues)
+    runs = RunChooser(pieces, starts, key_lines, cues).find(scanner)
     if 12 * len(runs) >= len(pieces):
         return runs
     others = max(find_table_runs(pieces, cues.words), find_plain_runs(pieces, starts, key_lines.is_key), key=len)

@@ -5,30 +5,32 @@ may have a column of ticks.
 """
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
+from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.documents.lines import Cell, Link, Span
 from pipeline.documents.pieces import Piece
 
-LABEL = re.compile(r"(?<![^\s(（])[A-Ea-eА-Да-д][.)、．）]")
 # "( B ) 12.", "__B__ 12." and "B 12.", or an empty blank.
 KEY_BEFORE = re.compile(
     r"(?:[(（\[]\s*([A-H1-5]{0,5})\s*[)）\]]|_{1,12}+\s*([A-H]?)\s*_{0,12}+|([A-H])\s)\s*(?=(\d{1,4})\s?[.、．)])"
 )
 TICK_CELL = re.compile(r"[-+*✓✔√✅☑]")
+DIGIT = re.compile(r"\d")
 FEWEST = 3
+MAX_QUESTION_CHARS = 3000
 LINES_TO_LOOK_AHEAD = 12
 
 
-def untangle(pieces: list[Piece], numbers: NumberGrammar) -> list[Piece]:
+def untangle(pieces: list[Piece], numbers: NumberGrammar, labels: LabelGrammar) -> list[Piece]:
     """The pieces in their usual shape. Keys and ticks that were taken out of the text are in `Piece.mark`."""
     pieces = _split_fields(pieces)
     _lift_keys(pieces)
-    return list(_split_questions(_lift_ticks(pieces), numbers))
+    return list(_split_questions(_lift_ticks(pieces), numbers, labels))
 
 
 def _split_fields(pieces: list[Piece]) -> list[Piece]:
@@ -72,34 +74,38 @@ def _lift_ticks(pieces: list[Piece]) -> list[Piece]:
     return [piece for piece in pieces if id(piece) not in lifted]
 
 
-def _split_questions(pieces: Sequence[Piece], numbers: NumberGrammar) -> Iterator[Piece]:
+def _split_questions(pieces: Sequence[Piece], numbers: NumberGrammar, labels: LabelGrammar) -> Iterator[Piece]:
     """Cut a line before the next question's number, if options stand on both sides and no line opens with it."""
-    expected, labels = "", 0
+
+    def list_places(texts: Iterable[str]) -> list[set[int]]:
+        found = (label for text in texts for label in labels.find_all(text[:MAX_QUESTION_CHARS]))
+        return [labels.alphabets.list_places(label.name) for label in found if not label.name.isdecimal()]
+
+    # The next number as it would be typed, and the last few lines since the number before.
+    expected, seen = "", deque[str](maxlen=LINES_TO_LOOK_AHEAD)
     for at, piece in enumerate(pieces):
-        start = searched = 0
+        text, start = piece.text, 0
         while True:
-            opening = piece.text[start : start + 40]
-            number = numbers.match(opening) if any(map(str.isdigit, opening[:16])) else None
-            if number and number.closer and (labels >= FEWEST or not expected or number.word):
-                expected = re.sub(r"\d+(?=\D*$)", str(number.value + 1), opening[: number.end].strip())
-                labels, searched = 0, start + number.end
-            place = piece.text.find(f" {expected}", searched) if expected else -1
-            labels += len(LABEL.findall(piece.text, searched, place if place > 0 else len(piece.text)))
-            if place < 0:
+            number = numbers.match(text[start : start + 40]) if DIGIT.search(text, start, start + 16) else None
+            if number and number.closer:
+                expected = re.sub(r"\d+(?=\D*$)", str(number.value + 1), text[start : start + number.end].strip())
+                seen.clear()
+            place = text.find(f" {expected}", start, start + MAX_QUESTION_CHARS) if expected else -1
+            seen.append(text[start : place if place > 0 else start + MAX_QUESTION_CHARS])
+            if place <= start or not _opens_stem(text[place + 1 + len(expected) :][:9]):
                 break
-            searched = place + 1
-            if labels >= FEWEST and _opens_question(piece.text[searched:][:2000], expected, pieces, at):
-                yield _cut(piece, start, place)
-                start = searched
+            later = [other.text for other in pieces[at + 1 : at + LINES_TO_LOOK_AHEAD]]
+            is_between = len(list_places(seen)) >= FEWEST and 0 in next(iter(list_places([text[place:], *later])), ())
+            if not is_between or any(other.startswith(expected) for other in later):
+                break
+            yield _cut(piece, start, place)
+            start = place + 1
         yield _cut(piece, start, None) if start else piece
 
 
-def _opens_question(text: str, number: str, pieces: Sequence[Piece], at: int) -> bool:
-    first, later = text[len(number) :].lstrip()[:1], pieces[at + 1 : at + LINES_TO_LOOK_AHEAD]
-    if not first or first.islower() or first.isdigit() or any(piece.text.startswith(number) for piece in later):
-        return False
-    label = next(filter(None, map(LABEL.search, [text, *(piece.text for piece in later)])), None)
-    return label is not None and label[0][0] in "AaАа"
+def _opens_stem(text: str) -> bool:
+    first = text.lstrip()[:1]
+    return bool(first) and not first.islower() and not first.isdigit()
 
 
 def _cut(piece: Piece, start: int, end: int | None) -> Piece:

@@ -44,7 +44,7 @@ TAGGED = "<question>q\n<variant>a\n<variant>b\n<variant>c\n"
 PLAIN = ("q", ["a", "b", "c"], [])
 CASES = {
     "no_mark_is_no_key": ("A title\n" + TAGGED, ["no_questions", PLAIN]),
-    "markup_in_an_option": ("<question>a < b?\n<variant><title>\n<variant>", [("a < b?", ["<title>"], [])]),
+    "markup_in_an_option": ("<question>a < b?\n<variant><title>\n<variant>", [("a < b?", ["<title>", ""], [])]),
     "empty_variant_stays": ("<question>q<variant><variant>b", [("q", ["", "b"], [])]),
     "case_is_no_repeat": ("<question>q<variant>Co<variantright>CO", [("q", ["Co", "CO"], [1])]),
     "lost_question_tag": (TAGGED + "r\n<variant>d", [("q", ["a", "b", "c\nr", "d"], [])]),
