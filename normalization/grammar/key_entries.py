@@ -16,7 +16,9 @@ _PAIR = re.compile(
     rf"(?:\s*{_SIGN}{{1,2}}\s*\(?(?P<digit>[1-9])\)?(?!\d)"
     rf"|\s*{_SIGN}{{0,2}}\s*(?:(?P<key>{_LETTERS}|{_VOID})|(?P<word>[^\W\d_]{{2,15}}+))){_GAP}"
 )
-_BLOCK = re.compile(rf"(\d{{1,4}})\s?[-–—~～]{{1,2}}\s?(\d{{1,4}})\s*[.:：、]?\s*((?:[A-Ha-h][ ,]{{0,3}}){{2,20}}){_GAP}")
+_BLOCK = re.compile(
+    rf"(\d{{1,4}})\s?[-–—~～]{{1,2}}\s?(\d{{1,4}})\s*[.:：、]?\s*((?:[A-Ha-h][ ,]{{0,3}}){{2,20}}){_GAP}"
+)
 _LONG_ENTRY = re.compile(rf"{_WORD_BEFORE}?[№#(]?(\d{{1,5}})(?!\d)(\s*{_SIGN}{{1,2}}|\t)?\s*(\S.*)?")
 _KEY = re.compile(rf"{_LETTERS}\.?|{_VOID}")
 _NUMBER = re.compile(rf"{_WORD_BEFORE}?[№#(]?(\d{{1,5}}){_SIGN}?")

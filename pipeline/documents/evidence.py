@@ -9,7 +9,7 @@ from itertools import zip_longest
 from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.drafts import Draft, Evidence
-from pipeline.documents.key_joining import Paper, join_keys
+from pipeline.documents.key_joining import MAX_PAPERS, Paper, is_fit, join_keys
 from pipeline.documents.key_lists import KeyList, find_key_lists
 from pipeline.documents.lines import Line
 from pipeline.documents.pieces import make_pieces
@@ -37,7 +37,7 @@ def add_listed_keys(
         members[-1].append(draft)
     if not is_key_file and 2 * sum(bool(draft.evidence) for draft in drafts) > len(drafts):
         # Among questions that have their own keys, a short list answers a question of another kind.
-        lists = [keys for keys in lists if 2 * len(keys.keys) > min(len(paper.numbers) for paper in papers)]
+        lists = [keys for keys in lists if any(is_fit(paper, keys) for paper in papers[:MAX_PAPERS])]
     found = []
     for paper, place, text, name in join_keys(papers, lists, cues, is_key_file=is_key_file):
         draft = members[paper][place]

@@ -119,7 +119,7 @@ def _match(papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues) -> lis
     """The list of each paper: by the name of its variant, or else where only one order and one range of numbers fit."""
     if len(papers) * len(lists) > MAX_PAPERS**2:
         return [None] * len(papers)
-    fits = [[_fits(paper, keys) for keys in lists] for paper in papers]
+    fits = [[is_fit(paper, keys) for keys in lists] for paper in papers]
     own, theirs = [_list_names(paper.heading, cues) for paper in papers], [_list_names(k.heading, cues) for k in lists]
     variants = [{name for name in names if not name[0]} for names in (*own, *theirs)]
 
@@ -149,7 +149,8 @@ def _match(papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues) -> lis
     return [lists[at] if at is not None and found.count(at) == 1 else None for at in found]
 
 
-def _fits(paper: Paper, keys: KeyList) -> bool:
+def is_fit(paper: Paper, keys: KeyList) -> bool:
+    """Whether a list has about the same numbers as a paper."""
     numbers = set(paper.numbers) - {None}
     return len(numbers & keys.keys.keys()) >= SHARED * max(len(numbers), len(keys.keys))
 
