@@ -1,10 +1,12 @@
-"""What can become of a candidate, and why."""
+"""What can become of a row, and why."""
 
 from enum import StrEnum
 from typing import Self
 
 
 class Outcome(StrEnum):
+    """What became of a row. Each row in the ledger has exactly one outcome."""
+
     RELEASED = "released"
     MERGED = "merged"
     HELD = "held"
@@ -15,12 +17,13 @@ MERGED, HELD, DROPPED = Outcome.MERGED, Outcome.HELD, Outcome.DROPPED
 
 
 class Reason(StrEnum):
-    """Each reason implies its outcome. Held means that a person or a key can still settle it."""
+    """Why a row was merged, held or dropped. Each reason has one outcome, and a `meaning` that users see."""
 
     outcome: Outcome
     meaning: str
 
     def __new__(cls, value: str, outcome: Outcome = DROPPED, meaning: str = "") -> Self:
+        """Make a member from the three values that are written after its name."""
         reason = str.__new__(cls, value)
         reason._value_, reason.outcome, reason.meaning = value, outcome, meaning
         return reason

@@ -35,7 +35,7 @@ class WrittenKey(NamedTuple):
     labels: Sequence[str] = ()
 
 
-class Key(NamedTuple):
+class ParsedKey(NamedTuple):
     """What a written key says."""
 
     kind: KeyKind
@@ -81,7 +81,7 @@ class KeyReader:
         self._take_apart = lru_cache(maxsize=4096)(self._take_apart_anew)
         self._arrange = lru_cache(maxsize=4096)(self._arrange_anew)
 
-    def read_all(self, keys: Iterable[WrittenKey]) -> list[Key]:
+    def read_all(self, keys: Iterable[WrittenKey]) -> list[ParsedKey]:
         """Note all the keys, and then read each."""
         keys = list(keys)
         for key in keys:
@@ -103,16 +103,16 @@ class KeyReader:
         parts = self._list_parts(key)[1]
         return not parts or self._habits.are_texts(parts)
 
-    def read(self, key: WrittenKey) -> Key:
+    def read(self, key: WrittenKey) -> ParsedKey:
         """What one key says. All of the source's keys should have been noted before."""
         try:
             places = self._find_places(key)
         except DoubtfulKey as doubt:
-            return Key(KeyKind.UNREADABLE, doubt=str(doubt), needs_setting=isinstance(doubt, MissingSetting))
+            return ParsedKey(KeyKind.UNREADABLE, doubt=str(doubt), needs_setting=isinstance(doubt, MissingSetting))
         if not all(0 <= place < len(key.options) for place in places):
-            return Key(KeyKind.UNREADABLE)
+            return ParsedKey(KeyKind.UNREADABLE)
         kind = KeyKind.SEVERAL if len(places) > 1 else KeyKind.ONE if places else KeyKind.NONE
-        return Key(kind, tuple(sorted(places)), is_withheld=not places and "-1" in key.text)
+        return ParsedKey(kind, tuple(sorted(places)), is_withheld=not places and "-1" in key.text)
 
     def _find_places(self, key: WrittenKey) -> set[int]:
         bare, parts = self._list_parts(key)

@@ -22,7 +22,7 @@ _SAME_MARKS = str.maketrans("（）．、：–—，،", "()..:--,,")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
-class Label(NamedTuple):
+class PrintedLabel(NamedTuple):
     """A label and what is printed around it."""
 
     # Folded, as `fold_label` gives it: "b", "2" or "ii".
@@ -95,12 +95,12 @@ class LabelGrammar:
             pl.element().str.replace(usual, "")
         )
 
-    def match(self, text: str, start: int = 0, *, slips: bool = False) -> Label | None:
+    def match(self, text: str, start: int = 0, *, slips: bool = False) -> PrintedLabel | None:
         """The label at `start` in `text`. With `slips`, "D, text" and "D text" count too."""
         match = self._first.match(text, start)
         return self._make_label(match, match.start(), match.end(), slips) if match else None
 
-    def find_all(self, text: str, *, slips: bool = False) -> Iterator[Label]:
+    def find_all(self, text: str, *, slips: bool = False) -> Iterator[PrintedLabel]:
         """Each label that starts `text` or follows a space, as in "A) 1  B) 2". The "b)" of "(a + b)" is one too."""
         end = 0
         for match in self._later.finditer(text):
@@ -108,7 +108,7 @@ class LabelGrammar:
                 end = label.end
                 yield label
 
-    def _make_label(self, match: re.Match[str], start: int, end: int, slips: bool) -> Label | None:
+    def _make_label(self, match: re.Match[str], start: int, end: int, slips: bool) -> PrintedLabel | None:
         printed = match["circled"] or match["name"]
         name, opener = fold_label(printed), (match["opener"] or "").strip().translate(_SAME_MARKS)
         closer = (match["closer"] or "").translate(_SAME_MARKS).replace(self._full_stop, ".")
@@ -124,7 +124,7 @@ class LabelGrammar:
         # "1.5", "2:3", "1-2" and "1/2" are values.
         if name.isdecimal() and closer not in (")", "]") and not spaced and match.string[end : end + 1].isdecimal():
             return None
-        return Label(name, printed, opener, closer, match["mark"] or match["inner"] or "", start, end, spaced)
+        return PrintedLabel(name, printed, opener, closer, match["mark"] or match["inner"] or "", start, end, spaced)
 
     def split(self, options: Sequence[str], *, slips: bool = True) -> LabelledOptions | None:
         """Part the options of one question from their labels. None if they carry none.
@@ -162,7 +162,7 @@ class LabelGrammar:
         # Bare "(A)", "(B)", ... are the answers themselves.
         return LabelledOptions(names, texts) if any(texts) else None
 
-    def _may_be_slip(self, label: Label | None, text: str) -> bool:
+    def _may_be_slip(self, label: PrintedLabel | None, text: str) -> bool:
         """Whether this is a label with the wrong mark, as "D, text" is. "C-12", "(a)(b)" and "A cell" are text."""
         if not label or not (label.spaced or label.closer == ",") or label.opener:
             return False
@@ -177,7 +177,7 @@ class LabelGrammar:
         rows = (self.alphabets.find_shapes(row) for row in self.alphabets.sequences)
         return max(([row[at : at + 1] == (shape,) for at, shape in enumerate(shapes)] for row in rows), key=sum)
 
-    def _are_plain(self, labels: Sequence[tuple[Label, str]]) -> bool:
+    def _are_plain(self, labels: Sequence[tuple[PrintedLabel, str]]) -> bool:
         """Whether these are labels whatever their order: printed alike, and not as initials or ordinals are."""
         if len(labels) < 3 or len({label.style for label, _ in labels}) > 1:
             return False
@@ -188,7 +188,7 @@ class LabelGrammar:
         is_name = (rest[:1].isalpha() and _name_script(rest) == _name_script(label.printed) for label, rest in labels)
         return first.closer == "." and has_case and not any(is_name)
 
-    def _is_sure(self, label: Label, rest: str, count: int) -> bool:
+    def _is_sure(self, label: PrintedLabel, rest: str, count: int) -> bool:
         """Whether this is printed as labels are, and not as a formula, a word or an abbreviation is."""
         name, closer = label.printed, label.closer
         if closer in (")", "]"):

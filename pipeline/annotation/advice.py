@@ -29,7 +29,7 @@ class ModelOpinion:
 
 
 @dataclass(frozen=True)
-class PairVerdict:
+class PairAdvice:
     """The models that gave each verdict on a pair."""
 
     same: list[str]
@@ -78,14 +78,14 @@ class Advice:
 
     @cached_property
     def verdicts(self) -> pl.DataFrame:
-        """`a` and `b`, which are cases with `a` the smaller, and the columns of `PairVerdict`."""
+        """`a` and `b`, which are cases with `a` the smaller, and the columns of `PairAdvice`."""
         return gather_pair_verdicts(self._copies, self._project)
 
-    def find_verdict(self, one_case: str, other_case: str) -> PairVerdict | None:
+    def find_verdict(self, one_case: str, other_case: str) -> PairAdvice | None:
         """What the models said about two cases."""
         a, b = sorted((one_case, other_case))
-        found = self.verdicts.filter(a=pl.lit(a), b=pl.lit(b)).select(*PairVerdict.__dataclass_fields__)
-        return PairVerdict(*found.row(0)) if found.height else None
+        found = self.verdicts.filter(a=pl.lit(a), b=pl.lit(b)).select(*PairAdvice.__dataclass_fields__)
+        return PairAdvice(*found.row(0)) if found.height else None
 
     def keep_judged(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """The pairs that a model has called the same or different, those that most call the same first."""

@@ -20,7 +20,7 @@ from pipeline.annotation.queues import (
 from pipeline.annotation.search import Search, TextIndex
 from pipeline.annotation.second_votes import mark_sample
 from pipeline.annotation.settled_keys import KeyAgreement, compare_with_keys, list_choices
-from pipeline.annotation.snapshot import OpenPairs, OpenWork, Snapshot
+from pipeline.annotation.snapshot import BallotSnapshot, OpenPairs, OpenWork
 from pipeline.annotation.store.connection import Store, get_mark, open_store
 from pipeline.annotation.store.decisions import stamp_history
 from pipeline.annotation.store.votes import read_last_turn
@@ -33,7 +33,7 @@ class Board:
 
     def __init__(self, project: Project) -> None:
         self._lock = Lock()
-        empty = Snapshot(pl.DataFrame(), None, None, pl.DataFrame())
+        empty = BallotSnapshot(pl.DataFrame(), None, None, pl.DataFrame())
         self._work = OpenWork(project, empty, None, OpenPairs(project, empty))
         self.index = TextIndex(project.profile)
         self._built: LastBuild | None = None
@@ -44,7 +44,7 @@ class Board:
         self._key_agreement: tuple[LastBuild | None, list[KeyAgreement]] = None, []
         self._turn = 0
 
-    def look(self, project: Project) -> Snapshot:
+    def look(self, project: Project) -> BallotSnapshot:
         """The ballots and the build as they are now."""
         return self.find_work(project).snapshot
 
@@ -64,7 +64,7 @@ class Board:
                     disputes = update_disputes(disputes, voted_on, build, ballots, advice)
                 elif build and advice:
                     disputes = list_disputes(build, ballots, advice)
-                snapshot = Snapshot(ballots, build, advice, disputes)
+                snapshot = BallotSnapshot(ballots, build, advice, disputes)
             if history != self._work.stamp or advice is not before.advice:
                 self._work = OpenWork(project, snapshot, history, OpenPairs(project, snapshot))
             elif snapshot is not before:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.annotation.advice import Advice, PairVerdict
+from pipeline.annotation.advice import Advice, PairAdvice
 from pipeline.annotation.cases import CaseCopy, list_rivals, read_case
 from pipeline.annotation.decisions import stamp_decisions
 from pipeline.annotation.last_build import LastBuild
@@ -42,7 +42,7 @@ class Pair:
     seen: str
     # What the release loses if the two are one question.
     warning: str | None
-    verdict: PairVerdict | None
+    verdict: PairAdvice | None
 
     @property
     def proposal(self) -> bool | None:

@@ -30,7 +30,7 @@ class Progress:
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class BallotSnapshot:
     """The ballots and the last build at one moment."""
 
     ballots: pl.DataFrame
@@ -82,7 +82,7 @@ class OpenPairs:
     """The undecided pairs, until the next decision, verdict or build. Votes do not change them."""
 
     project: Project
-    snapshot: Snapshot
+    snapshot: BallotSnapshot
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -98,7 +98,7 @@ class OpenWork:
     """What waits for the coordinator, until the next vote, decision or build."""
 
     project: Project
-    snapshot: Snapshot
+    snapshot: BallotSnapshot
     # Changes with the decisions.
     stamp: object
     pairs: OpenPairs

@@ -25,6 +25,7 @@ CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def try_source(project: Project, name: str, *, as_json: bool, pages: int | None) -> None:
+    """Read one source, and print its questions and the rows that a build would reject. No model is called."""
     opened = open_source(find_source(name, project), project)
     (reading,) = read_sources([opened], project, pages)
     rows = reading.rows

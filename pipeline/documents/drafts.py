@@ -9,7 +9,7 @@ from pipeline.documents.starts import Start
 from schemas.ledger import Reason
 
 
-class Evidence(NamedTuple):
+class KeyEvidence(NamedTuple):
     """One thing in a document that names a question's key."""
 
     # In words, such as "bold type" or 'the key line "Answer: B"'.
@@ -41,9 +41,9 @@ class Draft:
     needs_figure: bool = False
     stem_text: str = ""
     options: list[str] = field(default_factory=list)
-    evidence: list[Evidence] = field(default_factory=list)
+    evidence: list[KeyEvidence] = field(default_factory=list)
     # What is too weak to be a key, but speaks against `answer = "first"`.
-    hints: list[Evidence] = field(default_factory=list)
+    hints: list[KeyEvidence] = field(default_factory=list)
     reason: Reason | None = None
     doubt: str | None = None
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from pipeline.documents.cues import HAS_WORD, QUESTION_MARKS, Cues
-from pipeline.documents.drafts import Draft, Evidence
+from pipeline.documents.drafts import Draft, KeyEvidence
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import RULE, Piece, list_styles
@@ -83,7 +83,7 @@ class Endings:
         """How many of the pieces under the last option are the question's."""
         parts = draft.run.choices[-1].parts
         if rest and self._key_lines.may_be_key(rest[0]):
-            draft.hints.append(Evidence(f'the line "{rest[0].text[:40]}"', (), is_typed=True))
+            draft.hints.append(KeyEvidence(f'the line "{rest[0].text[:40]}"', (), is_typed=True))
             return 1
         row = parts[-1].row
         if row and not (following and following.run.choices[0].parts[0].row == row):

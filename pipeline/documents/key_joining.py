@@ -20,7 +20,7 @@ Number = tuple[int, ...]
 
 
 @dataclass(slots=True)
-class Paper:
+class NumberedPaper:
     """Questions that are numbered in one sequence."""
 
     # The text above its first question, which may name its variant.
@@ -51,7 +51,7 @@ def _is_restart(before: Number, last: Number, own: Number, after: Number) -> boo
 
 
 def join_keys(
-    papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues, *, is_key_file: bool
+    papers: Sequence[NumberedPaper], lists: Sequence[KeyList], cues: Cues, *, is_key_file: bool
 ) -> Iterator[tuple[int, int, str | None, str]]:
     """For each question that a list bears on: its paper, its place there, and its key with the list's name.
 
@@ -101,7 +101,7 @@ def _is_in_step(numbers: Sequence[str | None], place: int) -> bool:
     )
 
 
-def _group(papers: Sequence[Paper], lists: Sequence[KeyList]) -> Iterator[tuple[list[int], list[KeyList]]]:
+def _group(papers: Sequence[NumberedPaper], lists: Sequence[KeyList]) -> Iterator[tuple[list[int], list[KeyList]]]:
     """Lists belong to the papers since the lists before, or to those after them if the document opens with lists."""
     events = sorted(
         [
@@ -115,7 +115,7 @@ def _group(papers: Sequence[Paper], lists: Sequence[KeyList]) -> Iterator[tuple[
         yield own, [lists[at] for at in keys]
 
 
-def _match(papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues) -> list[KeyList | None]:
+def _match(papers: Sequence[NumberedPaper], lists: Sequence[KeyList], cues: Cues) -> list[KeyList | None]:
     """The list of each paper: by the name of its variant, or else where only one order and one range of numbers fit."""
     if len(papers) * len(lists) > MAX_PAPERS**2:
         return [None] * len(papers)
@@ -149,7 +149,7 @@ def _match(papers: Sequence[Paper], lists: Sequence[KeyList], cues: Cues) -> lis
     return [lists[at] if at is not None and found.count(at) == 1 else None for at in found]
 
 
-def is_fit(paper: Paper, keys: KeyList) -> bool:
+def is_fit(paper: NumberedPaper, keys: KeyList) -> bool:
     """Whether a list has about the same numbers as a paper."""
     numbers = set(paper.numbers) - {None}
     return len(numbers & keys.keys.keys()) >= SHARED * max(len(numbers), len(keys.keys))

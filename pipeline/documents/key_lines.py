@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from normalization.grammar.alphabets import fold_label
-from normalization.grammar.option_labels import Label, LabelGrammar
+from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
 from pipeline.documents.cues import Cues
 from pipeline.documents.lines import Link
 from pipeline.documents.pieces import Piece
@@ -75,7 +75,7 @@ class KeyLines:
         places = [place for place in self._alphabets.list_places(label) if place < len(run)]
         return min(places, default=None) if is_free else None
 
-    def _find_label(self, key: str) -> Label | None:
+    def _find_label(self, key: str) -> PrintedLabel | None:
         """The label that a value opens with. The first word of "a cat" is none."""
         label = self._grammar.match(key + " ", slips=True)
         return label if label and (label.closer or label.end > len(key) or label.printed.isupper()) else None

@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from normalization.grammar.alphabets import fold_label
 from pipeline.documents.bulleted_runs import TICKS
 from pipeline.documents.cues import Cues
-from pipeline.documents.drafts import Draft, Evidence
+from pipeline.documents.drafts import Draft, KeyEvidence
 from pipeline.documents.signals import Signal, find_wrong_styles, is_tick, list_signals, strip_mark
 from pipeline.documents.table_runs import RIGHT_COLUMN
 
@@ -56,7 +56,7 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
     for draft in drafts:
         marks = {choice.mark for choice in draft.run.choices}
         if len(marks) == 1 and marks <= ticks:
-            draft.evidence.append(Evidence("a mark before every option", tuple(range(len(draft.options)))))
+            draft.evidence.append(KeyEvidence("a mark before every option", tuple(range(len(draft.options)))))
     _read_letters_in_stems(drafts)
 
 
@@ -85,7 +85,7 @@ def _drop_signs_of_text(
 
 def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None:
     draft.evidence.append(
-        Evidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
+        KeyEvidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
     )
     strip_mark(draft, signal, places)
     # The wrong options may have a mark of their own, such as "(-)".
@@ -114,7 +114,7 @@ def _add_hints(
             text = drafts[at].options[places[0]]
             if _is_hint(signal, text, len(marked) / len(drafts), cues):
                 is_typed = signal.where in ("before", "after") and bool(LONE_MARK.search(text))
-                drafts[at].hints.append(Evidence(signal.name, places, is_typed))
+                drafts[at].hints.append(KeyEvidence(signal.name, places, is_typed))
                 is_plain = (
                     signal.where in ("style", "mark")
                     or is_typed
@@ -186,7 +186,7 @@ def _read_letters_in_stems(drafts: Sequence[Draft]) -> None:
         labels = list(map(fold_label, draft.labels))
         named = [fold_label(letter) for match in matches for letter in match[0] if letter.isalpha()]
         if len(matches) == 1 and set(named) <= set(labels):
-            draft.evidence.append(Evidence("a letter in the stem's blank", tuple(sorted(map(labels.index, named)))))
+            draft.evidence.append(KeyEvidence("a letter in the stem's blank", tuple(sorted(map(labels.index, named)))))
             draft.stem_text = IN_STEM.sub(" ", draft.stem_text)
         elif matches:
             draft.hold_key("the letters in its stem's brackets may be its key")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from normalization.grammar.option_labels import Label, LabelGrammar
+from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
 from normalization.numerals import ROMAN
 from pipeline.documents.cues import Cues
 from pipeline.documents.pieces import Piece
@@ -112,7 +112,7 @@ class LabelScanner:
                 rank = Rank.COLUMN if is_wide else Rank.SPACED if text[place - 1].isspace() else Rank.GLUED
                 yield self._make_token(label, at, rank)
 
-    def _make_token(self, label: Label, at: int, rank: Rank) -> Token:
+    def _make_token(self, label: PrintedLabel, at: int, rank: Rank) -> Token:
         kind: Kind = "small" if label.printed.islower() else "capital"
         if label.name.isdecimal() or label.name in ROMAN[:MAX_OPTIONS]:
             kind = "digit" if label.name.isdecimal() else "roman"

@@ -14,11 +14,16 @@ from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.documents.choosing import RunChooser
 from pipeline.documents.cues import Cues, load_cues
-from pipeline.documents.doubts import doubt_shapes, doubt_stems, give_passages
 from pipeline.documents.drafts import Draft
-from pipeline.documents.evidence import add_key_file, add_listed_keys, doubt_first, find_sign_of_first, weigh_evidence
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
+from pipeline.documents.key_evidence import (
+    add_key_file,
+    add_listed_keys,
+    find_sign_of_first,
+    hold_keyless_if_first_is_wrong,
+    weigh_evidence,
+)
 from pipeline.documents.key_joining import count_papers
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.key_lists import find_key_lists
@@ -28,6 +33,7 @@ from pipeline.documents.lines import Line, Span
 from pipeline.documents.pieces import Piece, make_pieces
 from pipeline.documents.plain_runs import find_plain_runs
 from pipeline.documents.pointing import PointedQuestions, Pointer
+from pipeline.documents.question_checks import doubt_shapes, doubt_stems, give_passages
 from pipeline.documents.results import FoundQuestion, ParsedDocument, Stretch
 from pipeline.documents.runs import Run
 from pipeline.documents.starts import StartReader, follows
@@ -85,7 +91,7 @@ def parse_document(
         add_key_file(drafts, _list_answered(keys, profile, len(drafts)) or keys, grammar, cues)
 
     if first_is_key:
-        doubt_first(drafts)
+        hold_keyless_if_first_is_wrong(drafts)
     questions = [_finish(draft, first_is_key) for draft in drafts]
     strays = [*(draft.above for draft in drafts), rest]
     stretches = list(list_stretches(strays, starts, key_lines, writer))

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from rapidfuzz import fuzz
 
 from normalization.grammar.alphabets import fold_label
-from normalization.grammar.keys import Key, KeyKind, KeyReader, WrittenKey
-from normalization.grammar.option_labels import Label, LabelGrammar
+from normalization.grammar.keys import KeyKind, KeyReader, ParsedKey, WrittenKey
+from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
 from pipeline.documents.cues import Cues
-from pipeline.documents.drafts import Draft, Evidence
+from pipeline.documents.drafts import Draft, KeyEvidence
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import Piece
@@ -25,7 +25,7 @@ LABEL_CHARS = 3
 SHOWN_CHARS = 40
 
 
-class Written(NamedTuple):
+class FoundKey(NamedTuple):
     """A key as it is written, and in words where it stands."""
 
     draft: Draft
@@ -43,7 +43,7 @@ class WrittenKeys:
         """Read the key lines under each question."""
         self.read([key for draft in drafts for key in self._list_written(draft, key_lines)], are_labels=False)
 
-    def read(self, found: Sequence[Written], *, are_labels: bool) -> None:
+    def read(self, found: Sequence[FoundKey], *, are_labels: bool) -> None:
         """Read keys together, since each may show how the others are meant."""
         label_reader = KeyReader(self._grammar, "label", first_number=1)
         reader = label_reader if are_labels else KeyReader(self._grammar, "printed", _find_first_number(found))
@@ -56,21 +56,21 @@ class WrittenKeys:
                 if label := self._find_label(text, draft):
                     read = label_reader.read(key._replace(text=label))
                 elif (place := _find_similar(text, draft.options)) is not None:
-                    read = Key(KeyKind.ONE, (place,))
+                    read = ParsedKey(KeyKind.ONE, (place,))
             self._add(draft, read, name, text)
 
-    def _add(self, draft: Draft, key: Key, name: str, text: str) -> None:
+    def _add(self, draft: Draft, key: ParsedKey, name: str, text: str) -> None:
         named = self._grammar.alphabets.find_shapes(fold_label(draft.run.choices[at].label) for at in key.places)
         if key.kind in (KeyKind.UNREADABLE, KeyKind.NONE) or {DAMAGE, FIGURE} & set(text[:LABEL_CHARS]):
             draft.hold_key(key.doubt.rstrip(".") if key.doubt else f"{name} names none of its options")
         elif draft.run.unsure.intersection(named) and not any(draft.options[at] in text[1:] for at in key.places):
             draft.hold_key(f"{name} names a label that is mistyped or is there twice")
         else:
-            draft.evidence.append(Evidence(name, key.places))
+            draft.evidence.append(KeyEvidence(name, key.places))
 
-    def _list_written(self, draft: Draft, key_lines: KeyLines) -> list[Written]:
+    def _list_written(self, draft: Draft, key_lines: KeyLines) -> list[FoundKey]:
         """The first key line, and any later one that gives a label. Others are part of the explanation."""
-        found = [Written(draft, draft.key_before, "the key before its number")] if draft.key_before else []
+        found = [FoundKey(draft, draft.key_before, "the key before its number")] if draft.key_before else []
         for at, piece in enumerate(draft.below):
             if (text := key_lines.find(piece)) is None:
                 continue
@@ -85,7 +85,7 @@ class WrittenKeys:
             text = LATER_FIELD.sub("", self._cues.explanation_in_line.split(text)[0]).strip()
             if text.strip("_.… ") and (not found or len(text) <= LABEL_CHARS or self._repeats_option(text, draft)):
                 shown = " ".join(piece.text[:SHOWN_CHARS].split()) + "…" * (len(piece.text) > SHOWN_CHARS)
-                found.append(Written(draft, text, f'the key line "{shown}"'))
+                found.append(FoundKey(draft, text, f'the key line "{shown}"'))
         return found
 
     def _names_option(self, piece: Piece, draft: Draft) -> bool:
@@ -120,7 +120,7 @@ class WrittenKeys:
             return None
         return label.printed
 
-    def _names_label(self, text: str, label: Label, own: Sequence[str]) -> bool:
+    def _names_label(self, text: str, label: PrintedLabel, own: Sequence[str]) -> bool:
         """Whether the text after a key's label lists another, as "and C" or "Kenya, D) Chad" does."""
         joined = self._cues.joiner.match(text)
         for other in LONE_LETTER.finditer(text):
@@ -134,7 +134,7 @@ class WrittenKeys:
         return False
 
 
-def _find_first_number(found: Sequence[Written]) -> int | None:
+def _find_first_number(found: Sequence[FoundKey]) -> int | None:
     """0 if the keys are numbers that count the options from 0, as in files that were written for a program."""
     numbers = [(int(text), len(draft.options)) for draft, text, _ in found if len(text) == 1 and text.isdecimal()]
     zeros = sum(not number for number, _ in numbers)

@@ -14,7 +14,7 @@ from normalization.options import names_an_option, names_other_options, points_u
 from pipeline.cleaning.chain import clean_text
 from pipeline.duplicates import group_exact
 from pipeline.identity.fellows import find_fellows
-from pipeline.identity.likeness import Wording, WordingIndex, find_rewording
+from pipeline.identity.likeness import CopyWording, WordingIndex, find_rewording
 from pipeline.identity.register import COPIES
 from pipeline.identity.stripped import ClutterCheck
 from pipeline.project import Project
@@ -115,8 +115,8 @@ def _depends_on_order(profile: Profile) -> pl.Expr:
     )
 
 
-def _list_wordings(table: pl.DataFrame, place: str, profile: Profile) -> list[Wording]:
-    return [Wording(*row) for row in table.select(place, "id", *TEXT, _depends_on_order(profile)).iter_rows()]
+def _list_wordings(table: pl.DataFrame, place: str, profile: Profile) -> list[CopyWording]:
+    return [CopyWording(*row) for row in table.select(place, "id", *TEXT, _depends_on_order(profile)).iter_rows()]
 
 
 def _match_cleaned_texts(left: pl.DataFrame, rows: pl.DataFrame, profile: Profile, found: Successors) -> None:
@@ -143,7 +143,7 @@ def _match_cleaned_texts(left: pl.DataFrame, rows: pl.DataFrame, profile: Profil
                 found.twins[age] = place, [now.index(option) for option in options]
 
 
-def _match_changed_texts(left: list[Wording], index: WordingIndex, profile: Profile, found: Successors) -> None:
+def _match_changed_texts(left: list[CopyWording], index: WordingIndex, profile: Profile, found: Successors) -> None:
     clutter, taken = ClutterCheck(profile), set(found.taken_over.values())
     for old in left:
         candidates = index.propose(old)
@@ -162,7 +162,7 @@ def _match_changed_texts(left: list[Wording], index: WordingIndex, profile: Prof
     found.reworded = {age: place for age, place in found.reworded.items() if place not in taken}
 
 
-def _place_options(old: Wording, new: Wording, clutter: ClutterCheck) -> Positions | None:
+def _place_options(old: CopyWording, new: CopyWording, clutter: ClutterCheck) -> Positions | None:
     positions = clutter.place_options(old.question, old.options, new.question, new.options)
     is_in_order = positions and positions[: len(new.options)] == [*range(len(new.options))]
     return positions if is_in_order or not new.depends_on_order else None

@@ -16,7 +16,7 @@ LEAST_LIKENESS, LEAST_LIKENESS_IN_PLACE, SAME_TEXT = 80, 60, 90
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class CopyWording:
     """A copy's cleaned text. `place` is its row in the table that it comes from."""
 
     place: int
@@ -36,14 +36,14 @@ class Wording:
 class WordingIndex:
     """Finds the few wordings that share the most rare words with another."""
 
-    def __init__(self, wordings: Iterable[Wording]) -> None:
+    def __init__(self, wordings: Iterable[CopyWording]) -> None:
         self._by_id = {wording.id: wording for wording in wordings}
         self._by_word: dict[str, list[str]] = defaultdict(list)
         for wording in self._by_id.values():
             for word in wording.words:
                 self._by_word[word].append(wording.id)
 
-    def propose(self, old: Wording) -> list[Wording]:
+    def propose(self, old: CopyWording) -> list[CopyWording]:
         """Return the candidates: the row with the same id, and then the likeliest."""
         known = sorted((len(self._by_word[word]), word) for word in old.words if word in self._by_word)
         # A word that many rows have says little, and is only used if there is no better one.
@@ -53,13 +53,13 @@ class WordingIndex:
         return [self._by_id[id_] for id_ in ids if id_ in self._by_id]
 
 
-def find_rewording(old: Wording, candidates: Sequence[Wording]) -> Wording | None:
+def find_rewording(old: CopyWording, candidates: Sequence[CopyWording]) -> CopyWording | None:
     """Return the candidate that is most likely the old copy with a word or an option changed."""
     rated = [(likeness, -at) for at, new in enumerate(candidates) if (likeness := _rate_rewording(old, new))]
     return candidates[-max(rated)[1]] if rated else None
 
 
-def _rate_rewording(old: Wording, new: Wording) -> float:
+def _rate_rewording(old: CopyWording, new: CopyWording) -> float:
     """Zero for another question. Likeness of stems would not do alone, since neighbours often share a pattern."""
     kept = sum(any(fuzz.ratio(option, other) >= SAME_TEXT for other in new.options) for option in old.options)
     share, stems = kept / max(1, len(old.options)), fuzz.ratio(old.question, new.question)

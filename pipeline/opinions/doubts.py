@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from pipeline.opinions.estimate import Answers, estimate_wrong_keys
+from pipeline.opinions.estimate import RaterAnswers, estimate_wrong_keys
 from schemas.opinions import Confidence, Defect
 from schemas.tables import DOUBTS
 
@@ -66,7 +66,7 @@ def _estimate(items: pl.DataFrame, answered: pl.DataFrame) -> pl.Series:
     )
     columns = [*about.cast(pl.Int64), *answered.select("item", "rater", CHOICE).cast(pl.Int64)]
     skills = pl.Series([USUAL_SKILL[Confidence(stated)] if stated else UNSTATED_SKILL for stated in raters])
-    answers = Answers(**{column.name: column.to_numpy() for column in columns}, usual_skill=skills.to_numpy())
+    answers = RaterAnswers(**{column.name: column.to_numpy() for column in columns}, usual_skill=skills.to_numpy())
     return pl.Series(estimate_wrong_keys(answers))
 
 

@@ -32,7 +32,7 @@ HIGHEST_RATE = 0.6
 
 
 @dataclass(frozen=True)
-class Answers:
+class RaterAnswers:
     """Items and the answers that they got. Options, raters, sources and subjects are numbered from 0."""
 
     # One entry for each item.
@@ -48,7 +48,7 @@ class Answers:
     usual_skill: Real
 
 
-def estimate_wrong_keys(answers: Answers) -> Real:
+def estimate_wrong_keys(answers: RaterAnswers) -> Real:
     """For each item, the chance that its key is not the true answer."""
     count = len(answers.key)
     rows, keyed = np.arange(count), answers.key
@@ -72,7 +72,7 @@ def estimate_wrong_keys(answers: Answers) -> Real:
     return wrong
 
 
-def _weigh_wrong_answers(answers: Answers) -> Real:
+def _weigh_wrong_answers(answers: RaterAnswers) -> Real:
     """For each item and true answer, the log chance that the other answers fall as they did."""
     places = int(answers.option_count.max())
     votes = _add_up(answers.item * places + answers.choice, None, len(answers.key) * places).reshape(-1, places)
@@ -86,7 +86,7 @@ def _weigh_wrong_answers(answers: Answers) -> Real:
     return np.where(exists, any_other + strays, -np.inf)
 
 
-def _weigh_right_answers(answers: Answers, skill: Real, places: int) -> Real:
+def _weigh_right_answers(answers: RaterAnswers, skill: Real, places: int) -> Real:
     """For each item, true answer and difficulty, the log chance that just these raters were right."""
     count, odds = len(answers.key), skill[:, None] + EASE
     all_wrong = _add_up_columns(answers.item, -np.logaddexp(0, odds)[answers.rater], count)
@@ -94,7 +94,7 @@ def _weigh_right_answers(answers: Answers, skill: Real, places: int) -> Real:
     return gain.reshape(count, places, -1) + all_wrong[:, None, :]
 
 
-def _learn_rates(wrong: Real, answers: Answers) -> Real:
+def _learn_rates(wrong: Real, answers: RaterAnswers) -> Real:
     """Each item's rate of wrong keys: the usual one, scaled by how its source and then its subject have done."""
     # Few models cannot tell a wrong key from a hard item, so the overall rate stays near the usual one.
     rate = np.full(len(wrong), wrong.mean() + 1e-9)
@@ -111,7 +111,7 @@ def _learn_ease(difficulty: Real, subject: Whole) -> Real:
     return shares[subject]
 
 
-def _learn_skill(skill: Real, right: Real, difficulty: Real, answers: Answers) -> Real:
+def _learn_skill(skill: Real, right: Real, difficulty: Real, answers: RaterAnswers) -> Real:
     """One step of Newton's method. `right` is the chance that each answer is the true one."""
     chance = (1 / (1 + np.exp(-skill[:, None] - EASE)))[answers.rater]
     weighted = difficulty[answers.item] * chance

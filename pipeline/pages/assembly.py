@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from normalization.grammar.alphabets import Alphabets, fold_label
-from pipeline.documents.evidence import FIRST
+from pipeline.documents.key_evidence import FIRST
 from pipeline.pages.page import Page
 from pipeline.pages.text_pages import ParsedQuestion
 from schemas.ledger import Reason

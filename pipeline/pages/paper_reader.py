@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from normalization.grammar.alphabets import Alphabets
-from pipeline.documents.evidence import join_key_lines
+from pipeline.documents.key_evidence import join_key_lines
 from pipeline.documents.key_joining import count_papers
 from pipeline.documents.lines import Line
 from pipeline.documents.results import FoundQuestion

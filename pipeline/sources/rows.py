@@ -15,7 +15,7 @@ import polars as pl
 from normalization.grammar.alphabets import NO_OPTION
 from normalization.grammar.option_texts import find_option
 from normalization.language import find_language, index_languages
-from pipeline.sources.signs import SINGLED, doubt_first, read_signs
+from pipeline.sources.signs import SINGLED, find_doubt_about_first, read_signs
 from pipeline.tables.result import Result, make_verdicts
 from pipeline.util import limits
 from schemas.candidate import Candidate
@@ -95,7 +95,7 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
     ).with_columns(question=pl.coalesce(pl.col("passage") + "\n\n" + question, question))
     frame = read_signs(_refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests)))
     if source.answer == "first":
-        frame = hold_rows(frame, Reason.UNCLEAR_KEY, doubt_first(frame))
+        frame = hold_rows(frame, Reason.UNCLEAR_KEY, find_doubt_about_first(frame))
         takes_first = (marked.list.len() == 0) & pl.col("reason").is_null()
         frame = frame.with_columns(
             marked=pl.when(takes_first).then([0]).otherwise(marked).cast(FOUND["marked"]),

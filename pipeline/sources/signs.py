@@ -1,7 +1,7 @@
 """Weigh the signs that a source puts on options: a star, a plus, a tick, or bold type.
 
 Signs are the keys if one option has one in nearly every question. Otherwise they may be part of the text. Either way,
-`answer = "first"` gives way to them.
+`answer = "first"` is not applied to a question that has one.
 """
 
 import polars as pl
@@ -48,7 +48,7 @@ def read_signs(frame: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
-def doubt_first(frame: pl.DataFrame) -> pl.Expr:
+def find_doubt_about_first(frame: pl.DataFrame) -> pl.Expr:
     """For each row that has no key, what speaks against taking its first option, or null."""
     marked, options = pl.col("marked"), pl.col("options")
     keyless = marked.list.len() == 0

@@ -84,6 +84,7 @@ class Browser:
                 self._runner.run(self._playwright.stop())
 
     def __call__(self, address: str) -> Snapshot:
+        """Return the page at this address after its scripts have run, from the cache if possible."""
         record = self._fetch.recall(address, self._draw, self._variant)
         for warning in record.warnings:
             self._fetch.warn(warning)
@@ -131,6 +132,7 @@ class Drawing:
         self.warnings: set[str] = set()
 
     async def draw(self, chromium: "pw.Browser") -> str:
+        """Load the page in a new browser context, and return its HTML once it has stopped changing."""
         from playwright.async_api import Error
 
         seconds = self._fetch.source.timeout

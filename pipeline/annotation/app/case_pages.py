@@ -4,7 +4,7 @@ import polars as pl
 from fastapi import APIRouter, Response
 
 from pipeline.annotation import decisions
-from pipeline.annotation.app.desk import Confirmed, Desk, Position, Reply, Searched, open_desk, turn_to
+from pipeline.annotation.app.desk import Confirmed, DecisionReply, Desk, Position, Searched, open_desk, turn_to
 from pipeline.annotation.app.origin import send_scan
 from pipeline.annotation.app.site import Coordinator, Field
 from pipeline.annotation.cases import CaseCopy, list_rivals, put_rivals_first, read_case
@@ -93,7 +93,7 @@ def _find_reason(desk: Desk, case: list[CaseCopy]) -> str | None:
 
 
 @router.post("/rule")
-def take_ruling(visit: Coordinator, ruling: SentRuling) -> Reply:
+def take_ruling(visit: Coordinator, ruling: SentRuling) -> DecisionReply:
     """Release an item with the chosen key, or reject it."""
     desk = open_desk(visit)
     row, edits = desk.build.find(ruling.copy_id), (ruling.choice and ruling.edits) or Edits()
@@ -106,11 +106,11 @@ def take_ruling(visit: Coordinator, ruling: SentRuling) -> Reply:
         name = decisions.settle_case(
             store, case, ruling.model_copy(update={"edits": checked}), _find_reason(desk, case)
         )
-    return Reply(decisions.describe_decision(ruling, desk.build), name)
+    return DecisionReply(decisions.describe_decision(ruling, desk.build), name)
 
 
 @router.post("/part")
-def take_parting(visit: Coordinator, copy_id: Field, seen: Field = "", confirmed: Confirmed = False) -> Reply:
+def take_parting(visit: Coordinator, copy_id: Field, seen: Field = "", confirmed: Confirmed = False) -> DecisionReply:
     """Say that the copies of a case whose answers differ are different questions."""
     desk, profile = open_desk(visit), visit.project.profile
     with visit.site.write() as store:
@@ -121,10 +121,12 @@ def take_parting(visit: Coordinator, copy_id: Field, seen: Field = "", confirmed
         decisions.refuse_identical(rivals, profile)
         fold = visit.site.board.index.fold
         if not confirmed and any(fold(a.row["question"]) == fold(b.row["question"]) for a, b in rivals):
-            return Reply(ask="These copies ask their question in the same words. Release each with its own key?")
+            return DecisionReply(
+                ask="These copies ask their question in the same words. Release each with its own key?"
+            )
         pairs = [(a.id, b.id) for a, b in rivals]
         name = decisions.decide_pairs(store, pairs, same=False, reason=Reason.ANSWER_CONFLICT)
-    return Reply(f"The copies of {case[0].row['row_id']} are different questions.", name)
+    return DecisionReply(f"The copies of {case[0].row['row_id']} are different questions.", name)
 
 
 @router.get("/page")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import polars as pl
 from fastapi import APIRouter, Response
 
-from pipeline.annotation.app.desk import Desk, Position, Reply, Searched, open_desk, turn_to
+from pipeline.annotation.app.desk import DecisionReply, Desk, Position, Searched, open_desk, turn_to
 from pipeline.annotation.app.site import Coordinator, Field
 from pipeline.annotation.decisions import undo
 from pipeline.annotation.last_build import BuiltCopy
@@ -65,9 +65,9 @@ def _search_decisions(desk: Desk, history: pl.DataFrame, search: Search) -> pl.S
 
 
 @router.post("/undo")
-def take_undo(visit: Coordinator, decision: Field) -> Reply:
+def take_undo(visit: Coordinator, decision: Field) -> DecisionReply:
     """Undo all of the named decisions, or none of them."""
     build = open_desk(visit).build
     with visit.site.write() as store:
         said = [undo(store, name, build) for name in decision.split() or [""]]
-    return Reply(said[0] if len(said) == 1 else f"{len(said)} decisions are undone.")
+    return DecisionReply(said[0] if len(said) == 1 else f"{len(said)} decisions are undone.")

@@ -29,7 +29,7 @@ Searched = Annotated[Search, Depends(_read_search)]
 
 
 @dataclass(frozen=True)
-class Reply:
+class DecisionReply:
     """The answer to a decision: what was done, or a question that must be confirmed first."""
 
     said: str | None = None

@@ -7,7 +7,7 @@ import polars as pl
 from fastapi import APIRouter, Body, Response
 
 from pipeline.annotation import decisions
-from pipeline.annotation.app.desk import Desk, Position, Reply, Searched, open_desk, turn_to
+from pipeline.annotation.app.desk import DecisionReply, Desk, Position, Searched, open_desk, turn_to
 from pipeline.annotation.app.site import Coordinator
 from pipeline.annotation.pairs import Pair, read_pair
 from pipeline.annotation.search import Search
@@ -88,20 +88,20 @@ def _read_pairs(store: Store, desk: Desk, pairs: list[tuple[str, str]]) -> list[
 
 
 @router.post("/pair")
-def take_pair(visit: Coordinator, sent: SentPair) -> Reply:
+def take_pair(visit: Coordinator, sent: SentPair) -> DecisionReply:
     """Say whether two items are one question. If that costs the release an item, ask first."""
     desk = open_desk(visit)
     with visit.site.write() as store:
         [pair] = _read_pairs(store, desk, [(sent.a, sent.b)])
         _check_pair(store, desk, pair, sent)
         if sent.same and pair.warning and not sent.confirmed:
-            return Reply(ask=f"{pair.warning} Are they one question?")
+            return DecisionReply(ask=f"{pair.warning} Are they one question?")
         name = decisions.decide_pairs(store, [(sent.a, sent.b)], sent.same)
-    return Reply(decisions.describe_decision(sent, desk.build), name)
+    return DecisionReply(decisions.describe_decision(sent, desk.build), name)
 
 
 @router.post("/verdicts")
-def take_verdicts(visit: Coordinator, pairs: SentPairs) -> Reply:
+def take_verdicts(visit: Coordinator, pairs: SentPairs) -> DecisionReply:
     """Decide a page of pairs: all of them, or none. Each is a decision of its own in the list."""
     desk = open_desk(visit)
     with visit.site.write() as store:
@@ -111,7 +111,7 @@ def take_verdicts(visit: Coordinator, pairs: SentPairs) -> Reply:
                 raise UserError(f"Nothing was saved. {pair.warning} Reload the page.")
         names = [decisions.decide_pairs(store, [(sent.a, sent.b)], sent.same) for sent in pairs]
     same = sum(sent.same for sent in pairs)
-    return Reply(f"Pairs decided: {same} the same, {len(pairs) - same} different.", " ".join(names))
+    return DecisionReply(f"Pairs decided: {same} the same, {len(pairs) - same} different.", " ".join(names))
 
 
 def _check_pair(store: Store, desk: Desk, pair: Pair, sent: SentPair) -> None:

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from pipeline.annotation.app.desk import Confirmed, Reply, open_desk
+from pipeline.annotation.app.desk import Confirmed, DecisionReply, open_desk
 from pipeline.annotation.app.site import Coordinator, Field, Visit
 from pipeline.annotation.reassign import reassign
 from pipeline.annotation.snapshot import Progress
@@ -29,12 +29,14 @@ def show_progress(visit: Visit) -> Response:
 
 
 @router.post("/reassign")
-def take_reassignment(visit: Coordinator, name: Field, taker: Field = "", confirmed: Confirmed = False) -> Reply:
+def take_reassignment(
+    visit: Coordinator, name: Field, taker: Field = "", confirmed: Confirmed = False
+) -> DecisionReply:
     """Say who would get a person's unfinished work, and move it once that is confirmed."""
     handover = reassign(visit.project, name, taker or None, build=open_desk(visit).build, dry_run=not confirmed)
     if handover.given and not confirmed:
-        return Reply(ask=f"Take the unfinished work from {name}? {handover.describe()}")
-    return Reply(said="Reassigned. " * bool(handover.given) + handover.describe())
+        return DecisionReply(ask=f"Take the unfinished work from {name}? {handover.describe()}")
+    return DecisionReply(said="Reassigned. " * bool(handover.given) + handover.describe())
 
 
 @router.get("/agreement")

@@ -21,6 +21,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError,
 
 @contextmanager
 def open_package(path: Path) -> Iterator["Package"]:
+    """Open an office file. If it turns out to be damaged while the block runs, raise a FileError that says so."""
     try:
         with ZipFile(path) as archive:
             yield Package(archive)
@@ -30,6 +31,8 @@ def open_package(path: Path) -> Iterator["Package"]:
 
 
 class Package:
+    """The ZIP archive of an office file. It counts the bytes that it unpacks, and refuses to pass the limits."""
+
     def __init__(self, archive: ZipFile) -> None:
         self.archive, self.unpacked = archive, 0
 

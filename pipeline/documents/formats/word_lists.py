@@ -21,7 +21,7 @@ FORMATS = {
 COUNTING = re.compile(r"decimal|ordinal$|.*(Counting|Numbers|Digital)")
 
 
-class Level(NamedTuple):
+class ListLevel(NamedTuple):
     """How one level of a list is shown."""
 
     start: int = 1
@@ -50,7 +50,7 @@ class Lists:
         if name not in self._lists:
             return "", None
         abstract, levels = self._find_levels(name)
-        level = levels.get(depth, Level())
+        level = levels.get(depth, ListLevel())
         counts = {at: count for at, count in self._counts.get(abstract, {}).items() if at <= depth}
         if depth not in counts or (level.restarts and (name, depth) not in self._begun):
             counts[depth] = level.start - 1
@@ -59,12 +59,12 @@ class Lists:
         self._begun.add((name, depth))
 
         def spell_level(match: re.Match[str]) -> str:
-            named = levels.get(at := int(match[1]) - 1, Level())
+            named = levels.get(at := int(match[1]) - 1, ListLevel())
             return spell_count(counts.get(at, named.start), named.first or "")
 
         return re.sub(r"%(\d)", spell_level, level.pattern).strip(), level.indent
 
-    def _read_levels(self, name: str | None) -> tuple[str | None, dict[int, Level]]:
+    def _read_levels(self, name: str | None) -> tuple[str | None, dict[int, ListLevel]]:
         abstract = get_attribute(self._lists[name].find("abstractNumId"))
         if (style := self._abstracts.get(abstract, Element("")).find("numStyleLink")) is not None:
             abstract = self._styled.get(get_attribute(style), abstract)
@@ -73,11 +73,11 @@ class Lists:
             levels |= _list_levels(override)
             if start := get_attribute(override.find("startOverride")):
                 at = int(get_attribute(override, "ilvl") or 0)
-                levels[at] = levels.get(at, Level())._replace(start=int(start), restarts=True)
+                levels[at] = levels.get(at, ListLevel())._replace(start=int(start), restarts=True)
         return abstract, levels
 
 
-def _list_levels(parent: Element) -> Iterator[tuple[int, Level]]:
+def _list_levels(parent: Element) -> Iterator[tuple[int, ListLevel]]:
     for level in parent.findall("lvl"):
         # A custom format, such as "α, β, γ, ...", lies deeper, beside a fallback for old programs.
         setting, pattern = level.find(".//numFmt"), (get_attribute(level.find("lvlText")) or "")[:100]
@@ -88,4 +88,4 @@ def _list_levels(parent: Element) -> Iterator[tuple[int, Level]]:
         elif form == "bullet":
             first, pattern = None, read_bullet(pattern, get_attribute(level.find("rPr/rFonts"), "ascii"))
         start = int(get_attribute(level.find("start")) or 1)
-        yield int(get_attribute(level, "ilvl") or 0), Level(start, first, pattern, level.find("pPr/ind"))
+        yield int(get_attribute(level, "ilvl") or 0), ListLevel(start, first, pattern, level.find("pPr/ind"))

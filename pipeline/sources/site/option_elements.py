@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from selectolax.lexbor import LexborNode
 
 from normalization.grammar.alphabets import DIGITS, LATIN
-from normalization.grammar.option_labels import Label, LabelGrammar
+from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
 from pipeline.sources.site.blocks import list_ancestors
 from pipeline.web.html import HtmlLine, Text
 
@@ -101,7 +101,7 @@ def _list_rows(grammar: LabelGrammar) -> list[tuple[str, ...]]:
     return [LATIN, *grammar.alphabets.own, DIGITS]
 
 
-def _find_label(text: str, grammar: LabelGrammar) -> Label | None:
+def _find_label(text: str, grammar: LabelGrammar) -> PrintedLabel | None:
     label = grammar.match(text)
     # "x-ray" and "a/b" are words.
     return label if label and (label.spaced or label.closer not in "-/") else None

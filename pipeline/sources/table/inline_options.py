@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from normalization.grammar.key_spellings import KeyGrammar
-from normalization.grammar.option_labels import Label, LabelGrammar
+from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
 
 # No question has more, and trying each would be slow.
 MAX_LABELS = 100
@@ -56,8 +56,8 @@ class InlineReader:
             text[: run[0].start].strip(), [label.name for label in run], options, next(iter(keys[end:]), None)
         )
 
-    def _find_last_run(self, labels: list[Label]) -> list[Label]:
-        best: list[Label] = []
+    def _find_last_run(self, labels: list[PrintedLabel]) -> list[PrintedLabel]:
+        best: list[PrintedLabel] = []
         for start, first in enumerate(labels):
             if 0 not in self._labels.alphabets.list_places(first.name):
                 continue

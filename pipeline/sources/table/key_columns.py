@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from normalization.grammar.alphabets import NO_OPTION
-from normalization.grammar.keys import Key, KeyKind, KeyReader, WrittenKey
+from normalization.grammar.keys import KeyKind, KeyReader, ParsedKey, WrittenKey
 from normalization.grammar.option_labels import LabelGrammar
 from pipeline.sources.rows import hold_rows, make_column
 from pipeline.sources.table.option_cells import PART
@@ -134,13 +134,13 @@ def _list_written(rows: pl.DataFrame) -> list[WrittenKey]:
     ]
 
 
-def _read_one(written: WrittenKey, moved: str | None, reader: KeyReader) -> Key:
+def _read_one(written: WrittenKey, moved: str | None, reader: KeyReader) -> ParsedKey:
     key = reader.read(written)
     if key.needs_setting:
         raise FileError(str(key.doubt))
     if moved and not reader.depends_on_text(written):
         shown = ", ".join(moved.upper().split(PART))
-        return Key(
+        return ParsedKey(
             KeyKind.UNREADABLE, doubt=f'its cells begin {shown}, so "{written.text}" may name a cell or a column.'
         )
     return key

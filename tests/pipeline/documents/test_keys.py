@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipeline.documents.evidence import join_key_lines
+from pipeline.documents.key_evidence import join_key_lines
 from pipeline.documents.pointing import Pointer
 from pipeline.documents.results import FoundQuestion
 from tests.helpers import KAZAKH

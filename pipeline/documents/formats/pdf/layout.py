@@ -6,7 +6,7 @@ from itertools import groupby
 from pipeline.documents.formats.pdf.figures import list_figures, place_figures
 from pipeline.documents.formats.pdf.furniture import strip_furniture
 from pipeline.documents.formats.pdf.layer import LISTED, Layer, PrintedLine, TableCell
-from pipeline.documents.formats.pdf.links import Columns
+from pipeline.documents.formats.pdf.line_links import PageColumns
 from pipeline.documents.lines import FIGURE, Box, Cell, Line, Link, Span
 
 # Borders that are closer than this many points are one.
@@ -16,7 +16,7 @@ SAME_BORDER = 4
 def lay_out(layers: Mapping[int, Layer]) -> list[Line]:
     """The lines of the pages in `layers`, which are given by their numbers and in order."""
     pages, figures = strip_furniture(layers), list_figures(layers)
-    columns, tables = Columns(pages, layers), _Tables()
+    columns, tables = PageColumns(pages, layers), _Tables()
     lines: list[Line] = []
     last: PrintedLine | None = None
     last_page = 0

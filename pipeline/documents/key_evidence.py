@@ -1,4 +1,4 @@
-"""Weigh all that a document says about a question's key."""
+"""Decide a question's key from all that its document says: marks, styles, key lines and lists of keys."""
 
 import math
 import re
@@ -8,15 +8,15 @@ from itertools import zip_longest
 
 from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.cues import Cues, load_cues
-from pipeline.documents.drafts import Draft, Evidence
-from pipeline.documents.key_joining import MAX_PAPERS, Paper, is_fit, join_keys
+from pipeline.documents.drafts import Draft, KeyEvidence
+from pipeline.documents.key_joining import MAX_PAPERS, NumberedPaper, is_fit, join_keys
 from pipeline.documents.key_lists import KeyList, find_key_lists
 from pipeline.documents.lines import Line
 from pipeline.documents.pieces import make_pieces
 from pipeline.documents.results import FoundQuestion
 from pipeline.documents.runs import Choice, Run
 from pipeline.documents.starts import Start
-from pipeline.documents.written_keys import Written, WrittenKeys
+from pipeline.documents.written_keys import FoundKey, WrittenKeys
 from schemas.profile import Profile
 from schemas.tables import FIRST_IS_KEY
 
@@ -27,11 +27,11 @@ def add_listed_keys(
     drafts: Sequence[Draft], lists: Sequence[KeyList], grammar: LabelGrammar, cues: Cues, *, is_key_file: bool
 ) -> None:
     """Add the keys of lists to the evidence. A question that a list should name and does not is held."""
-    papers: list[Paper] = []
+    papers: list[NumberedPaper] = []
     members: list[list[Draft]] = []
     for draft in drafts:
         if not members or draft.paper != members[-1][0].paper:
-            papers.append(Paper(draft.heading, draft.first_line))
+            papers.append(NumberedPaper(draft.heading, draft.first_line))
             members.append([])
         papers[-1].numbers.append(draft.number)
         members[-1].append(draft)
@@ -42,14 +42,14 @@ def add_listed_keys(
     for paper, place, text, name in join_keys(papers, lists, cues, is_key_file=is_key_file):
         draft = members[paper][place]
         if text is not None:
-            found.append(Written(draft, text, name))
+            found.append(FoundKey(draft, text, name))
         elif not draft.evidence:
             draft.hold_key(name)
     WrittenKeys(grammar, cues).read(found, are_labels=not any(keys.has_texts for keys in lists))
 
 
 def add_key_file(drafts: Sequence[Draft], lines: Sequence[Line], grammar: LabelGrammar, cues: Cues) -> None:
-    """Add the keys of a key file. If it has no list that we can read, no question is taken to have no key."""
+    """Add the keys of a key file. If it has no list that we can read, hold each question that has no key."""
     lists = find_key_lists(make_pieces(lines, grammar.profile.pages.repairs), grammar, cues, is_key_file=True)[0]
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=True)
     for draft in drafts if lines and not lists else ():
@@ -72,7 +72,7 @@ def join_key_lines(questions: Sequence[FoundQuestion], lines: Sequence[Line], pr
         if question.number and not re.fullmatch(r"\d{1,6}(\.\d{1,3})*", question.number):
             draft.start = None
         if question.marked and question.key_evidence != FIRST:
-            draft.evidence.append(Evidence(question.key_evidence or "its own key", tuple(question.marked)))
+            draft.evidence.append(KeyEvidence(question.key_evidence or "its own key", tuple(question.marked)))
         drafts.append(draft)
     add_key_file(drafts, lines, LabelGrammar(profile, any_letter=True), load_cues(profile.words))
     for question, draft in zip(questions, drafts, strict=True):
@@ -81,16 +81,19 @@ def join_key_lines(questions: Sequence[FoundQuestion], lines: Sequence[Line], pr
         question.reason, question.doubt = draft.reason, draft.doubt
 
 
-def doubt_first(drafts: Sequence[Draft]) -> None:
-    """Where a document often gives another key than the first option, a question with no key has lost it."""
+def hold_keyless_if_first_is_wrong(drafts: Sequence[Draft]) -> None:
+    """With `answer = "first"`, hold the questions that show no key if many others show a key that is not first."""
     others = sum(any(one.places != (0,) for one in (*draft.evidence, *draft.hints)) for draft in drafts)
     for draft in drafts if others > max(1, len(drafts) / 4) else ():
         if not draft.evidence:
             draft.hold_key('it shows no key, and the other questions show that answer = "first" is wrong here')
 
 
-def weigh_evidence(draft: Draft, *, first_is_key: bool) -> Evidence | None:
-    """The key, if all the evidence agrees. Otherwise the question is held. The first option comes last of all."""
+def weigh_evidence(draft: Draft, *, first_is_key: bool) -> KeyEvidence | None:
+    """Return the key if all the evidence agrees, and hold the question if it disagrees.
+
+    With `first_is_key`, the first option is the key only if there is no evidence and no doubt.
+    """
     if draft.evidence:
         first = draft.evidence[0]
         for other in draft.evidence:
@@ -99,14 +102,14 @@ def weigh_evidence(draft: Draft, *, first_is_key: bool) -> Evidence | None:
                     f"{first.name} gives {_name(first, draft)}, but {other.name} gives {_name(other, draft)}"
                 )
                 return None
-        return Evidence(" and ".join(dict.fromkeys(one.name for one in draft.evidence)), first.places)
+        return KeyEvidence(" and ".join(dict.fromkeys(one.name for one in draft.evidence)), first.places)
     for hint in draft.hints:
         # Annotators would see a typed mark, and take it for the key.
         if not hint.places:
             draft.hold_key(f'{hint.name} may give its key; if so, begin it with "Answer:"')
         elif (first_is_key and hint.places != (0,)) or (hint.is_typed and not first_is_key):
             draft.hold_key(f"{hint.name} may mark {_name(hint, draft)} as right, but few questions are marked so")
-    return Evidence(FIRST, (0,)) if first_is_key and not draft.doubt else None
+    return KeyEvidence(FIRST, (0,)) if first_is_key and not draft.doubt else None
 
 
 def find_sign_of_first(drafts: Sequence[Draft]) -> str | None:
@@ -125,6 +128,6 @@ def find_sign_of_first(drafts: Sequence[Draft]) -> str | None:
     return None
 
 
-def _name(evidence: Evidence, draft: Draft) -> str:
+def _name(evidence: KeyEvidence, draft: Draft) -> str:
     names = [draft.run.choices[place].label or str(place + 1) for place in evidence.places]
     return f"option{'s' * (len(names) > 1)} {', '.join(names)}"

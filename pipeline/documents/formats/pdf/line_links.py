@@ -23,7 +23,7 @@ DIVIDED_WORD = re.compile(r"[^\W\d_][-\N{HYPHEN}\N{SOFT HYPHEN}]")
 SIZE_STEP = 1.5
 
 
-class Columns:
+class PageColumns:
     """Where the columns of a document begin and end, and how far apart the lines of a paragraph are."""
 
     def __init__(self, pages: Mapping[int, list[PrintedLine]], layers: Mapping[int, Layer]) -> None:
