@@ -121,9 +121,9 @@ def test_reassigning_keeps_votes_and_rules(tmp_path):
     assert "already ali's" in team.post("coordinator", "reassign", name="ali", taker="ali").text
     assert team.post("coordinator", "reassign", name="ali").json()["ask"].endswith("Questions: 2 to zara.")
     assert team.post("coordinator", "reassign", name="ali", confirmed=True).json()["said"].endswith("2 to zara.")
-    # A late vote is kept as a spare one, which does not count.
+    # The new annotator has not answered it yet, so a late vote brings the question back.
     assert team.post("ali", "vote", ticket=late, revision=1, choice="A").status_code == 200
     team.vote("zara", 1, "101")
     (tmp_path / "seats.csv").write_text(seats + "\n")
     assert rebuild(tmp_path) == {"exam:0": ("100", "consensus"), "exam:1": ("101", "consensus")}
-    assert [row["first"] for row in query(tmp_path, SEATS)] == ["ali", "zara", "zara"]
+    assert [row["first"] for row in query(tmp_path, SEATS)] == ["ali", "zara", "ali"]
