@@ -1,4 +1,14 @@
+import shutil
+
 import pytest
+
+from tests.pipeline.annotation.team import Team
+
+
+@pytest.fixture
+def team(built, tmp_path):
+    """A copy of the project that the test's module has `built`."""
+    return Team(shutil.copytree(built, tmp_path / "project"))
 
 
 @pytest.fixture

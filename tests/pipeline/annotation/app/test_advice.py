@@ -1,7 +1,5 @@
 """Models' opinions and verdicts on the coordinator's pages."""
 
-import shutil
-
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -41,11 +39,6 @@ def built(tmp_path_factory):
     add_pair_verdicts(team.project, verdicts.with_columns(model=pl.lit("oracle")))
     query(folder, "DELETE FROM links RETURNING person")
     return folder
-
-
-@pytest.fixture
-def team(built, tmp_path):
-    return Team(shutil.copytree(built, tmp_path / "project"))
 
 
 def test_doubts_lead_the_queue_and_a_person_settles_them(team):

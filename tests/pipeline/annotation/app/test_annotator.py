@@ -28,11 +28,6 @@ def built(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def team(built, tmp_path):
-    return Team(shutil.copytree(built, tmp_path / "project"))
-
-
 @pytest.fixture(scope="module")
 def shared(built, tmp_path_factory):
     return Team(shutil.copytree(built, tmp_path_factory.mktemp("shared") / "project"))

@@ -24,7 +24,7 @@ def test_from_no_votes_to_the_right_release(tmp_path, visit):
     exam = [
         ask("heart", "انسانی دل کے کتنے خانے ہوتے ہیں؟", "دو|تین|چار|پانچ"),
         ask("gas", "پودے ضیائی تالیف میں کون سی گیس خارج کرتے ہیں؟", "O2|CO2|N2|H2"),
-        ask("bone", "جسم کی سب سے لمبی ہدی کہاں ہوتی ہے؟", "بازو|ران|گردن|پنڈلی"),
+        ask("bone", "جسم کی سب سے لمبیہڈی کہاں ہوتی ہے؟", "بازو|ران|گردن|پنڈلی"),
         ask("figure", "یہ خلیہ کس جاندار کا ہے؟", "مینڈک|پیاز|امیبا|مچھلی"),
     ]
     site = [
@@ -91,7 +91,7 @@ def test_from_no_votes_to_the_right_release(tmp_path, visit):
             "site:1": ("گردہ", "source"),
         }
     assert [read_reasons(tmp_path)[copy] for copy in ("exam:figure", "site:2")] == ["flagged", "decided_duplicate"]
-    assert "ہڈی" in query(tmp_path, "SELECT edits FROM votes WHERE edits IS NOT NULL")[0]["edits"]
+    assert "لمبی ہڈی" in query(tmp_path, "SELECT edits FROM votes WHERE edits IS NOT NULL")[0]["edits"]
     assert not any(link.split("/")[3] in (tmp_path / "log.txt").read_text() for link in links.values())
 
 

@@ -8,7 +8,7 @@ from pipeline.annotation.app.markup import mark_differences
 from pipeline.annotation.board import Board
 from schemas.ledger import DISPUTES
 from tests.helpers import KAZAKH, URDU, write_jsonl
-from tests.pipeline.annotation.team import Team, make_sum, read_reasons, rebuild, write_project
+from tests.pipeline.annotation.team import make_sum, read_reasons, rebuild, write_project
 
 EXAM = [make_sum(number) for number in range(1, 7)]
 # One question, keyed in two ways.
@@ -21,11 +21,6 @@ def built(tmp_path_factory):
     folder = write_project(tmp_path_factory.mktemp("built"), {"exam": EXAM} | RIVALS)
     rebuild(folder)
     return folder
-
-
-@pytest.fixture
-def team(built, tmp_path):
-    return Team(shutil.copytree(built, tmp_path / "project"))
 
 
 def read_queue(team):

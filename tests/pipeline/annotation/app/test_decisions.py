@@ -1,7 +1,5 @@
 """Searching, deciding and undoing through the coordinator's pages."""
 
-import shutil
-
 import pytest
 
 from pipeline.annotation.exchange import export_annotation, import_annotation
@@ -31,11 +29,6 @@ def built(tmp_path_factory):
     folder = write_project(tmp_path_factory.mktemp("built"), SOURCES)
     rebuild(folder)
     return folder
-
-
-@pytest.fixture
-def team(built, tmp_path):
-    return Team(shutil.copytree(built, tmp_path / "project"))
 
 
 SEARCHES = [

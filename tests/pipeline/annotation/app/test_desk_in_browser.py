@@ -1,7 +1,5 @@
 """The coordinator's pages, in a real browser at both sizes."""
 
-import shutil
-
 import pytest
 from playwright.sync_api import expect
 
@@ -29,11 +27,6 @@ def built(tmp_path_factory):
         team.vote(seats["second"], number, str(1100 + number))
     query(folder, "DELETE FROM links RETURNING person")
     return folder
-
-
-@pytest.fixture
-def team(built, tmp_path):
-    return Team(shutil.copytree(built, tmp_path / "project"))
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """An annotator's slips, lost connections and second devices, in a real browser at both sizes."""
 
 import json
-import shutil
 
 import pytest
 from playwright.sync_api import expect
@@ -36,11 +35,6 @@ def built(tmp_path_factory):
     settings = 'annotators = ["ali", "sara", "omar"]\nassignments = "seats.csv"'
     rebuild(write_project(folder, {"exam": [make_sum(number) for number in range(1, 54)]}, settings))
     return folder
-
-
-@pytest.fixture
-def team(built, tmp_path):
-    return Team(shutil.copytree(built, tmp_path / "project"))
 
 
 @pytest.fixture
