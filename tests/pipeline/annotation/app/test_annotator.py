@@ -107,7 +107,8 @@ def test_a_verified_key_needs_both_to_match_it(tmp_path, assigned_by):
         team.vote("ali", number, first)
         team.vote("sara", number, second)
     letter = "ABCD"[team.find("ali", 4)["options"].index("1104")]
-    team.vote("ali", 4, "104", edits={"options": {letter: "77"}})
+    for person in ("ali", "sara"):
+        team.vote(person, 4, "104", edits={"options": {letter: "77"}})
 
     assert team.find("ali", 4)["vote"]["edits"]["options"] == {letter: "77"}
     assert "key disputed <b>1</b>" in team.get("coordinator", "queue").text
