@@ -32,11 +32,15 @@ class NumberedPaper:
 def count_papers(numbers: Sequence[str | None]) -> list[int]:
     """The paper of each question, from 0. A new paper begins where the numbers start again."""
     papers, paper = [], 0
-    values = [tuple(map(int, number.split("."))) if number else () for number in numbers]
+    values = list(map(_split_number, numbers))
     known = [value for value in values if value]
     restarts = map(_is_restart, [(), (), *known], [(), *known], known, [*known[1:], ()])
+    seen: set[Number] = set()
     for value in values:
-        paper += bool(value) and next(restarts)
+        # Questions that are only out of order bring no number twice.
+        if value and next(restarts) and (value in seen or value[-1] == 1):
+            paper, seen = paper + 1, set()
+        seen.add(value)
         papers.append(paper)
     return papers
 
@@ -69,7 +73,7 @@ def join_keys(
                 name = f"the list of keys {'in the key file, ' if is_key_file else 'at '}{keys.location}"
                 if number is None:
                     yield at, place, None, f"it has no number by which to find it in {name}"
-                elif counts[number] > 1 or not _is_in_step(numbers, place):
+                elif counts[number] > 1 or not _is_in_step(numbers, place, counts):
                     yield (
                         at,
                         place,
@@ -82,23 +86,22 @@ def join_keys(
                     yield at, place, keys.keys[number], name
 
 
-def _is_in_step(numbers: Sequence[str | None], place: int) -> bool:
-    """A number may skip. But a 57 between 4 and 6 is a slip, and the key of 57 is another question's."""
-    around = [
-        tuple(map(int, number.split("."))) if number else None for number in numbers[max(place - 1, 0) : place + 2]
-    ]
-    if len(around) < 3:
+def _is_in_step(numbers: Sequence[str | None], place: int, counts: Counter[str | None]) -> bool:
+    """A number may skip. But a 57 between 4 and 6 is a slip, unless there is a 5 elsewhere and only the order is odd."""
+    if not 0 < place < len(numbers) - 1:
         return True
-    if None in around:
-        # Beside a question that lost its number, it takes the other neighbour to show that this one is right.
-        return any(one and two and one[-1] + 1 == two[-1] for one, two in pairwise(around))
-    before, own, after = (number or () for number in around)
-    return (
-        before < own < after
-        or not before < after
-        or (own > before and own[-1] - before[-1] == 1)
-        or (own < after and after[-1] - own[-1] == 1)
-    )
+    before, own, after = map(_split_number, numbers[place - 1 : place + 2])
+    if any(one and two and one[-1] + 1 == two[-1] for one, two in ((before, own), (own, after))):
+        return True
+    # Beside a question that lost its number, it takes the other neighbour to show that this one is right.
+    if not before or not after:
+        return False
+    expected = ".".join(map(str, (*before[:-1], before[-1] + 1)))
+    return before < own < after or not before < after or expected in counts
+
+
+def _split_number(number: str | None) -> Number:
+    return tuple(map(int, number.split("."))) if number else ()
 
 
 def _group(papers: Sequence[NumberedPaper], lists: Sequence[KeyList]) -> Iterator[tuple[list[int], list[KeyList]]]:

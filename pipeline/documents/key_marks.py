@@ -21,7 +21,7 @@ IN_A_ROW = 10
 FEWEST_AGREEING = 4
 WRONG_MARK = re.compile(r"^(?:[-–✗✘❌]|[(\[][-– ][)\]])\s+|\s+(?:[-–✗✘❌]|[(\[][-– ][)\]])$")
 # "Na+", "C++", "CD4+", "C#", "+5" and "*.txt".
-SIGN_OF_TEXT = re.compile(r"^[+*#]+[\d.]|(?:(?<![^\W\d])[A-Za-z]{1,3}|[\d)])[+*#]{1,3}[.;,]?$")
+SIGN_OF_TEXT = re.compile(r"^[+*]+[\d.]|(?:(?<![^\W\d])[A-Za-z]{1,3}|[\d)])[+*#]{1,3}[.;,]?$")
 LONE_MARK = re.compile(r"^[*+#]+\s+[^\W\d]{3}|[^\W\d]{3}[.;]?\s+[*+]+[.;]?$")
 # "The capital is ( B )."
 IN_STEM = re.compile(

@@ -29,6 +29,7 @@ from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.key_lists import find_key_lists
 from pipeline.documents.key_marks import read_marks
 from pipeline.documents.label_tokens import LabelScanner
+from pipeline.documents.leftovers import strip_leftovers
 from pipeline.documents.lines import Line, Span
 from pipeline.documents.pieces import Piece, make_pieces
 from pipeline.documents.plain_runs import find_plain_runs
@@ -76,7 +77,7 @@ def parse_document(
     writer = TextWriter(pieces)
     for draft, paper in zip(drafts, count_papers([draft.number for draft in drafts]), strict=True):
         draft.paper = paper
-    tidy_stems(drafts, key_lines, cues)
+    tidy_stems(drafts, key_lines, numbers, cues)
     give_passages(drafts, writer, cues)
     for draft in drafts:
         _write(draft, writer)
@@ -90,6 +91,7 @@ def parse_document(
     if keys:
         add_key_file(drafts, _list_answered(keys, profile, len(drafts)) or keys, grammar, cues)
 
+    strip_leftovers(drafts)
     if first_is_key:
         hold_keyless_if_first_is_wrong(drafts)
     questions = [_finish(draft, first_is_key) for draft in drafts]

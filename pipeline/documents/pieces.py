@@ -16,6 +16,7 @@ BEFORE_TAG = re.compile(r"(?:\d{1,6}\s?[.)]?|\w[.)]|[•·])\s*")
 # A line that only separates, such as "====" or "+++++".
 RULE = re.compile(r"([=+\-*~#—–─═])(?: ?\1){2,}")
 INNER_RULE = re.compile(r"={4,}|\+{4,}")
+RAISED_SIGN = re.compile(r"^ ?[\^_]\{([^\w\s])\}")
 INVISIBLE = " \t\xa0\u3000\u200b\u200e\u200f\u202a\u202b\u202c\ufeff\u2002\u2003"
 
 
@@ -64,6 +65,8 @@ def make_pieces(lines: Sequence[Line], repairs: Mapping[str, str]) -> list[Piece
     is_ruled = sum("====" in line.text for line in lines) > len(lines) / 8
     for index, line in enumerate(lines):
         text = _repair(line.text, wrong, repairs) if line.unit == "page" else line.text
+        # A tick or bullet in another font may sit a little higher than its line.
+        text = RAISED_SIGN.sub(lambda match: f"{match[1]}   ", text) if "{" in text[:3] else text
         label = f"{line.label} " if line.label and not TAG.match(text) else ""
         link = Link.APART if after_gap and line.link is not Link.HEADING else line.link
         piece = Piece(label + text, line, index, -len(label), link).cut(0)

@@ -24,6 +24,7 @@ USUAL_SHARE = 0.8
 # A passage whose questions are not named may serve this many.
 PASSAGE_REACH = 5
 PASSAGE_CHARS = 300
+MAX_REACH = 40
 
 
 def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartReader, key_lines: KeyLines) -> None:
@@ -139,9 +140,19 @@ def give_passages(drafts: Sequence[Draft], writer: TextWriter, cues: Cues) -> No
         text = writer.write(pieces)
         is_worded = bool(cues.passage.search(text))
         if text and (is_worded or len(text) > PASSAGE_CHARS or FIGURE in text):
-            span = next((m for m in NUMBER_RANGE.finditer(text[:300]) if m[1] == draft.number), None)
+            span = next((m for m in NUMBER_RANGE.finditer(text[:300]) if str(int(m[1])) == draft.number), None)
             if span:
-                _share(text, drafts[place : place + max(int(span[2]) - int(span[1]) + 1, 1)])
+                numbers = {None, *map(str, range(int(span[1]), min(int(span[2]), int(span[1]) + MAX_REACH) + 1))}
+                later = drafts[place : place + len(numbers) + PASSAGE_REACH]
+                _share(
+                    text,
+                    [
+                        one
+                        for at, one in enumerate(later)
+                        if one.number in numbers and (one.number or at < len(numbers) - 1)
+                    ]
+                    or [draft],
+                )
                 del draft.above[named[0] :]
                 draft.first_line = pieces[0].index
             elif place or len(text) < 20 * PASSAGE_CHARS:
@@ -156,7 +167,9 @@ def give_passages(drafts: Sequence[Draft], writer: TextWriter, cues: Cues) -> No
 def _opens(piece: Piece, draft: Draft) -> bool:
     """Whether a line names a few questions that begin with this one, as in "Questions 5 to 8"."""
     spans = NUMBER_RANGE.finditer(piece.text[:300])
-    return any(span[1] == draft.number and 0 < int(span[2]) - int(span[1]) <= 2 * PASSAGE_REACH for span in spans)
+    return any(
+        str(int(span[1])) == draft.number and 0 < int(span[2]) - int(span[1]) <= 2 * PASSAGE_REACH for span in spans
+    )
 
 
 def _share(text: str, drafts: Sequence[Draft]) -> None:

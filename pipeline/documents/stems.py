@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.documents.cues import ENDS_STEM, HAS_WORD, QUESTION_MARKS, Cues
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
@@ -15,7 +16,7 @@ from schemas.ledger import Reason
 # Test systems print an item's code, such as "[T015600]", after its number.
 ITEM_CODE = re.compile(r"\[[A-Z]{0,3}\d{4,}\]\s*")
 OPENING_TAG = re.compile(r"[(\[（【{]<?[^()\[\]（）【】{}]{1,24}[)\]）】}][\s.:]*")
-CLOSING_TAG = re.compile(r"\s*[(\[（【][^()\[\]（）【】]{0,12}\d[^()\[\]（）【】]{0,12}[)\]）】]$")
+CLOSING_TAG = re.compile(r"\s*[(\[（【][^()\[\]（）【】]{2,24}[)\]）】]$")
 NAMED_LINE = re.compile(r"([^\W\d][^\s:：]{0,15}(?: [^\s:：]{1,15})?)\s?[:：]\s*")
 MAX_TOPIC_CHARS = 200
 MOST, NEARLY_ALL = 0.6, 0.8
@@ -23,7 +24,7 @@ FEWEST_REPEATS = 4
 MAX_LINES = 8
 
 
-def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None:
+def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, numbers: NumberGrammar, cues: Cues) -> None:
     """Leave in each stem only the question."""
     for draft in drafts:
         stem = draft.stem
@@ -34,12 +35,14 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None
             draft.below.insert(0, stem.pop())
         if stem and (code := ITEM_CODE.match(stem[0].text)):
             _cut_opening(draft, code.end())
+    _strip_second_numbers(drafts, numbers)
     _strip_before_tag(drafts, cues)
     _strip_openings(drafts, cues)
     _strip_fixed_lines(drafts, cues)
     _strip_titles(drafts)
     _strip_openings(drafts, cues)
-    _strip_closing_tags(drafts)
+    for _ in range(3):
+        _strip_closing_tags(drafts)
     # Books put a star before their harder questions.
     starred = [draft for draft in drafts if draft.stem and re.match(r"\*+[A-ZА-Я][^*]*$", draft.stem[0].text)]
     for draft in starred if len(starred) >= FEWEST_REPEATS else ():
@@ -58,6 +61,18 @@ def quote_underlined(draft: Draft, cues: Cues) -> None:
         draft.stem_text = patterns[0].sub(r'"\g<0>"', draft.stem_text)
     elif found or is_in_options:
         draft.hold("it asks about underlined text, which plain text cannot show; put it in quotes", Reason.DAMAGED_TEXT)
+
+
+def _strip_second_numbers(drafts: Sequence[Draft], numbers: NumberGrammar) -> None:
+    """An export may number questions that have typed numbers already: "1. 1. Which". The typed ones count up too."""
+    found = [numbers.match(d.stem[0].text) if d.stem and d.number and d.run.kind != "tag" else None for d in drafts]
+    for before, number, after, draft in zip([None, *found], found, [*found[1:], None], drafts, strict=False):
+        if not number or not number.closer or len(number.parts) > 1:
+            continue
+        is_between = before and after and before.value + 1 == number.value == after.value - 1
+        is_beside = (before and before.value + 1 == number.value) or (after and after.value - 1 == number.value)
+        if is_between or (is_beside and number.text == draft.number):
+            _cut_opening(draft, number.end)
 
 
 def _strip_openings(drafts: Sequence[Draft], cues: Cues) -> None:
@@ -187,11 +202,16 @@ def _strip_opening_tags(drafts: Sequence[Draft]) -> bool:
 
 
 def _strip_closing_tags(drafts: Sequence[Draft]) -> None:
-    """The same words with a number, such as "(2 marks)", close most stems."""
+    """Tags such as "(2 marks)" or "[Single choice]" close most stems, and are of a few kinds."""
     last = [(draft, draft.stem[-1].text) for draft in drafts if draft.stem]
-    found = [(draft, match) for draft, text in last if (match := CLOSING_TAG.search(text, max(len(text) - 30, 0)))]
-    kinds = Counter(re.sub(r"[\d\s.,]+", "", match[0])[:4] for _, match in found)
+    ends = ((draft, CLOSING_TAG.search(text, max(len(text) - 30, 0))) for draft, text in last)
+    # Letters alone may be the key, and a blank has no words.
+    found = [(draft, match) for draft, match in ends if match and re.search(r"[^\W\d_A-H]", match[0])]
+    kinds = Counter(re.sub(r"[\W\d]+", "", match[0])[:4] for _, match in found)
+    usual = {kind for kind, count in kinds.most_common(4) if count > 1}
+    if sum(kinds[kind] for kind in usual) < max(3, MOST * len(drafts)):
+        return
     for draft, match in found:
-        is_usual = kinds[re.sub(r"[\d\s.,]+", "", match[0])[:4]] >= max(3, MOST * len(drafts))
-        if is_usual and (HAS_WORD.search(match[0]) or any(map(str.isalpha, match[0]))):
-            draft.stem[-1] = draft.stem[-1].cut(0, match.start())
+        if re.sub(r"[\W\d]+", "", match[0])[:4] in usual:
+            rest = draft.stem[-1].cut(0, match.start())
+            draft.stem[-1:] = [rest] if rest.text else []

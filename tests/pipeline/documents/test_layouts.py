@@ -92,6 +92,9 @@ LAYOUTS = {
     "unknown_tag": "Kysymys: {q}\n" + STARRED,
     "titled": "^Question {n}: The {thing}\n\n{q}\n" + STARRED,
     "difficulty": "Question {n} (Easy): {q}\n" + STARRED,
+    "number_twice": "{n}、{n}.{q} 【单选题】（1分）\n" + STARRED,
+    "raised_tick": "{n}. {q}\n" + repeat("‹^{{√}}¦•› _") .replace("‹^", "‹ ^") + "\n",
+    "unknown_signs_left_over": "{n}. ► {q}\n" + repeat("@) ☐ _‹ ◄◄¦›") + "\nAnswer: {K}\n",
     "marks": "{n}. {q} (2 marks)\n" + STARRED,
     "fields": "Question {n}\nTopic: The {thing}\nMarks: 1\n{q}\nSelect one:\n" + STARRED,
     "review_page": "Question {n}\nCorrect\nMark 1.00 out of 1.00\nFlag question\n{q}\n"

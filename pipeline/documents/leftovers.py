@@ -1,0 +1,42 @@
+"""Take off the signs that a layout left on nearly every stem, on nearly every option, or on nearly every key.
+
+They are bullets and marks in forms that no other step knows. One that stayed on the right option would give it away.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from pipeline.documents.drafts import Draft
+
+# Signs that stand apart from the text. A formula's or a quotation's signs are not among them.
+SIGNS = r"[^\w\s\"'«»“”„‘’`$¿¡.…,;?!%°\ufffc\ufdd0]{1,5}"
+OPENING, CLOSING = re.compile(rf"^{SIGNS}\s+(?=\S)"), re.compile(rf"(?<=\S)\s{{1,9}}{SIGNS}$")
+FEWEST = 5
+NEARLY_ALL = 0.9
+
+
+def strip_leftovers(drafts: Sequence[Draft]) -> None:
+    """Take such signs off."""
+    stems = [draft.stem_text for draft in drafts]
+    if sign := _find_common(OPENING, stems):
+        for draft in drafts:
+            draft.stem_text = _strip(OPENING, sign, draft.stem_text)
+    every = [(draft, place) for draft in drafts for place in range(len(draft.options))]
+    keyed = [(draft, place) for draft in drafts for one in draft.evidence[:1] for place in one.places]
+    wrong = [(draft, place) for draft, place in every if draft.evidence and place not in draft.evidence[0].places]
+    for pattern in (OPENING, CLOSING):
+        for options in (every, keyed, wrong):
+            if sign := _find_common(pattern, [draft.options[place] for draft, place in options]):
+                for draft, place in options:
+                    draft.options[place] = _strip(pattern, sign, draft.options[place])
+
+
+def _find_common(pattern: re.Pattern[str], texts: Sequence[str]) -> str | None:
+    ends = (text[:12] if pattern is OPENING else text[-20:] for text in texts[:500])
+    counts = Counter(match[0].strip() for end in ends if (match := pattern.search(end)))
+    return next((sign for sign, count in counts.items() if count >= max(FEWEST, NEARLY_ALL * len(texts[:500]))), None)
+
+
+def _strip(pattern: re.Pattern[str], sign: str, text: str) -> str:
+    return pattern.sub(lambda match: "" if match[0].strip() == sign else match[0], text, count=1)
