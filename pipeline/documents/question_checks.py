@@ -12,7 +12,7 @@ from pipeline.documents.label_tokens import LabelScanner, Token
 from pipeline.documents.lines import DAMAGE, FIGURE, Link
 from pipeline.documents.pieces import TAG, Piece
 from pipeline.documents.runs import LABELLED, Run, find_usual_size
-from pipeline.documents.starts import NAMED, StartReader, follows
+from pipeline.documents.starts import Start, StartReader
 from pipeline.documents.texts import TextWriter
 from schemas.ledger import Reason
 
@@ -47,11 +47,17 @@ def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartRea
         own = draft.start
         if len(labels) > (run.kind == "digit") or any(0 < len(key_lines.find(piece) or "") < 4 for piece in later):
             draft.hold("its stem holds the options or the key of another question")
-        elif own and own.weight >= NAMED - 1 and any(o.form == own.form and follows(own, o) for o in others):
-            draft.hold("its stem holds the number of the next question")
+        elif own and _has_other_number(own, list(others)):
+            draft.hold("its stem holds the number of another question")
         elif before and not own and not _is_parted(before, draft) and (len(before.run) < usual or are_single):
             draft.hold("the first line of its stem may be an option of the question before")
             before.hold("it is unclear where its last option ends")
+
+
+def _has_other_number(own: Start, later: Sequence[Start]) -> bool:
+    """Whether a later line of a stem is numbered like a question nearby. Statements count from 1."""
+    alike = [start.parts[-1] for start in later if start.form == own.form and start.number and start.weight > 0]
+    return bool(alike and own.number) and alike[0] > 2 and abs(alike[0] - own.parts[-1]) <= PASSAGE_REACH
 
 
 def _is_label(token: Token | None, run: Run) -> bool:

@@ -139,6 +139,9 @@ def choose_starts(gaps: Sequence[Sequence[Piece]], reader: StartReader) -> list[
 
 def _list_starts(gap: Sequence[Piece], reader: StartReader) -> list[Start]:
     starts = [start for at, piece in enumerate(gap) for start in reader.read(piece, at)]
+    # Of two lines such as "Question 7", the options are the later one's.
+    last = {start.form: start.at for start in starts if start.weight == NAMED and start.number}
+    starts = [start for start in starts if start.at >= last.get(start.form, 0)]
     if len(starts) > MAX_STARTS:
         starts = sorted(sorted(starts, key=lambda start: (-max(start.weight, CLOSED), -start.at))[:MAX_STARTS])
     weights = [start.weight for start in starts]

@@ -93,7 +93,7 @@ LAYOUTS = {
     "titled": "^Question {n}: The {thing}\n\n{q}\n" + STARRED,
     "difficulty": "Question {n} (Easy): {q}\n" + STARRED,
     "number_twice": "{n}、{n}.{q} 【单选题】（1分）\n" + STARRED,
-    "raised_tick": "{n}. {q}\n" + repeat("‹^{{√}}¦•› _") .replace("‹^", "‹ ^") + "\n",
+    "raised_tick": "{n}. {q}\n" + repeat("‹^{{√}}¦•› _").replace("‹^", "‹ ^") + "\n",
     "unknown_signs_left_over": "{n}. ► {q}\n" + repeat("@) ☐ _‹ ◄◄¦›") + "\nAnswer: {K}\n",
     "marks": "{n}. {q} (2 marks)\n" + STARRED,
     "fields": "Question {n}\nTopic: The {thing}\nMarks: 1\n{q}\nSelect one:\n" + STARRED,
