@@ -87,7 +87,7 @@ def join_keys(
 
 
 def _is_in_step(numbers: Sequence[str | None], place: int, counts: Counter[str | None]) -> bool:
-    """A number may skip. But a 57 between 4 and 6 is a slip, unless there is a 5 elsewhere and only the order is odd."""
+    """A number may skip. But a 57 between 4 and 6 is a slip, unless a 5 elsewhere shows that only the order is odd."""
     if not 0 < place < len(numbers) - 1:
         return True
     before, own, after = map(_split_number, numbers[place - 1 : place + 2])

@@ -19,7 +19,6 @@ NEARLY_ALL = 0.8
 # In a part of a document, so many questions in a row must show it.
 IN_A_ROW = 10
 FEWEST_AGREEING = 4
-WRONG_MARK = re.compile(r"^(?:[-–✗✘❌]|[(\[][-– ][)\]])\s+|\s+(?:[-–✗✘❌]|[(\[][-– ][)\]])$")
 # "Na+", "C++", "CD4+", "C#", "+5" and "*.txt".
 SIGN_OF_TEXT = re.compile(r"^[+*]+[\d.]|(?:(?<![^\W\d])[A-Za-z]{1,3}|[\d)])[+*#]{1,3}[.;,]?$")
 LONE_MARK = re.compile(r"^[*+#]+\s+[^\W\d]{3}|[^\W\d]{3}[.;]?\s+[*+]+[.;]?$")
@@ -88,12 +87,6 @@ def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None
         KeyEvidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
     )
     strip_mark(draft, signal, places)
-    # The wrong options may have a mark of their own, such as "(-)".
-    others = [place for place in range(len(draft.options)) if place not in places]
-    wrong = [WRONG_MARK.search(draft.options[place]) for place in others]
-    if signal.where in ("before", "after") and all(wrong) and len({match[0].strip() for match in wrong if match}) == 1:
-        for place in others:
-            draft.options[place] = WRONG_MARK.sub("", draft.options[place], count=1)
 
 
 def _agrees_with_keys(signal: Signal, marked: dict[int, tuple[int, ...]], drafts: Sequence[Draft]) -> bool:

@@ -76,6 +76,15 @@ def test_signs_and_notes_in_an_option_are_text(option):
     assert (document.questions[0].options[2], list_keys(document)) == (option, [0] * 6)
 
 
+def test_dashes_on_all_of_one_questions_options_are_text():
+    text = write_bank("{n}. {q}\n" + repeat("@) ‹* ¦›_") + "\n")
+    suffixes = [f"- {name}" for name in BANK[0][1]]
+    for name, suffix in zip(BANK[0][1], suffixes, strict=True):
+        text = text.replace(name, suffix)
+
+    assert parse(text).questions[0].options == suffixes
+
+
 def test_the_first_option_does_not_stand_in_for_a_lost_mark():
     text = write_bank("{n}. {q}\n" + STARRED).replace("*B) Birch river", "B) Birch river")
 
