@@ -23,7 +23,7 @@ WORKER_SECONDS = 120
 
 @contextmanager
 def use_cluster(project: Project) -> Iterator[None]:
-    """The scheduler is not contacted until a stage has pages to work on."""
+    """Send page work to the project's cluster, if it has one. It is contacted only when a stage has pages for it."""
     if not (address := project.settings.ocr.cluster):
         yield
         return
@@ -59,7 +59,10 @@ def _connect(address: str, project: Project, threads: int) -> Iterator[Executor]
 
 
 class _Relay(ThreadPoolExecutor):
-    """Each thread sees one unit through the cluster. Dask's own executor waits for ever if the scheduler dies."""
+    """An executor whose threads each send one unit of work to the cluster and wait for it.
+
+    Dask's own executor waits for ever if the scheduler dies.
+    """
 
     def __init__(self, client: "Client", address: str, threads: int) -> None:
         super().__init__(threads)

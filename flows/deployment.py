@@ -62,7 +62,7 @@ def execute_run(run: FlowRun) -> State[Any]:
 
 
 def _wait_for_records(run: UUID) -> None:
-    """Task runs reach the database as events, a moment after they end."""
+    """Wait until the server has recorded every task run. They reach its database a moment after they end."""
     deadline = time.monotonic() + RECORDING_SECONDS
     with get_client(sync_client=True) as client:
         while time.monotonic() < deadline:

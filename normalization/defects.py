@@ -56,7 +56,10 @@ class Defects:
         )
 
     def find_repeat(self, options: Sequence[str]) -> str | None:
-        """Case matters, since "Co" is cobalt and "CO" is carbon monoxide. A full stop after a word does not."""
+        """Return an option that occurs twice, or None.
+
+        Case matters, since "Co" is cobalt and "CO" is carbon monoxide. A full stop after a word does not.
+        """
         tests_punctuation = any(
             text.endswith(("?", "!", ",", self.rules.question_mark, self.rules.comma)) for text in options
         )
@@ -89,7 +92,10 @@ class Defects:
         return None
 
     def find_foreign_prose(self, question: str, options: Sequence[str]) -> str | None:
-        """Its start, if it is asked and answered in Latin script. Formulas, code and translations are not prose."""
+        """Return the start of the question if it and its options are prose in Latin script, or else None.
+
+        Formulas, code and translations do not count as prose.
+        """
         if self._is_own(question) or 2 * sum(map(self._is_own, options)) >= max(len(options), 1):
             return None
         if _NOTATION.search(question):

@@ -237,7 +237,7 @@ def _add_subdomains(taxonomy: Taxonomy, added: Mapping[str, str]) -> dict[str, s
 
 
 def _list_senses(taxonomy: Taxonomy) -> Iterator[tuple[Iterable[str], Sense]]:
-    """Where one phrase is listed twice, the later sense holds."""
+    """Yield each group of phrases with its meaning. If a phrase is listed twice, the later meaning counts."""
     yield taxonomy.filler, Sense(Kind.FILLER)
     yield taxonomy.joiners, Sense(Kind.JOINER)
     yield taxonomy.other_subjects, Sense(Kind.SUBJECT)

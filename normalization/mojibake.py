@@ -10,7 +10,7 @@ from schemas.text import TextRules
 
 
 def _show_bytes(first: int, last: int, *encodings: str) -> str:
-    """The class of what these bytes look like. A byte that a code page lacks comes through as a control."""
+    """A character class for what these bytes show in these encodings. An undefined byte shows as a control code."""
     shown = {bytes([byte]).decode(name, "ignore") or chr(byte) for byte in range(first, last + 1) for name in encodings}
     return any_of(sorted(shown))
 
@@ -42,7 +42,11 @@ def make_mojibake_rules(text: TextRules) -> list[Rule]:
 
 
 def _make_misread_rule(encoding: str, letter: re.Pattern[str]) -> Rule:
-    """The whole text must decode, and the language's letters must come out. That is sure even of one short word."""
+    """The rule for UTF-8 text that was read in `encoding`.
+
+    It applies only if the whole text decodes and gives the language's letters. That test is safe even for one short
+    word.
+    """
     byte_of = {ord(bytes([byte]).decode(encoding, "ignore") or chr(byte)): byte for byte in range(256)}
     own = letter.findall("".join(map(chr, range(0x80, 0x800))))
     lead = any_of(sorted({char.encode()[:1].decode(encoding, "ignore") for char in own} - {""}))
@@ -74,7 +78,7 @@ def _make_misread_rule(encoding: str, letter: re.Pattern[str]) -> Rule:
 
 
 def _repair_western(text: str) -> str:
-    """Other scripts and symbols, and texts of which only a part is broken."""
+    """Repair text with ftfy. This covers other scripts, symbols, and texts of which only a part is broken."""
     if not _WESTERN_SIGN.search(text):
         return text
     from ftfy import fix_encoding
@@ -89,7 +93,10 @@ _LEGACY_SIGN = re.compile(f"{_ACCENTED}{{2}}|[à-ÿ]{_TAIL}[à-ÿ]|[0-9] [à-ö�
 
 
 def _make_legacy_rule(encoding: str, letter: re.Pattern[str]) -> Rule:
-    """An old file read as Latin-1. Its words are all accents, as no real language's are."""
+    """The rule for text in an old `encoding` that was read as Latin-1.
+
+    Such words are nearly all accented letters, which is not so in any real language.
+    """
 
     def repair(text: str) -> str:
         if not _LEGACY_SIGN.search(text) or letter.search(text):

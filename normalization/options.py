@@ -48,7 +48,10 @@ class OptionPatterns:
         return f"(?i:{pattern})" if self.touch else f"(?i:(?:^|{_GAP})(?:{pattern})(?:{_GAP}|$))"
 
     def describe_catch_all(self, core: str, *, joined: bool = False) -> str:
-        """With `joined`, words may have lost the spaces between them, as they do in scans."""
+        """A pattern for an option such as "all of these", built around the words in `core`.
+
+        With `joined`, words may have lost the spaces between them, as they do in scans.
+        """
         gap = f"{_GAP}*" if joined else self.gap
         before, after, word = f"(?:{self.filler}{gap})*", f"(?:{gap}{self.filler})*", r"(?: \S+)"
         # Beside "these" or "listed", a noun may name what the options are: "Все перечисленные ученые".

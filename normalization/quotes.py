@@ -17,7 +17,7 @@ def make_doubling_rule(rules: TextRules) -> Rule:
 
 
 def _collapse_doubled(never_first: tuple[str, ...], text: str) -> str:
-    """CSV doubles quotes, and a site then curls each pair as it likes."""
+    """Make doubled curly quotes single. They arise when CSV doubles quotes and a website then makes them curly."""
     nested = text.count("“") == text.count("”") and "“”" not in text
     if "””" not in text or nested or EAST_ASIAN.search(text) or not re.search(r"\w", text):
         return text

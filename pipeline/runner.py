@@ -28,7 +28,10 @@ def build(project: Project) -> list[str]:
 
 
 def run_stage(project: Project, stage: Stage) -> tuple[Receipt, bool]:
-    """The stage's receipt, and whether it had to work. The caller holds the lock and has run the earlier stages."""
+    """Run the stage unless it can be skipped. Return its receipt, and whether it ran.
+
+    The caller holds the lock and has run the earlier stages.
+    """
     earlier = read_receipts(project, before=stage)
     fingerprint = _fingerprint(project, stage, earlier)
     receipt = read_receipt(project, stage.name)
@@ -47,7 +50,7 @@ def find_outdated(project: Project) -> Stage | None:
     earlier: list[Receipt] = []
     for stage in make_plan(project):
         receipt = read_receipt(project, stage.name)
-        if not receipt or not _matches(project, stage, receipt, _fingerprint(project, stage, earlier)):
+        if not receipt or not _is_unchanged(project, stage, receipt, _fingerprint(project, stage, earlier)):
             return stage
         earlier.append(receipt)
     return None
@@ -59,16 +62,20 @@ def read_receipts(project: Project, before: Stage | None = None) -> list[Receipt
     return [receipt for stage in stages if (receipt := read_receipt(project, stage.name))]
 
 
-def _matches(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
+def _is_unchanged(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
     """Whether the stage's inputs, and what it wrote outside its own folder, are as they were when it ran."""
     return receipt.fingerprint == fingerprint and receipt.written == digest_value(stage.writes(project))
 
 
 def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str) -> bool:
-    """A stage is skipped if it finished its work, has no new chance to get further, and nothing has changed."""
+    """Whether the stage's stored result can be used again.
+
+    The last run must have finished its work, its inputs and outputs must be unchanged, and the stage must not ask to
+    run again, as `collect` does for a refresh.
+    """
     return (
         receipt.final
-        and _matches(project, stage, receipt, fingerprint)
+        and _is_unchanged(project, stage, receipt, fingerprint)
         and all(digest_path(locate_table(project, stage.name, name)) == was for name, was in receipt.tables.items())
         and not stage.reruns(project, receipt.count.held)
     )
@@ -77,7 +84,7 @@ def _can_skip(project: Project, stage: Stage, receipt: Receipt, fingerprint: str
 def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
     """One digest of all that the stage's result depends on: tables, settings, the profile and the code."""
     inputs: dict[str, object] = {name: digest for receipt in earlier for name, digest in receipt.tables.items()}
-    # A stage that takes the whole account may also open any earlier table, as the report does.
+    # A stage that takes `verdicts` may also open any earlier table, as the report does, so it depends on all of them.
     inputs["verdicts"] = [receipt.tables for receipt in earlier]
     inputs["funnel"] = [receipt.count for receipt in earlier]
     return digest_value(
@@ -92,7 +99,7 @@ def _fingerprint(project: Project, stage: Stage, earlier: list[Receipt]) -> str:
 
 @cache
 def _digest_code() -> str:
-    """All of our code and the libraries alike, by size and time, which any edit or new install changes."""
+    """A digest of the size and time of our code files and of LIBRARIES. Any edit or new install changes it."""
     files = [spec.origin for name in LIBRARIES if (spec := find_spec(name)) and spec.origin]
     for package in ("schemas", "normalization", "pipeline"):
         for folder, _, names in os.walk(CODE / package):

@@ -69,7 +69,10 @@ class KeyHabits:
         return 2 * self._kinds["text", True] > self._kinds.total()
 
     def may_be_place(self, parts: Sequence[str]) -> bool:
-        """In a source whose keys are texts, whether so many numbers spell no option that they must be places."""
+        """Whether this key may be an option's number, in a source whose keys are mostly options' texts.
+
+        That is so if many of its number keys match no option's text.
+        """
         spelt, unspelt = self._kinds["number", True], self._kinds["number", False]
         return parts[0].isdecimal() and unspelt > 1 and 2 * unspelt >= spelt
 

@@ -160,7 +160,10 @@ class KeyReader:
         return {find_option(bare, key.options, profile)}
 
     def _check_label(self, name: str, spelt: int, key: WrittenKey) -> int:
-        """`spelt` if the label can be that option's. Otherwise the option that the label names, or NO_OPTION."""
+        """Return `spelt`, the option whose text the key repeats, if the label `name` can be that option's.
+
+        Otherwise return the option that the label names, or NO_OPTION.
+        """
         shapes = self._alphabets.find_shapes(self._arrange(tuple(key.labels), len(key.options))[0])
         if (shape := self._alphabets.find_shapes([name])[0]) in shapes:
             return spelt if shapes[spelt : spelt + 1] == (shape,) else shapes.index(shape)

@@ -79,7 +79,10 @@ class LabelGrammar:
         self.sign = rf"^\s*(?:[{_CIRCLED}]|[(\[（]? ?(?i:{name})(?: |{closers}))"
 
     def suspect(self, options: pl.Expr) -> pl.Expr:
-        """A quick test on a column of lists, which every list that `split` parts passes. One label may be lost."""
+        """A quick test of whether each list of options may have labels, of which one may be lost.
+
+        It is true for every list that `split` accepts, and for some others.
+        """
         first, second, last = (options.list.get(at, null_on_oob=True).str.contains(self.sign) for at in (0, 1, -1))
         return (first & (second | last)) | (second & last)
 
@@ -172,7 +175,7 @@ class LabelGrammar:
         return bool(label.closer) or not (is_word or text[label.end : label.end + 1] in "+-=<>*/")
 
     def _fit_sequence(self, names: Sequence[str]) -> list[bool]:
-        """Which labels are at their own place, in the sequence that has the most of them so."""
+        """For each label, whether it is at its right place in the sequence that fits the labels best."""
         shapes = self.alphabets.find_shapes(names)
         rows = (self.alphabets.find_shapes(row) for row in self.alphabets.sequences)
         return max(([row[at : at + 1] == (shape,) for at, shape in enumerate(shapes)] for row in rows), key=sum)

@@ -20,7 +20,9 @@ def use_lasting_ids(table: pl.DataFrame, columns: tuple[str, ...], copies: pl.Da
 
 
 def add_gone_copies(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
-    """Add each copy that has gone but whose work still speaks in an item. The `id` of `copies` is the lasting id.
+    """Add each copy that has left its source, if its votes or ruling still affect an item.
+
+    The `id` of `copies` is the lasting id.
 
     The new column `gone` is true on those. `lapsed` is true if no row has their text, so that they cannot give a key.
     """

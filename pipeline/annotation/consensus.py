@@ -90,19 +90,19 @@ def _list_unverified(item: Item) -> list[Key]:
 
 
 def _list_unweighed(item: Item) -> list[Key]:
-    """The keys that came after the item's ruling. They stand beside it, even on the ruling's own copy."""
+    """The keys that the coordinator did not see when ruling. If one differs from the ruling, the item is held."""
     if not (item.ruled and item.ruled.ruling) or (weighed := item.ruled.ruling.weighed) is None:
         return []
     return [key for copy in item.copies for key, claim in copy.list_claims() if claim not in weighed]
 
 
 def _list_earlier(item: Item) -> list[EarlierWork]:
-    """The work on earlier texts that still speaks: the latest ruling, or without one, all votes."""
+    """The work on earlier texts that still counts: the latest ruling, or without one, all votes."""
     return [work for work in item.earlier if work.is_ruling][-1:] or item.earlier
 
 
 def _list_rivals(decision: Decision) -> Iterator[tuple[str | EarlierWork, list[Key]]]:
-    """The groups of keys that must each name one answer, under the names that `_list_troubles` looks for."""
+    """The groups of keys that must agree with each other. `_list_troubles` finds each group by its name."""
     item, keys = decision.item, [answer.key for answer in decision.answers]
     yield "answers", keys + _list_unweighed(item)
     if keys and not item.ruled:

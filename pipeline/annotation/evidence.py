@@ -42,7 +42,7 @@ class Ballot:
 
 @dataclass(slots=True)
 class Ruling:
-    """The adjudicator's word on an item."""
+    """The coordinator's decision on an item, with its key as a position in today's copy."""
 
     # The highest wins.
     number: int
@@ -55,7 +55,7 @@ class Ruling:
 
 @dataclass(slots=True)
 class Copy:
-    """One of today's rows."""
+    """One row of this build, with its source's key and the votes and ruling on it."""
 
     row: int
     lasting_id: str
@@ -75,7 +75,7 @@ class Copy:
         return [ballot.voted for ballot in self.ballots if ballot.voted is not None]
 
     def list_keys(self) -> list[int]:
-        """Return the keys that it could be released with. A key that awaits verification is none."""
+        """Return the keys that it could be released with, leaving out a source's key that still needs verifying."""
         return [self.source_key] if self.is_trusted and self.source_key is not None else self.list_voted()
 
     def list_claims(self) -> list[tuple[Key, int]]:
@@ -87,7 +87,7 @@ class Copy:
 
 
 class EarlierWork(NamedTuple):
-    """Votes or a ruling on a text that has changed or gone. They can speak against a key, but cannot give one."""
+    """Votes or a ruling on a text that has changed or gone. They can hold an item, but cannot give it a key."""
 
     # Today's copy that has taken the text's place, or was in its item.
     row: int

@@ -61,7 +61,10 @@ def _judge_cases(copies: pl.DataFrame, build: LastBuild, ballots: pl.DataFrame, 
 
 
 def _find_lone_flags(copies: pl.DataFrame, ballots: pl.DataFrame) -> pl.DataFrame:
-    """Cases with a flag on a copy that has one vote. No second vote can release that copy, so it need not wait."""
+    """The cases in which a copy has only one vote, and it is flagged.
+
+    A second vote cannot release that copy, so the coordinator need not wait for it.
+    """
     flagged = ballots.filter(VERDICT == "single", pl.any_horizontal(either("flagged")))["copy"]
     copies = copies.select("id", "case", "lapsed", trusted=HAS_TRUSTED_KEY).filter(~pl.col("lapsed"))
     keyed_elsewhere = copies.filter("trusted", ~is_among("id", flagged))["case"]

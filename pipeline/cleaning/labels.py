@@ -77,7 +77,7 @@ def _read_subjects(labels: pl.Series, labeller: Labeller) -> pl.DataFrame:
 
 
 def _read_languages(items: pl.DataFrame, project: Project) -> pl.Series:
-    """Null only where the source names a language that the profile lacks."""
+    """Each row's language code, stated or guessed. It is null if the source names a language that the profile lacks."""
     profile = project.profile
     index = index_languages(profile, project.settings.labels.languages)
     for source in project.settings.sources:
@@ -93,7 +93,10 @@ def _read_languages(items: pl.DataFrame, project: Project) -> pl.Series:
 
 
 def _guess_languages(items: pl.DataFrame, profile: Profile) -> pl.Series:
-    """By the question, else its options, else most of its source: "2 + 2 = ?" is in the language of its bank."""
+    """Guess each row's language from its stem, else from its options, else from most other rows of its source.
+
+    So "2 + 2 = ?" gets the language of its bank.
+    """
     if len(profile.languages) == 1:
         return pl.repeat(profile.language, items.height, eager=True)
     found = detect_language(items["question"], profile)

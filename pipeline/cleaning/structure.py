@@ -79,7 +79,7 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
 
 
 def find_defects(items: pl.DataFrame, profile: Profile) -> Result:
-    """The first defect that a row has gives its reason. The detail says where the row is and what was seen."""
+    """Remove each row that has a defect. Its first defect is the reason, and the detail says where and what it is."""
     cases = _list_cases(profile)
     judged = items.with_columns(
         *_examine(items.select(QUESTION, OPTIONS), profile), find_unclear_references(items, profile)

@@ -110,7 +110,7 @@ class BulletedRuns:
         return all(self._pieces[at].link is Link.WRAPPED for at in range(one + 1, two))
 
     def _begins_questions(self, sign: str, signed: Sequence[int], options: int) -> bool:
-        """A question's sign follows no stem, and options follow it."""
+        """Whether this sign begins questions, and not options: it seldom follows a stem, and options follow it."""
         own = [place for place, at in enumerate(signed) if self._signs[at][0] == sign]
         after_stem = ending = 0
         for place in own:
@@ -154,7 +154,10 @@ class BulletedRuns:
         return [self._make_run(kind, group) for group in joined if len(group) > 1 or kind == "tag"]
 
     def _split_wrapped(self, group: list[int], usual: int, kind: Kind) -> list[list[int]]:
-        """On a page, a stem may look like the second line of a long last option."""
+        """Split a group of bullets that holds the options of several questions.
+
+        On a printed page, the next stem can look like the second line of a long last option.
+        """
         parts: list[list[int]] = [[]]
         for place, at in enumerate(group):
             if kind == "bullet" and len(parts[-1]) >= usual <= len(group) - place and at > group[place - 1] + 1:

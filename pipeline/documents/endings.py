@@ -141,7 +141,10 @@ class Endings:
         return piece.is_apart or is_bolder or (is_new_page and ends_paper)
 
     def _find_end_of_explanation(self, rest: list[Piece], end: int, foreign: int) -> int:
-        """What follows a key line explains it, as far as a title. Without such a word, only to the next gap."""
+        """The place where the explanation under a key line ends.
+
+        With a word such as "Explanation", it goes on to the next title. Without one, it ends at the next gap.
+        """
         is_explained = has_key = False
         for at in range(end, len(rest)):
             piece = rest[at]

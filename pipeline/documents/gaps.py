@@ -99,7 +99,7 @@ class GapDivider:
         return self._skip_titles(gap, begin, is_first=False)
 
     def _skip_titles(self, gap: list[Piece], begin: int, *, is_first: bool) -> int:
-        """Titles stand apart from the stem under them."""
+        """The place where the stem begins, after any titles above it."""
         for at in _list_paragraphs(gap, begin + 1):
             if at - begin > MAX_TITLE_LINES:
                 break
@@ -117,7 +117,10 @@ def _list_paragraphs(gap: Sequence[Piece], begin: int) -> list[int]:
 
 
 def _doubt_lost_number(before: Draft | None, draft: Draft, after: Draft | None, gap: list[Piece]) -> None:
-    """Among numbered questions, options with no number may be a second list in the question before."""
+    """Hold a question that has no number while its neighbours have one, and the question before it if need be.
+
+    Among numbered questions, options with no number may be a second list in the question before.
+    """
     if before and gap and not draft.stem:
         before.hold("it is unclear where it ends")
     is_parted = not before or before.below or (draft.stem and draft.stem[0].is_apart)

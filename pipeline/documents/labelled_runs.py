@@ -112,7 +112,10 @@ class LabelledRuns:
         return later
 
     def _give_back_number(self, tokens: list[Token], done: int) -> None:
-        """After question "4." and its options "1." to "4.", a "5." that has options of its own is a question."""
+        """Remove the last label if it is really the number of the next question.
+
+        After question "4." and its options "1." to "4.", a "5." that has options of its own is a question.
+        """
         last = tokens[-1]
         before = self._find_number(range(tokens[0].at - 1, max(done, tokens[0].at - MAX_OPTION_LINES), -1))
         after = self._find_number(range(last.at + 1, min(last.at + MAX_OPTION_LINES, len(self._pieces))))
@@ -237,7 +240,7 @@ def _is_in_order(tokens: Sequence[Token], alphabet: Alphabet) -> bool:
 
 
 def _rate(tokens: Sequence[Token], alphabet: Alphabet) -> tuple[int, int, int]:
-    """More labels of lines are better, then fewer slips, then more labels."""
+    """Score one way to read labels; higher is better. Labels that begin a line raise it; mistyped ones lower it."""
     expected = set(alphabet[: len(tokens)])
     slips = len(expected - {token.shape for token in tokens})
     return sum(token.rank <= Rank.COLUMN for token in tokens) - slips + min(len(tokens), FULL), -slips, len(tokens)

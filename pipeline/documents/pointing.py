@@ -70,7 +70,7 @@ class PointedQuestions:
         return draft
 
     def _make_run(self, options: list[list[Piece]]) -> Run:
-        """Labels and signs come off only where nearly every option has one."""
+        """Make a run of these options. Their labels or signs are removed only if nearly every option has one."""
         tokens = [self._scanner.find_opening(parts[0], 0) for parts in options]
         signs = [read_sign(parts[0].text) for parts in options]
         shapes = [token.shape for token in tokens if token]

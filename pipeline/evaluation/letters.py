@@ -65,7 +65,7 @@ class LetterReader:
         return {end[1]} if end and not self._words.denial.search(text[-REACH_BEFORE:]) else set()
 
     def _is_verdict(self, verdict: re.Match[str]) -> bool:
-        """Whether a clause such as "B is correct" praises its letter, and no other letter leads up to it."""
+        """Whether a clause such as "B is correct" calls its letter right, and that letter does not end a list."""
         start = verdict.start("letter")
         listed = re.search(rf"\b{LETTER}\)?[,、،] ?\(?\Z", verdict.string[max(start - 6, 0) : start], re.ASCII)
         return bool(self._words.praise.search(verdict["padding"])) and not listed

@@ -67,7 +67,10 @@ def _load_model(setup: Setup, arguments: Mapping[str, Any]) -> Any:
 
 
 def _identify(setup: Setup) -> object:
-    """A name is not enough: a checkpoint may be trained further, and a repository updated, under the same one."""
+    """What identifies a model: its name, its settings and the version of its files.
+
+    The name is not enough, because a checkpoint or a repository can change and keep its name.
+    """
     revision = setup.arguments.get("revision", "main")
     names = [setup.model, *filter(None, setup.arguments.values())]
     return setup.backend, setup.model, setup.arguments, [_find_version(name, revision) for name in names]

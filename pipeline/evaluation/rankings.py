@@ -32,7 +32,10 @@ class Ranking(NamedTuple):
 
 
 def rank_runs(project: Project) -> list[Ranking]:
-    """The current release's first, then the others from the latest; within a release, the largest subset first."""
+    """Return one ranking for each set of items that was evaluated.
+
+    The current release comes first, then the others from the latest. Within a release, the largest set comes first.
+    """
     manifest = read_manifest(project.release / MANIFEST)
     current = digest_release(manifest) if manifest else None
     boards: dict[Board, list[Run]] = defaultdict(list)

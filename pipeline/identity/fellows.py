@@ -1,4 +1,4 @@
-"""Remember which copies were one item, so that the work on a copy still speaks to the others after it has gone."""
+"""Remember which copies were one item. If a copy leaves its source, its votes and rulings can still hold the others."""
 
 from typing import Literal, get_args
 

@@ -83,7 +83,7 @@ def _match_raw_texts(rows: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
 
 
 def _borrow_texts(left: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
-    """If a row has a copy's raw text, its cleaned text is the best one for that copy too."""
+    """Give each copy in `left` the cleaned text of today's row with the same raw text, if there is one."""
     left = left.with_columns(digest=pl.col("digests").list.first())
     same = rows.filter(is_among("digest", left["digest"])).unique("digest")
     return left.update(same.select("digest", *TEXT), on="digest", maintain_order="left")

@@ -60,7 +60,10 @@ def find_rewording(old: CopyWording, candidates: Sequence[CopyWording]) -> CopyW
 
 
 def _rate_rewording(old: CopyWording, new: CopyWording) -> float:
-    """Zero for another question. Likeness of stems would not do alone, since neighbours often share a pattern."""
+    """Score how likely `new` is a rewording of `old`. Zero means that it is another question.
+
+    The options count too, because different questions of one source often have similar stems.
+    """
     kept = sum(any(fuzz.ratio(option, other) >= SAME_TEXT for other in new.options) for option in old.options)
     share, stems = kept / max(1, len(old.options)), fuzz.ratio(old.question, new.question)
     # A reader may have taken a long passage or heading from the stem.

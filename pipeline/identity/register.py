@@ -41,7 +41,7 @@ class GoneCopy:
 
 @dataclass(frozen=True, slots=True)
 class Home:
-    """The present copy for which the work on a copy counts."""
+    """The copy in today's build that gets the votes and rulings of a copy: that copy itself, or else its twin."""
 
     copy: str
     # Where each option is in it. None if the order is the same.
@@ -55,7 +55,7 @@ class Home:
 
 
 class Register:
-    """Answers what has become of a copy. `table` has the COPIES layout."""
+    """Says what has become of each copy that a build has met. `table` has the COPIES layout."""
 
     def __init__(self, table: pl.DataFrame) -> None:
         self.table = table

@@ -95,14 +95,19 @@ class ClutterCheck:
         return bool(self._note.match(line))
 
     def _is_leading_note(self, before: str, text: str) -> bool:
-        """A PDF's lines are joined by spaces, so only a new sentence shows where "Topic: cells" ends."""
+        """Whether the text `before` a stem, on the same line, is a note.
+
+        A PDF's lines are joined by spaces, so only a new sentence shows where "Topic: cells" ends.
+        """
         return before.endswith(" ") and not text[:1].islower() and self._is_note(before)
 
     def _is_trailing_note(self, after: str) -> bool:
         return after[:1] in STOPS + " " and self._is_note(after.lstrip(STOPS + " "))
 
     def _is_heading(self, line: str) -> bool:
-        """A heading is short and is no sentence. "Let x = 5" is short too, but it has a sign."""
+        """Whether a line is a heading or a note. A heading is short, is no sentence, and is no formula like "Let x =
+        5".
+        """
         is_title = len(line.split()) <= MOST_HEADING_WORDS and line[-1] not in STOPS and not re.search("[=<>]", line)
         return is_title or self._is_note(line) or self._is_marks(line, "")
 

@@ -49,7 +49,10 @@ class Asked:
 
 
 def ask_about(task: Task, pages: Iterable[Page], project: Project, *, pay: bool) -> Asked:
-    """`pages` are all that go on at this stage, since those that await extraction count against the cap."""
+    """Find the stored reply for each page, and with `pay`, ask the model about the pages that have none.
+
+    `pages` must be all that go on at this stage, because those that await extraction count against the cap.
+    """
     pages, asked = list(pages), Asked()
     failed = {page.read_as: page for page in pages if page.read_as and (task != "classify" or not page.parsed)}
     faults: dict[str, str] = {}

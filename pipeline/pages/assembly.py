@@ -182,7 +182,10 @@ class Assembler:
         return draft
 
     def _keep_cover(self, section: Section) -> tuple[str | None, str | None]:
-        """A header that no question has yet come under is this paper's cover, and not the last paper's title."""
+        """The subject and level of the last header, if no question has used it yet.
+
+        Such a header is the cover of the paper that begins here, and does not belong to the paper before.
+        """
         used = self._drafts and (self._drafts[-1].subject, self._drafts[-1].level) == (self._subject, self._level)
         return (None, None) if used else (self._subject, self._level)
 
@@ -217,7 +220,7 @@ class Assembler:
             self._passage = None
 
     def _close(self, obstacle: str | None = None) -> None:
-        """Nothing more can be added to the open question. `obstacle` is why its end may have been missed."""
+        """End the open question, and hold it if its end seems to be missing. `obstacle` says why that may be so."""
         draft, self._open = self._open, None
         if draft is None:
             return

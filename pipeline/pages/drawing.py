@@ -55,7 +55,10 @@ def _has_colour(image: Image.Image) -> bool:
 
 
 def _has_ink(grey: Image.Image) -> bool:
-    """Ink is judged against the paper around it, so a faint page is not blank and a dark empty one is."""
+    """Whether anything is printed on the page.
+
+    Ink is judged against the paper around it, so a faint page is not blank and a dark empty one is.
+    """
     small = grey.reduce(2)
     paper = small.reduce(16).resize(small.size, Image.Resampling.BILINEAR)
     return _measure_difference(small, paper, INK_CONTRAST) > MIN_INK

@@ -86,7 +86,10 @@ def group_documents(pages: Iterable[Page]) -> Iterator[list[Page]]:
 
 
 def judge_pages(pages: Iterable[Page], earlier: pl.DataFrame | None = None) -> Result:
-    """The stopped pages get verdicts. They also go on as "skipped", since they bear on the pages around them."""
+    """Keep the pages that have no `reason`, and give the others verdicts.
+
+    Those also go into the table "skipped", because later stages need them to read the pages around them.
+    """
     table = tabulate_pages(pages)
     stopped = table.filter(pl.col("reason").is_not_null())
     return Result(

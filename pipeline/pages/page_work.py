@@ -101,7 +101,7 @@ class PageWork:
         )
 
     def keep(self, model: str, key: str, reply: Reply) -> None:
-        """ReplyStore the attempt, and the reply if it is good."""
+        """Store the attempt, and the reply if it is good."""
         store = self._store if model == self._store.model else ReplyStore(self._project, model)
         # A run that was killed while it collected a batch has stored some of the replies.
         if store.read(self.task, key).reply:

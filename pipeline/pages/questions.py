@@ -48,7 +48,10 @@ def read_questions(
 
 
 def _hold_suspects(rows: pl.DataFrame, most: int) -> pl.DataFrame:
-    """A model that cannot read its pages may give the same plausible question for each."""
+    """Hold a question that the model gave for `most` or more different pages.
+
+    A model that cannot read its pages may give the same plausible question for each.
+    """
     count = pl.col("_reading").n_unique().over("_wording")
     suspect = pl.col("_wording").is_not_null() & (count >= most)
     detail = pl.format("{}: the model gave this question for {} different pages.", "location", count)

@@ -89,7 +89,7 @@ def _is_key_list(page: Page, store: ReplyStore) -> bool:
 
 
 def _explain_doubts(rows: pl.DataFrame, pages: int) -> str:
-    """The note counts pages, and the ledger counts questions, under two reasons."""
+    """A note that says how many pages are in doubt, and how many questions are held or dropped for that."""
     questions = rows.filter(pl.col("page").is_not_null())
     held = questions.filter(reason=Reason.NEEDS_OCR.value).height
     pictured = questions.filter(pl.col("reason").is_null(), "needs_figure").height

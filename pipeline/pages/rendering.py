@@ -115,7 +115,11 @@ def _parse_layers(pages: list[Page], project: Project) -> tuple[list[Page], set[
 
 
 def _share_readings(pages: list[Page], store: ReplyStore) -> list[Page]:
-    """Within a source a repeat is dropped. In another source it stays, so that its questions credit both."""
+    """Let pages with the same image share one reading by the model.
+
+    A page that repeats another of the same source is dropped. A repeat in another source stays, so that its questions
+    credit both sources.
+    """
     twins: dict[str, list[int]] = defaultdict(list)
     for index, page in enumerate(pages):
         if page.image and not page.reason:

@@ -1,4 +1,4 @@
-"""Apart from a change of model, the only way to pay for a page twice: asking for it."""
+"""Have pages read again when the user asks. Apart from a change of model, nothing else pays for a page twice."""
 
 from collections.abc import Collection
 from typing import get_args

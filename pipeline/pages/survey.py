@@ -112,7 +112,7 @@ def _survey_page(chunk: Chunk, page: int) -> SurveyedPage:
 
 
 def _read_layer(pdf: Path, page: int) -> str | None:
-    """A page whose layer is damaged may still be drawn."""
+    """The page's text layer, or None if it is missing or damaged. Such a page may still be drawn for a model."""
     try:
         layer: str | None = call_isolated(READ_LAYER, pdf, page)
     except OverLimitError:

@@ -113,7 +113,10 @@ def _compare_items(was: Row, now: Row) -> Iterator[tuple[str, str, str]]:
 
 @cache
 def _find_profile(language: str) -> Profile:
-    """A release does not carry its profile. One without word lists merely takes more respellings for new answers."""
+    """The shipped profile for a language, or else an empty one. A release does not include its own profile.
+
+    With an empty profile, more answers that were only respelt are reported as changed.
+    """
     try:
         return load_profile(language)
     except UserError:

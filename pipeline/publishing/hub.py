@@ -52,7 +52,7 @@ class Hub:
         self.api._validate_yaml(card.read_text(encoding="utf-8"), repo_type="dataset")
 
     def open_release(self, revision: str) -> Release | None:
-        """None if what is there is no release of ours."""
+        """The release at this commit or tag, or None if the files there are not a release of imtihan."""
         try:
             manifest = read_manifest(self.download(revision, MANIFEST))
         except RemoteEntryNotFoundError:

@@ -49,6 +49,6 @@ def _is_creative_commons(licence: str) -> bool:
 
 
 def _is_open(licence: str) -> bool:
-    """A copyright notice often stands beside an open licence: "© 2024 A. Khan, CC BY 4.0"."""
+    """Whether the text grants an open licence, even beside a copyright notice: "© 2024 A. Khan, CC BY 4.0"."""
     granted = re.search(CONDITIONS["credit to its authors"], licence) or FREE.search(licence)
     return bool(granted) and "without" not in licence

@@ -150,7 +150,10 @@ def _match_reworded_rows(current: pl.DataFrame, released: pl.DataFrame) -> pl.Da
 def _is_reworded(
     stem: str, old_stem: str, options: list[str], old_options: list[str], answer: int | None, old_answer: int | None
 ) -> bool:
-    """Likeness alone would not do: neighbouring rows often share a pattern, a stock stem or their options."""
+    """Whether a row is still the question that was released, with small changes.
+
+    Similar text is not enough, because different questions of one source often have similar stems or options.
+    """
     if stem == old_stem and len(set(options) - set(old_options)) <= 1:
         return True
     if answer is None or old_answer is None or options[answer] != old_options[old_answer]:
@@ -160,6 +163,9 @@ def _is_reworded(
 
 
 def _grant(claims: pl.DataFrame) -> pl.DataFrame:
-    """Each id goes to one item, the one with its released wording if it has split; each item keeps one id."""
+    """Give each released id to at most one item, and each item at most one id.
+
+    If an item has split in two, the part with the released wording keeps the id.
+    """
     owners = claims.sort("adopted", ~pl.col("chosen"), "item_id").filter(pl.col("released_id").is_first_distinct())
     return owners.sort(*SENIORITY).filter(pl.col("item_id").is_first_distinct())

@@ -76,7 +76,7 @@ def find_rule_examples(stages: Sequence[str], project: Project) -> list[RuleExam
 
 
 def _spread(rows: pl.DataFrame, count: int) -> pl.DataFrame:
-    """Evenly spaced rows, since neighbours come from one page of one source."""
+    """Choose evenly spaced rows. Rows that are next to each other would all come from one page of one source."""
     count = min(count, rows.height)
     return rows[[(2 * step + 1) * rows.height // (2 * count) for step in range(count)]]
 

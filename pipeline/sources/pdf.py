@@ -88,7 +88,10 @@ def find_documents(source: Settings, fetch: Fetcher) -> Iterator[Document | Reje
 
 
 def choose_labels(context: Sequence[str], own: Sequence[str], labeller: Labeller) -> tuple[str, str | None]:
-    """Where the words name no subject, they all stand as one, for a person to map."""
+    """Choose the subject and level from the words that describe a PDF.
+
+    If they name no known subject, all of them together become the subject, for a person to map.
+    """
     # Together first, since "Urdu / Grammar" and "SSC / Part 1" each say what neither part does alone.
     readings = [" / ".join(dict.fromkeys(filter(None, words))) for words in ([*context, *own], own)]
     whole = readings[0]

@@ -10,7 +10,9 @@ from schemas.ledger import Reason
 
 
 def read_sources(sources: Sequence[Opened], project: Project, sample: int | None = None) -> list[SourceResult]:
-    """In the order given. Tables come first, so that a missing file is not found after an hour's crawl.
+    """Read the sources, and return their results in the order given.
+
+    Tables are read first, so that a missing file is reported before a long crawl and not after it.
 
     `sample` is how many pages of each site to read.
     """

@@ -99,7 +99,7 @@ def _hand_out(store: Store, waiting: pl.DataFrame, project: Project) -> list[str
 
 
 def _report_strays(unshown: pl.Series, register: Register, verdicts: pl.DataFrame, project: Project) -> list[str]:
-    """An assignment that names no row of any source has a mistyped id, and its votes would vanish unseen."""
+    """Warn about assignments that name no row of any source. Their ids are mistyped, so their votes would not count."""
     known = pl.concat([register.table["lasting_id"], verdicts.select(ROW_ID)["id"], list_left_out(project)])
     absent = unshown.str.strip_suffix("~unread").to_frame().filter(~is_among("copy", known))
     if absent.is_empty():

@@ -60,7 +60,10 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, excluded: pl.DataFram
 
 
 def _choose_copies(copies: pl.DataFrame) -> pl.DataFrame:
-    """Of the copies with an answer: the adjudicated one, else the one released before, else the oldest."""
+    """Mark one copy of each item as `chosen`. The item is released in the wording of that copy.
+
+    Among the copies with a key, it is the one with a ruling, else the one that was released before, else the oldest.
+    """
     ranked = copies.filter(pl.col("answer").is_not_null()).sort(
         ~IS_RULED, "seniority", nulls_last=True, maintain_order=True
     )

@@ -45,7 +45,7 @@ def _check_pages(documents: pl.DataFrame, pages: pl.DataFrame, skipped: pl.DataF
 
 
 def _check_yield(rows: pl.DataFrame, skipped: pl.DataFrame, project: Project) -> None:
-    """While one of a source's pages is held, nobody knows how many questions it has."""
+    """Refuse a source that gave fewer questions than its `min_items`, unless some of its pages are still held."""
     columns = ("source", "reason", "detail")
     whole_pages = rows.filter(pl.col("page").is_null())
     without = pl.concat([skipped.select(columns), whole_pages.select(columns)])

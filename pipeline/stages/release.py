@@ -1,4 +1,4 @@
-"""Give the items their lasting ids, corrections and splits, then write the release, the ledger and the report."""
+"""Give the items their released ids, corrections and splits, then write the release, the ledger and the report."""
 
 from collections.abc import Mapping
 
@@ -74,7 +74,10 @@ def _describe_runs(project: Project) -> pl.DataFrame:
 
 
 def _have_runs_changed(project: Project, held: Mapping[str, int]) -> bool:
-    """A new evaluation run brings new opinions. It does not outdate the release, which can still be published."""
+    """Whether the evaluation runs have changed since this stage ran.
+
+    New runs bring new opinions, so the stage runs again. The release is not out of date, and can still be published.
+    """
     stored = locate_table(project, "release", "runs")
     return not pl.read_parquet(stored, glob=False).equals(_describe_runs(project))
 

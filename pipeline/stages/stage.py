@@ -21,10 +21,10 @@ class Stage:
     gives: str = "items"
     # The settings and outside files that it depends on. Asked before it runs.
     reads: Fingerprint = lambda project: None
-    # What it writes to state/ or build/ itself. Asked after it runs, so that its own writes do not outdate it.
+    # What it writes to state/ or build/ itself. This is recorded after it runs, so only a later change makes it rerun.
     writes: Fingerprint = lambda project: None
     # Whether to run although nothing has changed, given how many items it holds by reason.
-    # A build that could get further is not out of date, so this is no part of the fingerprint.
+    # For example, held pages can be read once an API key is set. That does not make the last build out of date.
     reruns: Callable[[Project, Mapping[str, int]], bool] = lambda project, held: False
 
     @property

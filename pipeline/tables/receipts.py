@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Count:
-    """One line of the funnel."""
+    """How many items or pages one stage kept, merged, held and dropped. The counts of all stages are the funnel."""
 
     stage: str
     # What `kept` counts: "items" or "pages". Copies of one question are one item.
@@ -38,7 +38,9 @@ class Receipt:
     seconds: float
     # False when the stage must run again whatever its inputs.
     final: bool
+    # A digest of what the result depends on: input tables, `Stage.reads`, the profile and the code.
     fingerprint: str
+    # A digest of `Stage.writes`, taken just after the run.
     written: str
     # Table name -> digest.
     tables: dict[str, str | None]
@@ -59,7 +61,7 @@ def locate_table(project: Project, stage: str, table: str) -> Path:
 
 
 def read_receipt(project: Project, stage: str) -> Receipt | None:
-    """None if the stage has not run, or if what it left is of no use to this version."""
+    """Read a stage's receipt. Return None if the stage has not run, or if this version cannot read its receipt."""
     try:
         fields = json.loads((locate_stage(project, stage) / "receipt.json").read_bytes())
         return Receipt(**fields | {"count": Count(**fields["count"])})

@@ -81,7 +81,7 @@ def write_json(path: Path, value: object, *, durable: bool = True) -> None:
 
 
 def write_parquet(table: "pl.DataFrame", path: Path, compression: Literal["lz4", "zstd"] = "zstd") -> None:
-    """By way of memory, because polars reports a full disk as a corrupt file."""
+    """Write a table as Parquet. It is encoded in memory first, because polars reports a full disk as a corrupt file."""
     buffer = io.BytesIO()
     table.write_parquet(buffer, compression=compression, statistics=False)
     path.write_bytes(buffer.getbuffer())

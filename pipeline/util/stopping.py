@@ -44,6 +44,6 @@ def request_stop() -> None:
 
 
 def _leave_terminal() -> None:
-    """Writing to a closed terminal raises an error, which would cut the stopping short."""
+    """Discard all further output. Writing to a closed terminal raises an error, which would spoil the clean stop."""
     for stream in (sys.stdout, sys.stderr):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -23,7 +23,7 @@ def describe_origin(copy: str | None, row: Mapping[str, Any], project: Project) 
 
 
 def name_page(copy: str, page: int, project: Project) -> tuple[str, str, int]:
-    """The same for all questions of one page. A PDF's questions have ids that begin with its hash."""
+    """A value that is the same for all questions of one PDF page. Their ids begin with the PDF's hash."""
     source, _, source_id = find_row_id(project, copy).partition(":")
     return source, source_id.partition("-")[0], page
 

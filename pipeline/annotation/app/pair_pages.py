@@ -71,7 +71,7 @@ def show_pair(visit: Coordinator, search: Searched, a: str = "", b: str = "", at
 
 
 def _search_pairs(desk: Desk, search: Search) -> pl.DataFrame:
-    """A pair is found if any copy of either item is."""
+    """The undecided pairs in which any copy of either item matches the search."""
     if search == Search():
         return desk.pairs
     found = desk.find(search, pl.concat([desk.pairs["a_case"], desk.pairs["b_case"]]))

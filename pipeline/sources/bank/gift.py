@@ -53,7 +53,10 @@ def _is_comment(line: TypedLine) -> bool:
 
 
 def _split_blocks(lines: Sequence[TypedLine]) -> Iterator[list[TypedLine]]:
-    """An empty line ends a question, unless its answers go on. So does a title, or a "}" on a line of its own."""
+    """Split the lines into one block for each question.
+
+    An empty line ends a question, unless its answers go on. So does a title, or a "}" on a line of its own.
+    """
     block: list[TypedLine] = []
     is_over = has_text = False
     for place, line in enumerate(lines):
@@ -139,7 +142,10 @@ def _find_closing_brace(text: str, start: int) -> int:
 
 
 def _split_answers(answers: str) -> list[str]:
-    """Where each answer has its own line, an unescaped "=" inside one, as in "~x = 2", begins no other."""
+    """Split the text between a question's braces into its answers.
+
+    If each answer has its own line, an "=" inside a line, as in "~x = 2", does not begin a new answer.
+    """
     if not answers.startswith(("=", "~")):
         return []
     by_line = re.split(r"\n[ \t]*+(?=[=~])", answers)

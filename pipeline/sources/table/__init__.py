@@ -134,7 +134,10 @@ def _open(path: Path, source: TableSource, grammar: LabelGrammar) -> dict[str, S
 
 
 def _hold_saved_dates(frame: pl.DataFrame) -> pl.DataFrame:
-    """Among "15-20" and "20-25", the option "05-Jan" was typed as 1-5."""
+    """Hold the rows in which a spreadsheet turned an option into a date.
+
+    Beside the options "15-20" and "20-25", the option "05-Jan" was typed as "1-5".
+    """
     dates, ranges = (
         pl.col("options").list.eval(pl.element().filter(pl.element().str.contains(pattern))).list.first()
         for pattern in (describe_saved_date(), r"^\d+([-/.,]\d+)?$")

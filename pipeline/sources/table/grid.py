@@ -199,7 +199,7 @@ def _guess_header(rows: Sequence[Sequence[Any]], source: TableSource, grammar: L
 
 
 def _split_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
-    """A stray quotation mark costs its own line, and never swallows those below."""
+    """Split lines into rows of cells. A stray quotation mark spoils only its own line, and not the lines below it."""
     start = width = 0
     while start < len(lines):
         first = start

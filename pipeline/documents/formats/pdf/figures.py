@@ -38,7 +38,10 @@ def _locate(box: Box) -> Trait:
 
 
 def _is_among_lines(box: Box, layer: Layer) -> bool:
-    """A logo is in a margin, and a watermark behind the text. A question's picture may recur in one place too."""
+    """Whether a picture stands between lines of text, as a question's does.
+
+    A logo is in a margin, and a watermark is behind the text.
+    """
     if box.top < MARGIN * layer.height or box.bottom > (1 - MARGIN) * layer.height:
         # The picture of a question that opens or ends its page reaches into the margin, but only a little.
         is_inside = box.top > MARGIN / 2 * layer.height and box.bottom < (1 - MARGIN / 2) * layer.height

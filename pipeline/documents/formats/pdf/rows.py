@@ -87,7 +87,7 @@ def _is_smaller(piece: Piece, other: Piece) -> bool:
 
 
 def _find_main(pieces: list[Piece]) -> Piece:
-    """A tall bracket or an integral sign is larger still, but sits on no baseline."""
+    """The row's largest piece with letters or digits. A tall bracket or an integral sign is not on the baseline."""
     return max(
         pieces, key=lambda piece: (any(map(str.isalnum, piece.text)), bool(piece.text.strip()), round(piece.size))
     )
