@@ -75,7 +75,7 @@ def _run_task(project: Project, stage: Stage, previous: State[Any] | None) -> St
             receipt, worked = run_stage(project, stage)
         except KeyboardInterrupt:
             return Cancelled(message=STOPPED)
-        # The notes of a skipped stage are old news. The run's summary still has them.
+        # A skipped stage's notes are from an earlier run, so only the run's summary shows them.
         for note in receipt.notes if worked else ():
             LOG.info("%s", note)
         return Completed(

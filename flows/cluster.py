@@ -77,7 +77,7 @@ class _Relay(ThreadPoolExecutor):
 
         # A unit's own OSError, such as a full disk, must reach the user as it is.
         with suppress(KilledWorker, CancelledError, CommClosedError):
-            # Dask would otherwise take a second attempt at a page for the first, and hand back its result.
+            # Otherwise Dask would treat a second attempt at a page as the first, and return the first result.
             future = self._client.submit(unit, pure=False) if self._client.status == "running" else None
             while future is not None and self._client.status == "running":
                 with suppress(TimeoutError):

@@ -71,7 +71,7 @@ def start_server(home: Path, port: int, *, ui: bool) -> Iterator[Server]:
         "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "WARNING",
     }
     with log.open("wb") as output:
-        # In a session of its own, Ctrl-C spares it until it has recorded how the run ended.
+        # It has its own session, so that Ctrl-C does not stop it before it records how the run ended.
         process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(port)],
             env=os.environ | settings,

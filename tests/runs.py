@@ -4,7 +4,7 @@ import random
 from types import SimpleNamespace
 
 from pipeline.evaluation.exam import digest_release
-from pipeline.evaluation.scores import Choice, score_run, tabulate_answers
+from pipeline.evaluation.scores import ModelAnswer, score_run, tabulate_answers
 from pipeline.evaluation.stored_runs import save_run
 from pipeline.release.manifest import MANIFEST, read_manifest
 from schemas.evaluation import Board, Setup
@@ -15,7 +15,7 @@ def store_run(trial, model, is_right, *, prompt="english", shots=0, confident=Fa
     project, draw = trial.project, random.Random(model)
     items = [item | {"letters": "ABCD"} for _, item in sorted(trial.items.items()) if item["split"] == "test"]
     choices = [
-        Choice(
+        ModelAnswer(
             item["correct_key"] if is_right(place) else "AB"[item["correct_key"] == "A"],
             draw.uniform(0.25, 1) if confident else None,
         )

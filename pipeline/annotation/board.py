@@ -28,7 +28,7 @@ from pipeline.project import Project
 from pipeline.tables.groups import is_among
 
 
-class Board:
+class CoordinatorBoard:
     """Gives the latest snapshot, and reads only what has changed since the one before."""
 
     def __init__(self, project: Project) -> None:

@@ -9,7 +9,7 @@ import polars as pl
 from pipeline.audit.case_rows import list_case_rows, make_cards
 from pipeline.audit.checks import Audit
 from pipeline.audit.findings import Finding
-from pipeline.audit.wording import count_finding, describe_keys
+from pipeline.audit.output import count_finding, describe_keys
 from pipeline.html.charts import Bar, draw_bars
 from pipeline.html.offline_page import write_page
 from pipeline.util.files import replacing

@@ -39,9 +39,9 @@ def audit(
     from pipeline.audit.benchmark_file import read_benchmark
     from pipeline.audit.checks import audit_rows
     from pipeline.audit.doubted_keys import audit_answers
+    from pipeline.audit.output import write_json, write_text
     from pipeline.audit.page import check_page_path, write_audit_page
     from pipeline.audit.shared_questions import audit_overlaps
-    from pipeline.audit.wording import write_json, write_text
     from pipeline.commands.source_arguments import parse_settings
     from pipeline.project import open_project
     from pipeline.util.terminal import say

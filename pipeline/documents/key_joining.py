@@ -87,7 +87,10 @@ def join_keys(
 
 
 def _is_in_step(numbers: Sequence[str | None], place: int, counts: Counter[str | None]) -> bool:
-    """A number may skip. But a 57 between 4 and 6 is a slip, unless a 5 elsewhere shows that only the order is odd."""
+    """Whether a question's number fits between those of its neighbours.
+
+    Numbers may be skipped. But a 57 between 4 and 6 is a typing mistake, and must not get the key of question 57.
+    """
     if not 0 < place < len(numbers) - 1:
         return True
     before, own, after = map(_split_number, numbers[place - 1 : place + 2])
@@ -105,7 +108,11 @@ def _split_number(number: str | None) -> Number:
 
 
 def _group(papers: Sequence[NumberedPaper], lists: Sequence[KeyList]) -> Iterator[tuple[list[int], list[KeyList]]]:
-    """Lists belong to the papers since the lists before, or to those after them if the document opens with lists."""
+    """Pair each group of key lists with the papers that it answers.
+
+    These are the papers before it, back to the previous lists. If the document opens with lists, they are the papers
+    after it.
+    """
     events = sorted(
         [
             *((p.first_line, 0, at) for at, p in enumerate(papers)),

@@ -100,7 +100,10 @@ def _agrees_with_keys(signal: Signal, marked: dict[int, tuple[int, ...]], drafts
 def _add_hints(
     drafts: Sequence[Draft], weak: dict[Signal, dict[int, tuple[int, ...]]], unkeyed: set[int], cues: Cues
 ) -> None:
-    """Signals that are too rare to be keys. But a typist may change from one to another, as from bold to red."""
+    """Note as hints the signals that are too rare to be keys by themselves.
+
+    They may still be keys, because a typist may change from one signal to another, as from bold to red.
+    """
     odd: dict[int, list[tuple[Signal, tuple[int, ...]]]] = defaultdict(list)
     for signal, marked in weak.items():
         for at, places in marked.items():

@@ -121,7 +121,10 @@ def _list_answered(lines: Sequence[Line], profile: Profile, count: int) -> list[
 def _find_all_runs(
     pieces: Sequence[Piece], scanner: LabelScanner, starts: StartReader, key_lines: KeyLines, cues: Cues
 ) -> list[Run]:
-    """Options with no label or sign count only in a document that has few others."""
+    """Find the document's runs of options.
+
+    Options with no label or sign count only in a document that has few others.
+    """
     runs = RunChooser(pieces, starts, key_lines, cues).find(scanner)
     if 12 * len(runs) >= len(pieces):
         return runs
@@ -132,7 +135,10 @@ def _find_all_runs(
 def _make_drafts(
     pieces: Sequence[Piece], runs: list[Run], starts: StartReader, key_lines: KeyLines, cues: Cues
 ) -> tuple[list[Draft], list[Piece]]:
-    """An unusual list is a question's options only if its number is in sequence with the questions around it."""
+    """Make a draft question from each run. Also return the pieces after the last question.
+
+    An unusual list is a question's options only if its number is in sequence with the questions around it.
+    """
     if any(run.is_unusual for run in runs):
         chosen = [None, *find_starts(list_gaps(pieces, runs), runs, starts), None]
         around = zip(runs, chosen, chosen[1:], chosen[2:], strict=False)

@@ -137,7 +137,7 @@ def _is_stacked(parts: Sequence[Piece]) -> bool:
 
 
 def give_passages(drafts: Sequence[Draft], writer: TextWriter, cues: Cues) -> None:
-    """A passage goes with the numbers that it names. One that names none holds the questions that may need it."""
+    """Give each passage to the questions whose numbers it names. If it names none, hold those that may need it."""
     for place, draft in enumerate(drafts):
         if not draft.above:
             continue

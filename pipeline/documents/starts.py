@@ -195,7 +195,10 @@ def _link(one: Start | None, two: Start | None) -> float:
 
 
 def _drop_lone_numbers(starts: list[Start | None]) -> list[Start | None]:
-    """In a bank without numbers, "1991." or "1." is the beginning of a stem."""
+    """Where most questions have no number, ignore the few numbers that are not in sequence.
+
+    In a bank without numbers, "1991." or "1." is the beginning of a stem.
+    """
     if len(starts) < 3 or 2 * sum(start is not None for start in starts) > len(starts):
         return starts
     around = zip([None, *starts], starts, [*starts[1:], None], strict=False)

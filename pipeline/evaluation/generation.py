@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from pipeline.evaluation.exam import ExamQuestion
 from pipeline.evaluation.letters import LetterReader
-from pipeline.evaluation.scores import Choice
+from pipeline.evaluation.scores import ModelAnswer
 from pipeline.evaluation.stored_runs import open_replies
 from pipeline.models.asker import Asker
 from pipeline.models.messages import Ending, Job, Reply, Request
@@ -69,7 +69,7 @@ class ExamWork:
 
 def ask_service(
     questions: Sequence[ExamQuestion], setup: Setup, model: Model, budget: Budget, project: Project
-) -> list[Choice]:
+) -> list[ModelAnswer]:
     """The model's choice for each question. Only the prompts that have no stored reply are paid for."""
     texts = [question.write_prompt(setup.shots) for question in questions]
     keys = list(map(digest_value, texts))
@@ -104,8 +104,8 @@ def ask_service(
     return [_match(reply, question, reader) for question, reply in zip(questions, stored, strict=True)]
 
 
-def _match(reply: StoredReply, question: ExamQuestion, reader: LetterReader) -> Choice:
+def _match(reply: StoredReply, question: ExamQuestion, reader: LetterReader) -> ModelAnswer:
     options = {letter: question.item["options"][letter] for letter in question.item["letters"]}
     # A service may cut a character in half, and Parquet takes only whole ones.
     text = reply["text"].encode(errors="replace").decode()
-    return Choice(None if reply["cut_off"] else reader.read(text, options), reply=text)
+    return ModelAnswer(None if reply["cut_off"] else reader.read(text, options), reply=text)

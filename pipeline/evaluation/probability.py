@@ -10,7 +10,7 @@ from huggingface_hub import constants, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError
 
 from pipeline.evaluation.exam import INSTALL, ExamQuestion
-from pipeline.evaluation.scores import Choice
+from pipeline.evaluation.scores import ModelAnswer
 from pipeline.evaluation.stored_runs import open_replies
 from pipeline.project import Project
 from pipeline.util.files import digest_value
@@ -24,7 +24,7 @@ ITEMS_IN_A_STEP = 128
 
 def ask_open_model(
     questions: Sequence[ExamQuestion], setup: Setup, arguments: Mapping[str, Any], project: Project
-) -> list[Choice]:
+) -> list[ModelAnswer]:
     """The model's choice for each question. Only the prompts that have no stored scores are run."""
     model = _load_model(setup, arguments)
     if setup.chat_template and not model.chat_template(True):
@@ -98,6 +98,8 @@ def _score(model: Any, step: Mapping[str, list[Any]]) -> dict[str, list[float]]:
     return scores
 
 
-def _choose(question: ExamQuestion, log_probabilities: list[float]) -> Choice:
+def _choose(question: ExamQuestion, log_probabilities: list[float]) -> ModelAnswer:
     scores = np.array(log_probabilities)
-    return Choice(question.item["letters"][scores.argmax()], confidence=float(1 / np.exp(scores - scores.max()).sum()))
+    return ModelAnswer(
+        question.item["letters"][scores.argmax()], confidence=float(1 / np.exp(scores - scores.max()).sum())
+    )

@@ -19,7 +19,7 @@ CHARACTERS = (25, 50, 100, 200, 400, 800)
 PERCENTS = (30, 40, 50, 60, 70, 80, 90)
 
 
-class Choice(NamedTuple):
+class ModelAnswer(NamedTuple):
     """The option that a model chose for one item. `letter` is None if its reply names no single option."""
 
     letter: str | None
@@ -27,7 +27,9 @@ class Choice(NamedTuple):
     reply: str | None = None
 
 
-def tabulate_answers(questions: Sequence[ExamQuestion], choices: Sequence[Choice], profile: Profile) -> pl.DataFrame:
+def tabulate_answers(
+    questions: Sequence[ExamQuestion], choices: Sequence[ModelAnswer], profile: Profile
+) -> pl.DataFrame:
     """A row for each item: its labels, and what the model made of it."""
     items = [question.item for question in questions]
     labels = dict.fromkeys(("id", *LABELS, "correct_key"), pl.String)

@@ -11,7 +11,7 @@ from pipeline.tables.state import read_state, write_state
 # The state file of each matching pass: before the votes are counted, and after.
 Pass = Literal["items", "joined_items"]
 MEMBERS = pl.Schema({"lasting_id": pl.String, "item_id": pl.String})
-# An item with thousands of copies must not cost their square.
+# Without this limit, an item with n copies would need n * n entries.
 MOST_FELLOWS = 20
 
 

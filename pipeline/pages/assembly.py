@@ -203,7 +203,7 @@ class Assembler:
         elif section.passage:
             self._passage, self._passage_until = section.passage, 0
         else:
-            # A passage at the foot of a page is for the questions overleaf, though nothing there may say so.
+            # A passage at the foot of a page is for the questions on the next page, even if they do not say so.
             return self._passage if self._is_passage_unused() else None
         self._passage_until = section.passage_until or self._passage_until
         return self._passage

@@ -22,7 +22,7 @@ from pipeline.project import Project
 from schemas.profile import Profile
 from schemas.replies import Attempt, Classification, Edge, KeyReading, PageReply, Transcript
 
-# Two papers on one page may share a question. Three copies are a loop.
+# Two papers on one page may share a question. Three copies mean that the model is repeating itself.
 LOOP_COPIES = 3
 
 

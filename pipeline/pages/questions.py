@@ -12,10 +12,10 @@ import polars as pl
 
 from normalization.grammar.alphabets import Alphabets
 from pipeline.pages.assembly import PageQuestion
-from pipeline.pages.gaps import find_gaps
 from pipeline.pages.page import Page
 from pipeline.pages.paper_reader import PaperReader, Unanswered
 from pipeline.pages.papers import Paper
+from pipeline.pages.skipped_numbers import find_gaps
 from pipeline.pages.stored_replies import ReplyStore
 from pipeline.project import Project
 from pipeline.sources.rows import FOUND, ROWS, finish_rows, make_column

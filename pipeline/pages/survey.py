@@ -90,7 +90,7 @@ def survey_chunk(chunk: Chunk) -> list[SurveyedPage]:
         except PdfError as error:
             reason = Reason.TOO_LARGE if isinstance(error, OverLimitError) else Reason.UNREADABLE_FILE
             surveyed.append(SurveyedPage(reason=reason.value, cause=f"it {error}"))
-    # A failure may have been the machine's.
+    # A failure may have been caused by this computer, and not by the page.
     if not any(page.reason in (Reason.TOO_LARGE, Reason.UNREADABLE_FILE) for page in surveyed):
         write_json(kept, surveyed, durable=False)
     return surveyed

@@ -25,7 +25,7 @@ Done = TypeVar("Done")
 
 ATTEMPTS = 3
 FIRST_WAIT, LONGEST_WAIT = 2, 60
-# Of silence. Left to itself, the client waits for ever on a connection that has died.
+# How long the Hub may stay silent. By default, the client waits for ever on a connection that has died.
 TIMEOUT = 300
 PASSING = (408, 429, 500, 502, 503, 504)
 LOG_IN = "set HF_TOKEN to a token with write access, or run `hf auth login`"

@@ -12,7 +12,7 @@ from pipeline.release.table import KEY_POSITION, OPTION_LIST
 from pipeline.util.terminal import phrase_count
 from schemas.vote import KeyBasis
 
-# A person has looked at these items and given their word, so no doubt about them is open.
+# A person has already decided the keys of these items, so no doubt about them is open.
 SETTLED = (KeyBasis.ADJUDICATED.value, KeyBasis.CORRECTED.value)
 # An item is listed as soon as anything speaks against it. From this score on, a fault is as likely as not.
 LIKELY = 0.5

@@ -80,7 +80,7 @@ def settle_ids(copies: pl.DataFrame, project: Project, corrected: Collection[str
     released = read_released(project, register)
     is_kept = pl.col("is_binding") | pl.col("home").is_not_null() | pl.col("released_id").is_in(list(corrected))
     taken = released.filter(is_kept)["released_id"]
-    # A copy that has borne another id came to this one by a merge, and does not take it along if they part.
+    # A copy that once had another id got this one by a merge. If the item splits again, it does not keep this id.
     released = released.with_columns(adopted=pl.struct(pl.coalesce("lasting_id", "id"), "digest").is_duplicated())
 
     current = copies.select("item_id", "id", "lasting_id", "digest", "question", "options", "answer")

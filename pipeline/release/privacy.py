@@ -42,7 +42,7 @@ def clean_urls(urls: pl.Series) -> pl.Series:
     """Each address as it may be published. Anything but a web address becomes null."""
     path, query = pl.col("path").fill_null(""), pl.col("query").fill_null("")
     kept = query.str.split("&").list.filter(pl.element().str.contains(LOCATOR)).list.join("&")
-    # ";jsessionid=…" rides on the path.
+    # ";jsessionid=…" is part of the path, and not of the query.
     rest = path.str.replace_all(";[^/]*", "") + pl.when(kept != "").then("?" + kept).otherwise(pl.lit(""))
     secret = rest.str.contains(RANDOM) | pl.col("host").str.contains(SHARING_HOST)
     safe = (

@@ -20,7 +20,7 @@ from pipeline.util.text_files import Encoding
 from pipeline.web.downloader import holds_pdf
 from pipeline.web.errors import FetchError
 from pipeline.web.fetcher import Fetcher
-from pipeline.web.links import Link, LinkedSource, LinkRules, Selector, find_links, matches, walk
+from pipeline.web.links import LinkedSource, LinkRules, PageLink, Selector, find_links, matches, walk
 from pipeline.web.saved_files import HTML
 from pipeline.web.scope import name_host, parse_url
 from schemas.errors import UserError
@@ -118,7 +118,7 @@ def _list_saved(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
 def _crawl(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
     rules, seen = source.links, set[str]()
     for start in filter(_is_pdf, fetch.starts):
-        yield from _download(Link(start), start, fetch, seen)
+        yield from _download(PageLink(start), start, fetch, seen)
     pages = [start for start in fetch.starts if not _is_pdf(start)]
     is_page = partial(_is_page, () if "follow" in rules.model_fields_set else pages)
     for visit in walk(pages, rules, fetch, fetch, rules.documents or '[href*=".pdf" i], [src*=".pdf" i]', is_page):
@@ -135,7 +135,7 @@ def _crawl(source: Settings, fetch: Fetcher) -> Iterator[Paper | Rejected]:
                 yield from _download(link, visit.page.url, fetch, seen)
 
 
-def _download(link: Link, page: str, fetch: Fetcher, seen: set[str]) -> Iterator[Paper]:
+def _download(link: PageLink, page: str, fetch: Fetcher, seen: set[str]) -> Iterator[Paper]:
     if link.address in seen:
         return
     seen.add(link.address)
@@ -161,7 +161,7 @@ def _is_pdf(address: str) -> bool:
     return parse_url(address).path.lower().endswith(".pdf")
 
 
-def _is_page(roots: Sequence[str], link: Link) -> bool:
+def _is_page(roots: Sequence[str], link: PageLink) -> bool:
     """Whether `link` is a web page, under one of `roots` if there are any."""
     url = parse_url(link.address)
     if _is_pdf(link.address) or FILE.search(url.path):

@@ -33,7 +33,7 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, excluded: pl.DataFram
     judge = recall_judge(project)
     grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions, judge=judge)
 
-    # A ruling also outranks the twins that are found only now, once the adjudicator has seen their keys.
+    # A ruling also decides for the duplicates that are found only now, if the coordinator has seen their keys.
     joined = grouped.filter(pl.col("item_id").is_duplicated())
     is_unweighed = ~first_copy(pl.col("weighed")).list.contains(pl.col("claim")).fill_null(True)
     conflicts = find_conflicts(joined.filter(IS_RULED | ~any_copy(IS_RULED) | is_unweighed), profile)
@@ -47,7 +47,7 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, excluded: pl.DataFram
     copies = copies.select(*items.columns, "chosen").drop("claim", "weighed")
     result = remove_items(copies, held.then(pl.lit(Reason.ANSWER_CONFLICT.value)), detail)
     pairs = _rename_pairs(pl.concat([doubts, wanted.tables["review"]]), moves)
-    # A pair that both passes offer keeps its second score, which knows the answers.
+    # A pair that both passes offer keeps its second score, which takes the answers into account.
     pairs = pairs.filter(ENDS.is_first_distinct()).sort("score", descending=True, maintain_order=True)
     # A pair from the first pass may have been decided under the name that its item gets only now.
     decided = _rename_pairs(decisions, moves).select(ENDS).to_series()

@@ -35,7 +35,7 @@ def find_length_tier(profile: Profile) -> pl.Expr:
 
 def merge_copies(copies: pl.DataFrame, leads: pl.Expr) -> pl.DataFrame:
     """A `merged` verdict for each copy but the one in each item that `leads`."""
-    # The survivor of matching has no `merged_by`, and needs one when another copy ends up leading.
+    # A group's earliest row has no `merged_by`. It needs one when another copy is chosen for the item.
     reason = pl.coalesce("merged_by", first_copy(pl.when(leads).then("merged_by")), first_copy(pl.col("merged_by")))
     merged = copies.with_columns(_reason=reason, _lead=first_copy(pl.when(leads).then("id"))).filter(~leads)
     stage = pl.when(pl.col("reason") == Reason.EXACT_DUPLICATE.value).then(pl.lit("exact dedup"))

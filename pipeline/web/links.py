@@ -86,7 +86,7 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Link:
+class PageLink:
     """An address to visit, with the texts of the links that led there."""
 
     address: str
@@ -100,11 +100,11 @@ class Link:
 class PageVisit:
     """A fetched page, with the links that lead on from it."""
 
-    link: Link
+    link: PageLink
     page: Snapshot
     tree: LexborHTMLParser
     # The links to `follow` that are on the page.
-    onward: list[Link]
+    onward: list[PageLink]
     # The caller puts here what it found, so that the walk can tell when paging brings nothing new.
     found: list[Hashable] = field(default_factory=list)
 
@@ -115,11 +115,11 @@ def find_links(
     selector: str | None,
     trail: tuple[str, ...],
     exclude: re.Pattern[str] | None,
-) -> list[Link]:
+) -> list[PageLink]:
     """The links that `selector` matches, or that are inside what it matches, each once."""
     if not selector:
         return []
-    links: dict[str, Link] = {}
+    links: dict[str, PageLink] = {}
     base = find_base(page, tree)
     for match in tree.css(selector):
         for node in match.css("[href], iframe[src], embed[src], object[data]"):
@@ -131,11 +131,11 @@ def find_links(
                     address = str(parse_url(target, base))
                     text = " ".join(node.text(separator=" ").split())[:LONGEST_LINK_TEXT]
                     if address not in links or not links[address].trail[-1]:
-                        links[address] = Link(address, (*trail, text))
+                        links[address] = PageLink(address, (*trail, text))
     return [link for link in links.values() if not (exclude and matches(link, exclude))]
 
 
-def matches(link: Link, pattern: re.Pattern[str]) -> bool:
+def matches(link: PageLink, pattern: re.Pattern[str]) -> bool:
     """Whether the pattern is in the link's address or in its text."""
     return bool(pattern.search(unquote(link.address)) or pattern.search(link.trail[-1]))
 
@@ -155,7 +155,7 @@ def walk(
     fetch: Fetcher,
     get: Fetch,
     content: str,
-    is_page: Callable[[Link], bool] = lambda link: True,
+    is_page: Callable[[PageLink], bool] = lambda link: True,
 ) -> Iterator[PageVisit]:
     """`get` brings each page: `fetch` itself, or a browser.
 
@@ -166,7 +166,7 @@ def walk(
         tree = load_html(page)
         return bool(tree.css_first(content)) or any(map(is_page, find_links(page, tree, rules.follow, (), None)))
 
-    queue = deque(map(Link, starts))
+    queue = deque(map(PageLink, starts))
     visited: set[str] = set()
     queued = {link.address for link in queue}
     too_deep: dict[str, None] = {}
@@ -204,7 +204,7 @@ def walk(
         listing.known |= brought
         listing.pages |= {link.address, page.url}
         if following := _find_next(visit, listing, rules, fetch):
-            queue.appendleft(Link(following, link.trail, listing))
+            queue.appendleft(PageLink(following, link.trail, listing))
     if left := [address for address in too_deep if address not in visited]:
         fetch.warn(
             f"{len(left):,} links lie past links.depth = {rules.depth} and were not followed, such as {left[0]}."

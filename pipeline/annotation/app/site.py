@@ -14,7 +14,7 @@ from fastapi.responses import HTMLResponse
 from pipeline.annotation.app.languages import describe_script
 from pipeline.annotation.app.markup import mark_differences
 from pipeline.annotation.app.origin import describe_origin
-from pipeline.annotation.board import Board
+from pipeline.annotation.board import CoordinatorBoard
 from pipeline.annotation.links import find_person
 from pipeline.annotation.queues import REASONS
 from pipeline.annotation.store.connection import Store, open_store
@@ -39,7 +39,7 @@ class Site:
     def __init__(self, project: Project) -> None:
         self._adopt(project)
         self.font = load_font(project.profile)
-        self.board = Board(project)
+        self.board = CoordinatorBoard(project)
         self._stamp = self._stamp_settings()
         self._writing = Lock()
         self.templates = open_templates(Path(__file__).with_name("templates"))

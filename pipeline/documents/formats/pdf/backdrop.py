@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipeline.documents.formats.pdf.artwork import JOINT, Artwork, HeightIndex, measure_area
 from pipeline.documents.formats.pdf.layer import TableCell
-from pipeline.documents.formats.pdf.rows import Piece
+from pipeline.documents.formats.pdf.rows import PrintedPiece
 from pipeline.documents.lines import Box
 
 # An underline lies at most this far under the baseline, as a share of the type's size.
@@ -45,7 +45,7 @@ class Backdrop:
         ends = sum(any(abs(wall.left - x) < JOINT + 1 for wall in walls) for x in (rule.left, rule.right))
         return ends == 2 or any(rule.left + JOINT < wall.left < rule.right - JOINT for wall in walls)
 
-    def drop_dividers(self, pieces: list[Piece]) -> None:
+    def drop_dividers(self, pieces: list[PrintedPiece]) -> None:
         """Forget the rules that run on far past the text over them: they divide the page, and underline nothing."""
         inked = HeightIndex(((_reach_under(piece), piece) for piece in pieces if piece.text.strip()), self._page.bottom)
 
@@ -65,7 +65,7 @@ class Backdrop:
         underline = any(rule.left <= x <= rule.right for rule in self._find_underlines(baseline, size))
         return Setting(highlight, underline, self._find_cell(x, y))
 
-    def changes_within(self, piece: Piece) -> bool:
+    def changes_within(self, piece: PrintedPiece) -> bool:
         """Whether the letters of a piece may differ in their setting."""
         y = piece.baseline - piece.size / 3
         boxes = [box for index in (self._grounds, self._walls) for box, _ in index.find(y)]
@@ -115,6 +115,6 @@ def _is_doubled(rule: Box, above: list[Box]) -> bool:
     return any(max(abs(one - other) for one, other in zip(rule, upper, strict=True)) < JOINT + 0.5 for upper in above)
 
 
-def _reach_under(piece: Piece) -> Box:
+def _reach_under(piece: PrintedPiece) -> Box:
     """Where an underline of the piece may lie."""
     return piece.box._replace(top=piece.baseline - 0.05 * piece.size, bottom=piece.baseline + 0.6 * piece.size)

@@ -15,7 +15,7 @@ from pipeline.documents.formats.pdf.backdrop import Backdrop
 from pipeline.documents.formats.pdf.opening import open_pdf
 from pipeline.documents.formats.pdf.order import drop_repeats, fill_holes, is_interleaved
 from pipeline.documents.formats.pdf.page_text import MAX_PICTURE_AREA, make_layer
-from pipeline.documents.formats.pdf.rows import Piece
+from pipeline.documents.formats.pdf.rows import PrintedPiece
 from pipeline.documents.formats.pdf.soundness import OLD_FONT
 from pipeline.documents.formats.styles import name_colour
 from pipeline.documents.formats.symbols import PRIVATE, read_bullet, read_private_symbols, read_symbols
@@ -143,7 +143,7 @@ def _read_style(font: str, flags: int, letter_flags: int, colour: int) -> Span:
     return Span("", bold, bool(flags & pymupdf.TEXT_FONT_ITALIC), colour=name_colour(f"{colour & 0xFFFFFF:06x}"))
 
 
-def _make_piece(span: Found, place: Place) -> Piece:
+def _make_piece(span: Found, place: Place) -> PrintedPiece:
     # Google Docs ends each line with a space of no width.
     text, font = span["text"].replace("\N{ZERO WIDTH SPACE}", " "), span["font"]
     if "dings" in font or PRIVATE.search(text):
@@ -153,10 +153,10 @@ def _make_piece(span: Found, place: Place) -> Piece:
     elif font.startswith("CM"):
         text = ACCENTED.sub(lambda m: unicodedata.normalize("NFC", m[2].replace("ı", "i") + ACCENTS[m[1]]), text)
     style = _read_style(font, span["flags"], span["char_flags"], span["color"])
-    return Piece(text, place(span["bbox"]), place(span["origin"] * 2).top, span["size"], style)
+    return PrintedPiece(text, place(span["bbox"]), place(span["origin"] * 2).top, span["size"], style)
 
 
-def _is_uneven(span: Found, piece: Piece) -> bool:
+def _is_uneven(span: Found, piece: PrintedPiece) -> bool:
     """Whether it is taller than its font. MuPDF makes one span of letters of one size that stand at two heights."""
     return bool(piece.box.bottom - piece.box.top > (max(1, span["ascender"] - span["descender"]) + 0.1) * piece.size)
 
@@ -188,7 +188,7 @@ def _split_at_holes(span: Found, place: Place) -> list[list[Found]]:
     return parts
 
 
-def _add_setting(piece: Piece, backdrop: Backdrop) -> Piece:
+def _add_setting(piece: PrintedPiece, backdrop: Backdrop) -> PrintedPiece:
     middle = (piece.box.left + piece.box.right) / 2
     highlight, underline, cell = backdrop.find_setting(middle, piece.baseline, piece.size)
     if not (highlight or underline or cell):

@@ -9,7 +9,7 @@ from collections import defaultdict
 from itertools import groupby, pairwise, takewhile
 
 from pipeline.documents.formats.pdf.layer import MARGIN
-from pipeline.documents.formats.pdf.rows import LONE_LABEL, Piece, Row, make_row
+from pipeline.documents.formats.pdf.rows import LONE_LABEL, PrintedPiece, Row, make_row
 from pipeline.documents.lines import Box
 
 NUMBERED = re.compile(r"(?:[^\W\d]+\.? ?)?\d+ ?[.):]")
@@ -22,9 +22,9 @@ OUTER_MARGIN = 0.04
 MAX_BLOCKS = 500
 
 
-def drop_repeats(pieces: list[Piece]) -> list[Piece]:
+def drop_repeats(pieces: list[PrintedPiece]) -> list[PrintedPiece]:
     """Text that is drawn again almost in the same place, for bold type or a shadow, is read once and as bold."""
-    kept: list[Piece] = []
+    kept: list[PrintedPiece] = []
     places: dict[tuple[str, int], list[int]] = defaultdict(list)
     for piece in pieces:
         text, strip, reach = piece.text.strip(), int(piece.baseline // 4), min(0.15 * piece.size, 4)
@@ -39,7 +39,7 @@ def drop_repeats(pieces: list[Piece]) -> list[Piece]:
     return kept
 
 
-def is_interleaved(pieces: list[Piece]) -> bool:
+def is_interleaved(pieces: list[PrintedPiece]) -> bool:
     """Whether some text was written into the holes of a line that was already there.
 
     LibreOffice writes a line in its main font first, and then the letters that this font lacks.
@@ -53,12 +53,12 @@ def is_interleaved(pieces: list[Piece]) -> bool:
     return False
 
 
-def fill_holes(pieces: list[Piece]) -> list[Piece]:
+def fill_holes(pieces: list[PrintedPiece]) -> list[PrintedPiece]:
     """Put the pieces of each line in the order of their places, unless they lie on top of each other."""
     levels: dict[object, list[int]] = defaultdict(list)
     for index, piece in enumerate(pieces):
         levels[round(piece.baseline), piece.cell].append(index)
-    moved: dict[int, list[Piece]] = {}
+    moved: dict[int, list[PrintedPiece]] = {}
     for level in levels.values():
         runs: list[list[int]] = []
         for index in sorted(level, key=lambda index: pieces[index].box.left):
@@ -194,7 +194,7 @@ def _split_columns(rows: list[Row], width: float) -> list[Row]:
     return ordered if sum(_crosses(row, gutter) for row in rows) <= len(rows) / 10 + 1 else rows
 
 
-def _is_after_gap(last: Piece, piece: Piece) -> bool:
+def _is_after_gap(last: PrintedPiece, piece: PrintedPiece) -> bool:
     return not last.text.strip() or piece.box.left - last.box.right > piece.size
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pipeline.documents.formats.pdf.artwork import Artwork, HeightIndex, join_pictures, measure_area, overlaps
 from pipeline.documents.formats.pdf.layer import MARGIN, Layer, PrintedLine
 from pipeline.documents.formats.pdf.order import order_rows
-from pipeline.documents.formats.pdf.rows import Piece, Row, find_tangled, split_at_gaps, split_rows, write_pieces
+from pipeline.documents.formats.pdf.rows import PrintedPiece, Row, find_tangled, split_at_gaps, split_rows, write_pieces
 from pipeline.documents.formats.pdf.soundness import is_sound, sort_character
 from pipeline.documents.formats.pdf.strokes import find_stroked, find_turned, write_blanks
 from pipeline.documents.formats.styles import tidy_spans
@@ -21,7 +21,9 @@ MAX_OUTLINES = 150
 GAP = re.compile(r"\s{2,}|[^\S ]")
 
 
-def make_layer(page: Box, pieces: list[Piece], art: Artwork, rules: list[Box], *, has_notes: bool) -> Layer | None:
+def make_layer(
+    page: Box, pieces: list[PrintedPiece], art: Artwork, rules: list[Box], *, has_notes: bool
+) -> Layer | None:
     """The page's layer, or None if it cannot be trusted. `rules` are the flat lines that are no borders."""
     text, pictures = _join_words(pieces), join_pictures(art.pictures)
     in_body = sum(box.bottom > MARGIN * page.bottom and box.top < (1 - MARGIN) * page.bottom for box in pictures)
@@ -42,12 +44,12 @@ def make_layer(page: Box, pieces: list[Piece], art: Artwork, rules: list[Box], *
     return Layer(page.right, page.bottom, lines, rounded, has_notes)
 
 
-def _join_words(pieces: list[Piece]) -> str:
+def _join_words(pieces: list[PrintedPiece]) -> str:
     gaps = (abs(other.box.left - one.box.right) > 0.2 * one.size for one, other in pairwise(pieces))
     return "".join([piece.text + " " * gap for piece, gap in zip(pieces, [*gaps, False], strict=False)])
 
 
-def _find_empty(frames: list[Box], pieces: list[Piece], page: Box) -> list[Box]:
+def _find_empty(frames: list[Box], pieces: list[PrintedPiece], page: Box) -> list[Box]:
     """The frames that have no text in them, and are neither an empty cell nor the shadow or edge of a full one."""
     if not frames:
         return []

@@ -24,7 +24,7 @@ TWO_WORDS = re.compile(r"[^\W\d]{3} [^\W\d]{2}|[^\W\d]{6}")
 ONLY_STROKES = re.compile(r"[\s|‖│║/\\¯‾^~˙←-⇿⟵-⟿]+")
 
 
-class Piece(NamedTuple):
+class PrintedPiece(NamedTuple):
     """Text in one style and at one height. `style` is a span with no text."""
 
     text: str
@@ -38,9 +38,9 @@ class Piece(NamedTuple):
 class Row(NamedTuple):
     """The pieces of one printed line."""
 
-    pieces: list[Piece]
+    pieces: list[PrintedPiece]
     # The one that the others are raised or lowered from.
-    main: Piece
+    main: PrintedPiece
     left: float
     right: float
 
@@ -50,11 +50,11 @@ class Row(NamedTuple):
         return "".join(piece.text for piece in self.pieces).strip()
 
 
-def split_rows(pieces: list[Piece]) -> list[Row]:
+def split_rows(pieces: list[PrintedPiece]) -> list[Row]:
     """Pieces keep the order in which they were written, since sorting them by place would mix columns."""
-    rows: list[list[Piece]] = []
+    rows: list[list[PrintedPiece]] = []
     # The row's latest piece of full size.
-    base: Piece | None = None
+    base: PrintedPiece | None = None
     for piece in pieces:
         if base and base.cell == piece.cell and _goes_on(base, rows[-1][-1], piece):
             rows[-1].append(piece)
@@ -66,7 +66,7 @@ def split_rows(pieces: list[Piece]) -> list[Row]:
     return [make_row(row) for row in rows if any(piece.text.strip() for piece in row)]
 
 
-def make_row(row: list[Piece]) -> Row:
+def make_row(row: list[PrintedPiece]) -> Row:
     """A row of these pieces, of which at least one is more than spaces."""
     inked = [piece for piece in row if piece.text.strip()]
     if len(inked) == 1:
@@ -74,7 +74,7 @@ def make_row(row: list[Piece]) -> Row:
     return Row(row, _find_main(inked), min(piece.box.left for piece in inked), max(piece.box.right for piece in inked))
 
 
-def _goes_on(base: Piece, last: Piece, piece: Piece) -> bool:
+def _goes_on(base: PrintedPiece, last: PrintedPiece, piece: PrintedPiece) -> bool:
     size, step = max(piece.size, base.size), abs(piece.baseline - base.baseline)
     if _is_smaller(piece, base) and base.box.right - size < piece.box.left < last.box.right + size / 2:
         # The charge of SO₄²⁻ is far from the 4, and may begin back at the O.
@@ -82,11 +82,11 @@ def _goes_on(base: Piece, last: Piece, piece: Piece) -> bool:
     return step < 0.7 * size and piece.box.left > last.box.right - size
 
 
-def _is_smaller(piece: Piece, other: Piece) -> bool:
+def _is_smaller(piece: PrintedPiece, other: PrintedPiece) -> bool:
     return piece.size < 0.9 * other.size
 
 
-def _find_main(pieces: list[Piece]) -> Piece:
+def _find_main(pieces: list[PrintedPiece]) -> PrintedPiece:
     """The row's largest piece with letters or digits. A tall bracket or an integral sign is not on the baseline."""
     return max(
         pieces, key=lambda piece: (any(map(str.isalnum, piece.text)), bool(piece.text.strip()), round(piece.size))
@@ -117,7 +117,7 @@ def _touch(row: Row, other: Row, gap: float) -> bool:
     return row.left - gap < other.right and other.left - gap < row.right
 
 
-def split_at_gaps(row: Row, walls: list[Box]) -> list[list[Piece]]:
+def split_at_gaps(row: Row, walls: list[Box]) -> list[list[PrintedPiece]]:
     """Split a row at each wide gap and each upright line."""
     crossing = [wall.left for wall in walls if wall.top < row.main.baseline - row.main.size / 3 < wall.bottom]
     cells, end = [[row.pieces[0]]], row.pieces[0].box.right
@@ -129,7 +129,7 @@ def split_at_gaps(row: Row, walls: list[Box]) -> list[list[Piece]]:
     return cells
 
 
-def write_pieces(cell: list[Piece]) -> list[Span]:
+def write_pieces(cell: list[PrintedPiece]) -> list[Span]:
     """Pieces that stand side by side, as spans in which raised and lowered text is spelled out."""
     if len(cell) == 1:
         return [Span(cell[0].text, *cell[0].style[1:])]
@@ -157,7 +157,7 @@ def write_pieces(cell: list[Piece]) -> list[Span]:
     return spans
 
 
-def _level_label(cell: list[Piece]) -> list[Piece]:
+def _level_label(cell: list[PrintedPiece]) -> list[PrintedPiece]:
     """A label that stands a little higher or lower than its text does not make that text an exponent."""
     label, text = cell[0], _find_main(cell[1:])
     is_apart = label.text[-1].isspace() or cell[1].text[0].isspace() or cell[1].box.left - label.box.right > 1
@@ -166,10 +166,10 @@ def _level_label(cell: list[Piece]) -> list[Piece]:
     return cell
 
 
-Group = tuple[str | None, list[Piece]]
+Group = tuple[str | None, list[PrintedPiece]]
 
 
-def _group_scripts(cell: list[Piece], main: Piece) -> list[Group]:
+def _group_scripts(cell: list[PrintedPiece], main: PrintedPiece) -> list[Group]:
     """Each exponent or index, with those of its own, and each other piece alone."""
     groups: list[Group] = []
     for piece in cell:

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from pipeline.documents.formats.pdf.backdrop import DEEPEST_UNDERLINE
 from pipeline.documents.formats.pdf.layer import LISTED
-from pipeline.documents.formats.pdf.rows import Piece, Row, make_row
+from pipeline.documents.formats.pdf.rows import PrintedPiece, Row, make_row
 from pipeline.documents.lines import Box, Span
 
 # Deeper than this under a row, as a share of the type's size, a short line may be an overline in the next row.
@@ -31,7 +31,7 @@ def write_blanks(rows: list[Row], rules: list[Box]) -> list[Box]:
                 and not _is_fraction(rule, list(_find_near(rule, rows).values()))
             ):
                 box = row.main.box._replace(left=rule.left, right=rule.right)
-                blank = Piece(" ____ ", box, row.main.baseline, size, Span(""), row.main.cell)
+                blank = PrintedPiece(" ____ ", box, row.main.baseline, size, Span(""), row.main.cell)
                 beside = [piece for piece in row.pieces if not rule.left - 1 < piece.box.left < rule.right - 1]
                 at = sum(piece.box.left < rule.left for piece in beside)
                 rows[index] = make_row([*beside[:at], blank, *beside[at:]])

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from pipeline.annotation.agreement import report_agreement
 from pipeline.annotation.app.markup import mark_differences
-from pipeline.annotation.board import Board
+from pipeline.annotation.board import CoordinatorBoard
 from schemas.ledger import DISPUTES
 from tests.helpers import KAZAKH, URDU, write_jsonl
 from tests.pipeline.annotation.team import make_sum, read_reasons, rebuild, write_project
@@ -43,7 +43,7 @@ def test_the_queue_follows_the_votes_as_a_build_would(team):
     team.vote("ali", 5, "105", flag="damaged_text")
     live = read_queue(team)
 
-    assert list(live) == list(Board(team.project).find_work(team.project).cases["id"])
+    assert list(live) == list(CoordinatorBoard(team.project).find_work(team.project).cases["id"])
     assert live.pop("exam:5") == "flagged"
     assert live == CONFLICT | {"exam:1": "disagreed", "exam:2": "disagreed", "exam:3": "unsure", "exam:4": "flagged"}
     rebuild(team.folder)
