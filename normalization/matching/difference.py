@@ -5,7 +5,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise, product
-from operator import ne
+from operator import add, ne
 
 from rapidfuzz.distance import Indel
 
@@ -44,7 +44,8 @@ def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Differenc
     if a.key == b.key:
         # A split word may read as more senses than it has, or as fillers.
         return Difference(Gap.NONE, a.senses if len(a.tokens) <= len(b.tokens) else b.senses, [], [])
-    new_a, new_b = a.words - b.words, b.words - a.words
+    words_a, words_b = set(a.tokens), set(b.tokens)
+    new_a, new_b = words_a - words_b, words_b - words_a
     pivoted = not (lexicon.pivots.isdisjoint(new_a) or lexicon.pivots.isdisjoint(new_b))
     found = Difference(Gap.DOUBT if pivoted else Gap.NONE, a.senses, [], [], only_lost_letters=not pivoted)
     if a.senses == b.senses:
@@ -74,15 +75,19 @@ def find_difference(a: ParsedText, b: ParsedText, lexicon: Lexicon) -> Differenc
     return found
 
 
-def _rejoin(parsed: ParsedText, words: frozenset[str], lexicon: Lexicon) -> ParsedText:
+def _rejoin(parsed: ParsedText, words: set[str], lexicon: Lexicon) -> ParsedText:
     """Join the neighbours that the other text writes as one of `words`."""
     wanted = [word for word in words if word in parsed.key and is_word(word)]
     if not wanted:
         return parsed
     tokens, joined, at = parsed.tokens, [], 0
+    neighbours = tuple(map(add, tokens, tokens[1:]))
+    starts = {start for word in wanted if word.startswith(neighbours) for start in filter(word.startswith, tokens)}
+    if not starts:
+        return parsed
     while at < len(tokens):
         size = 1
-        if any(word.startswith(tokens[at]) for word in wanted):
+        if tokens[at] in starts:
             size = next((n for n in range(2, LONGEST_SPLIT + 1) if "".join(tokens[at : at + n]) in wanted), 1)
         joined.append("".join(tokens[at : at + size]))
         at += size
@@ -128,7 +133,7 @@ def _compare_values(found: Difference, a: Tokens, b: Tokens, lexicon: Lexicon) -
 
 
 def _is_one_negated(found: Difference, lexicon: Lexicon) -> bool:
-    return sum(map(lexicon.is_negation, found.only_a)) != sum(map(lexicon.is_negation, found.only_b))
+    return lexicon.count_negations(found.only_a) != lexicon.count_negations(found.only_b)
 
 
 def _has_minus(tokens: Tokens) -> bool:
@@ -145,6 +150,8 @@ def _pair_spellings(found: Difference, a: ParsedText, b: ParsedText, lexicon: Le
     # A misspelt word may be split, or be a filler or a synonym in the other text: so this goes by words, not senses.
     runs_a = _list_runs(a, b, found.only_a, lexicon)
     runs_b = _list_runs(b, a, found.only_b, lexicon) if runs_a else []
+    if not runs_b:
+        return {}
     alike = []
     unmatched_b, likeness = [run for run in runs_b if run[2]], Indel.normalized_similarity
     for x, words_a, senses_a in runs_a:
@@ -179,17 +186,19 @@ def _list_runs(
 ) -> list[tuple[str, Tokens, Tokens]]:
     """Each run of one to three words that `other` lacks, as (joined text, words, unmatched senses)."""
     runs: list[tuple[str, Tokens, Tokens]] = []
-    open_runs: list[tuple[str, Tokens, Tokens]] = []
+    # How many runs end at the word before, and may grow by this one.
+    growing, known = 0, set(other.tokens)
     for word in parsed.tokens:
-        if word in other.words or not is_word(word):
-            open_runs = []
+        if word in known or not is_word(word):
+            growing = 0
             continue
         sense = lexicon.senses.get(word, word)
         lost = (sense,) if sense in unmatched else ()
-        if open_runs:
-            open_runs = [(text + word, (*words, word), senses + lost) for text, words, senses in open_runs[-2:]]
-        open_runs.append((word, (word,), lost))
-        runs += open_runs
+        if growing:
+            for text, words, senses in runs[-growing:]:
+                runs.append((text + word, (*words, word), senses + lost))
+        runs.append((word, (word,), lost))
+        growing = 2 if growing else 1
     return runs[:MOST_RUNS]
 
 
@@ -198,16 +207,18 @@ def _changes_roles(a: ParsedText, b: ParsedText, renamed: dict[str, str], lexico
 
     Rewording moves words too, but seldom leaves all else as it was.
     """
-    senses_b = list(map(renamed.get, b.senses, b.senses))
+    senses_b = list(map(renamed.get, b.senses, b.senses)) if renamed else b.senses
+    if a.senses == senses_b:
+        return False
     both = set(a.senses).intersection(senses_b) - lexicon.vague - LOOSE_SIGNS
-    first, second = (list(filter(both.__contains__, senses)) for senses in (a.senses, senses_b))
+    first, second = list(filter(both.__contains__, a.senses)), list(filter(both.__contains__, senses_b))
     if first == second:
         return False
-    if a.words == b.words or list(filter(str.isascii, first)) != list(filter(str.isascii, second)):
+    if set(a.tokens) == set(b.tokens) or list(filter(str.isascii, first)) != list(filter(str.isascii, second)):
         return True
     if len(first) == len(second) and sum(map(ne, first, second)) == 2:
         return True
-    for role in lexicon.postpositions & a.words & b.words:
+    for role in lexicon.postpositions.intersection(a.tokens, b.tokens):
         before_a, before_b = (
             {lexicon.senses.get(word, word) for word, after in pairwise(parsed.tokens) if after == role} & both
             for parsed in (a, b)

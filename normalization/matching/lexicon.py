@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from typing import TypeVar
 
 from normalization.matching.notation import SHOWN_MARK, SPANNING, TOKEN, spell_plainly
-from normalization.matching.scripts import FIRST_UNSPACED, LOOSE_ACCENT, UNSPACED_LETTER, is_optional, is_word
+from normalization.matching.scripts import LOOSE_ACCENT, MAYBE_UNSPACED, UNSPACED_LETTER, is_optional, is_word
 from schemas.matching import MatchingRules
 
 Tokens = tuple[str, ...]
@@ -69,6 +69,7 @@ class Lexicon:
         self.senses |= {words[0]: sense for words, sense in meanings.items() if len(words) == 1}
         self.phrases = {words: sense for words, sense in meanings.items() if len(words) > 1}
         self.phrase_starts = frozenset(words[:2] for words in self.phrases)
+        self.phrase_firsts = frozenset(words[0] for words in self.phrases)
         self.longest_phrase = max(map(len, meanings), default=1)
         self.vague = self._sense_all(rules.vague)
         self.frame = self.vague | self._sense_all(rules.generic)
@@ -103,13 +104,15 @@ class Lexicon:
         if chunk.isalpha() and unicodedata.is_normalized("NFKC", chunk):
             word = chunk.translate(self._letters)
             # A word without case has no Latin letter, and so is one token.
-            tokens = [word] if word and word == word.upper() == word.lower() else TOKEN.findall(word)
+            if word and word == word.upper() == word.lower() and not MAYBE_UNSPACED.search(chunk):
+                return (word,)
         else:
             chunk = LOOSE_ACCENT.sub("", spell_plainly(chunk, decimal_comma=self.rules.decimal_comma))
-            tokens = TOKEN.findall(chunk.translate(self._letters))
-        if max(chunk, default="") >= FIRST_UNSPACED:
+            word = chunk.translate(self._letters)
+        tokens = TOKEN.findall(word)
+        if MAYBE_UNSPACED.search(chunk):
             tokens = [part for token in tokens for part in re.findall(UNSPACED_LETTER, token)]
-        return tuple(token if CASED.fullmatch(token) else token.lower() for token in tokens)
+        return tuple([token if CASED.fullmatch(token) else token.lower() for token in tokens])
 
     def _fold_letter(self, code: int) -> str:
         letter = chr(code)
@@ -135,8 +138,8 @@ class Lexicon:
 
     def spell_initials(self, words: Tokens) -> str | None:
         """The Latin letters that the words name, if each names one."""
-        letters = [self.letter_names.get(word, "") for word in words]
-        return "".join(letters) if all(letters) else None
+        names = self.letter_names
+        return "".join([names[word] for word in words]) if all(map(names.__contains__, words)) else None
 
     def is_subject(self, sense: str) -> bool:
         """Whether a sense says what a question is about."""
@@ -146,12 +149,17 @@ class Lexicon:
         """Whether the word is a listed negation, or ends in the negating suffix."""
         return word in self._negations or bool(self._negating_suffix.search(word))
 
+    def count_negations(self, words: list[str]) -> int:
+        """How many of the words are negations."""
+        if not self.rules.negating_suffix and self._negations.isdisjoint(words):
+            return 0
+        return sum(map(self.is_negation, words))
+
     def stands_alone(self, tokens: Tokens, senses: list[str]) -> bool:
         """Whether a stem surely can be answered without its options. "Which of these" and "which is not" cannot."""
-        if not self._pointers or any(map(self.is_negation, senses)):
+        if not self._pointers or self.count_negations(senses):
             return False
-        text = f" {' '.join(tokens)} ".lower()
-        return not any(pointer in text for pointer in self._pointers)
+        return not any(map(f" {' '.join(tokens)} ".lower().__contains__, self._pointers))
 
     def have_opposite_parts(self, a: str, b: str) -> bool:
         """Whether a prefix or suffix makes two words opposites, as in "organic" and "inorganic"."""

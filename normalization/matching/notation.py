@@ -57,13 +57,15 @@ def spell_plainly(text: str, *, decimal_comma: bool) -> str:
     """Write LaTeX, raised digits and the variants of each sign in one way."""
     if "\\" in text or "$" in text or "{" in text:
         text = _undo_latex(text)
-    text = RAISED.sub(lambda run: f"^{run[0]} ", text)
-    # NFKC would make 1½ into 11/2.
-    text = re.sub("(?=[¼-¾⅐-⅞])", " ", text.replace("\N{MASCULINE ORDINAL INDICATOR}", "°"))
-    text = SIGN.sub(lambda sign: SIGNS[sign[0]], unicodedata.normalize("NFKC", text))
+    if not unicodedata.is_normalized("NFKC", text):
+        text = RAISED.sub(lambda run: f"^{run[0]} ", text)
+        # NFKC would make 1½ into 11/2.
+        text = re.sub("(?=[¼-¾⅐-⅞])", " ", text.replace("\N{MASCULINE ORDINAL INDICATOR}", "°"))
+        text = unicodedata.normalize("NFKC", text)
+    text = SIGN.sub(lambda sign: SIGNS[sign[0]], text)
     if decimal_comma:
         return re.sub(r"(?<=\d),(?=\d)", ".", re.sub(r"(?<=\d) (?=\d{3}\b)", "", text))
-    return THOUSANDS.sub(lambda number: number[0].replace(",", ""), text)
+    return THOUSANDS.sub(lambda number: number[0].replace(",", ""), text) if "," in text else text
 
 
 def _undo_latex(text: str) -> str:

@@ -23,18 +23,18 @@ UNSPACED_RANGES = (
     (0x20000, 0x323AF),
 )
 UNSPACED = "".join(f"{chr(first)}-{chr(last)}" for first, last in UNSPACED_RANGES)
-FIRST_UNSPACED = chr(UNSPACED_RANGES[0][0])
+MAYBE_UNSPACED = re.compile(f"[^\0-{chr(UNSPACED_RANGES[0][0] - 1)}]")
 # Without a dictionary, words cannot be told apart in these scripts, so each letter with its marks counts as one.
 UNSPACED_LETTER = rf"[{UNSPACED}][{WORD_MARKS}]*|[^{UNSPACED}]+"
 # A separate accent is part of the spelling only on a Latin letter. On a Russian one, it shows the stress.
 LOOSE_ACCENT = re.compile(f"(?<![{LATIN}\u0300-\u036f])[\u0300-\u036f]+")
 
-_WITHOUT_MARKS = str.maketrans("", "", WORD_MARKS)
+_WORD_MARK = re.compile(f"[{WORD_MARKS}]")
 
 
 def is_word(text: str) -> bool:
     """Whether the text has only letters and their marks, and so no digit or sign."""
-    return text.isalpha() or (not text.isascii() and text.translate(_WITHOUT_MARKS).isalpha())
+    return text.isalpha() or (not text.isascii() and _WORD_MARK.sub("", text).isalpha())
 
 
 def is_optional(character: str) -> bool:

@@ -12,7 +12,6 @@ class ParsedText:
     """A text in the forms by which it is compared."""
 
     tokens: Tokens
-    words: frozenset[str]
     # The tokens with no spaces between them, so that joined and split words agree.
     key: str
     senses: list[str]
@@ -26,19 +25,19 @@ def parse_text(text: str, lexicon: Lexicon, *, keep_fillers: bool = False) -> Pa
 
 def parse_tokens(tokens: Tokens, lexicon: Lexicon, *, keep_fillers: bool = False) -> ParsedText:
     """As `parse_text`, for a text that is cut into tokens already."""
-    words, key = frozenset(tokens), "".join(tokens)
+    key = "".join(tokens)
     if not is_word(key):
         # Numbers stay apart: "2 1/2" is not "21/2".
         key = "".join([f"{token} " if token[-1].isdigit() else token for token in tokens])
     senses = list(map(lexicon.senses.get, tokens, tokens))
     if keep_fillers:
         senses = [sense or token for token, sense in zip(tokens, senses, strict=True)]
-    if not lexicon.phrase_starts.isdisjoint(pairwise(tokens)):
+    if not (lexicon.phrase_firsts.isdisjoint(tokens) or lexicon.phrase_starts.isdisjoint(pairwise(tokens))):
         _read_phrases(tokens, senses, lexicon)
     senses = list(filter(None, senses))
-    if not lexicon.number_words.isdisjoint(words):
-        senses = _add_up_numbers(senses, words)
-    return ParsedText(tokens, words, key, senses, keep_fillers)
+    if not lexicon.number_words.isdisjoint(tokens):
+        senses = _add_up_numbers(senses, frozenset(tokens))
+    return ParsedText(tokens, key, senses, keep_fillers)
 
 
 def _read_phrases(tokens: Tokens, senses: list[str], lexicon: Lexicon) -> None:

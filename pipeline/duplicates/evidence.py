@@ -63,7 +63,8 @@ class Evidence:
     # How many options both copies have, and how many were replaced. "None of these" and its like do not count.
     common: int = 0
     changed: int = 0
-    # The stems differ in words, and the options are small numbers, which any two questions about a count share.
+    # Both copies have a key, the stems differ in words, and the options are small numbers, which any two questions
+    # about a count share.
     counting: bool = False
     answers: Answers = Answers.UNKNOWN
     # The answer is "all of these" or its like, which means something else beside other options.
@@ -115,6 +116,7 @@ class EvidenceReader:
         found = find_difference(first, second, lexicon)
         if found.gap == Gap.CLASH:
             return Evidence(Gap.CLASH)
+        has_keys = a.answer is not None and b.answer is not None
         subject = sum(map(lexicon.is_subject, found.shared))
         seen = Evidence(found.gap, subject if stem_uses < GENERIC_USES else 0)
         seen.other_name, seen.only_lost_letters = found.other_name and subject <= SPECIFIC, found.only_lost_letters
@@ -123,12 +125,12 @@ class EvidenceReader:
             seen.extra = len(only_a) + len(only_b)
             seen.vague = len(found.only_a) + len(found.only_b) - seen.extra
             seen.reworded, seen.swapped = bool(found.only_a and found.only_b), bool(only_a and only_b)
-            seen.counting = not seen.swapped and self.options.are_small_numbers(a)
+            seen.counting = has_keys and not seen.swapped and self.options.are_small_numbers(a)
             if any(map(str.isascii, only_a | only_b)):  # it may be a variable
                 seen.gap = max(seen.gap, Gap.DOUBT)
         if seen.gap < Gap.DOUBT and have_other_vowels(a.question, b.question, lexicon):
             seen.gap, seen.only_lost_letters = Gap.DOUBT, False
-        if stem_uses <= 1 and a.answer is not None and b.answer is not None and seen.extra <= 1:
+        if has_keys and stem_uses <= 1 and seen.extra <= 1:
             seen.stand_alone = all(lexicon.stands_alone(stem.tokens, stem.senses) for stem in (first, second))
         return seen
 

@@ -1,7 +1,6 @@
 """Pair the options of two copies by their text, and tell whether the copies name the same answer."""
 
 import re
-from collections.abc import Sized
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Indel
@@ -28,11 +27,10 @@ class ParsedOption:
     # Two options are surely one if either of these is equal.
     key: str
     gist: str | int
-    numbers: list[str]
+    # Each of these two is None where the option has none.
+    numbers: list[str] | None
     # What tells Alexander I from Alexander II, and vitamin A from vitamin C.
-    marks: frozenset[str]
-    # How many things it lists.
-    parts: int
+    marks: set[str] | None
     # As a scan leaves it: 10⁶ as 106.
     flat: str
 
@@ -73,6 +71,8 @@ class OptionMatcher:
             and (likeness := 1 + Indel.normalized_similarity(x.text, y.text))
         ]
         _take_alike(alike, pairs)
+        if len(pairs) == min(len(a.options), len(b.options)):
+            return pairs
         alike = [
             (-likeness, x.text, y.text, i, j)
             for i, x in rest_a.items()
@@ -97,10 +97,8 @@ class OptionMatcher:
 
     def are_small_numbers(self, copy: Copy) -> bool:
         """Whether each option is a number from 0 to 9."""
-        gists = (
-            self._options[text, PLAIN].gist for text, kind in zip(copy.options, copy.kinds, strict=True) if not kind
-        )
-        return all(gist in DIGITS for gist in gists)
+        options = zip(copy.options, copy.kinds, strict=True)
+        return all(kind != PLAIN or self._options[text, kind].gist in DIGITS for text, kind in options)
 
     def _follow(self, copy: Copy, at: int) -> set[int]:
         """The options that an option such as "both a and b" or "all of these" stands for."""
@@ -134,13 +132,16 @@ class OptionMatcher:
             senses = list(map(trim_number, senses))
             numbers = [trim_number(token) for token in parsed.tokens if token[-1].isdigit()]
         gist = kind if kind in (NONE_OF_THESE, ALL_OF_THESE) else " ".join(senses) or text
-        last_letter = (
-            token.lower() for token in parsed.tokens[-1:] if len(token) == 1 and token in self.lexicon.pivots
-        )
-        marks = frozenset([*ROMAN.findall(text), *last_letter])
-        parts = 1 + len(LIST_MARK.findall(text)) + len(parsed.words & self.lexicon.conjunctions)
+        marks, last = set(ROMAN.findall(text)), parsed.tokens[-1] if parsed.tokens else ""
+        if len(last) == 1 and last in self.lexicon.pivots:
+            marks.add(last.lower())
         key, flat = parsed.key.lower() or text, flatten(parsed.tokens) or text
-        return ParsedOption(text, parsed, key, gist, numbers, marks, parts, flat)
+        return ParsedOption(text, parsed, key, gist, numbers or None, marks or None, flat)
+
+    def _count_parts(self, option: ParsedOption) -> int:
+        """How many things the option lists."""
+        conjunctions = self.lexicon.conjunctions.intersection(option.parsed.tokens)
+        return 1 + len(LIST_MARK.findall(option.text)) + len(conjunctions)
 
     def _rate(self, x: ParsedOption, y: ParsedOption) -> float:
         """Zero for two different options, up to 1 for two that may be one, and more for two spellings of one."""
@@ -150,7 +151,7 @@ class OptionMatcher:
             return 0
         a, b = x.parsed, y.parsed
         likeness = Indel.normalized_similarity(x.key, y.key)
-        if likeness < 0.55 and a.words.isdisjoint(b.senses) and x.key.isascii() == y.key.isascii():
+        if likeness < 0.55 and set(a.tokens).isdisjoint(b.senses) and x.key.isascii() == y.key.isascii():
             return 0
         found = find_difference(a, b, self.lexicon)
         is_swapped = _has_more_than_initials(found.only_a, found.only_b) and _has_more_than_initials(
@@ -163,19 +164,20 @@ class OptionMatcher:
         if is_formula and (found.gap == Gap.DOUBT or not all(sense[0].isdigit() for sense in found.shared)):
             return 0
         # "Mirza Ghalib" is "Ghalib", but "Ghalib and Mir" is not.
-        if (found.only_a and x.parts > y.parts) or (found.only_b and y.parts > x.parts):
-            return 0
         extra = len(found.only_a) + len(found.only_b)
+        more_parts = self._count_parts(x) - self._count_parts(y) if extra else 0
+        if (found.only_a and more_parts > 0) or (found.only_b and more_parts < 0):
+            return 0
         return (1 + likeness) / 2 / (1 + extra) + (not extra and found.gap < Gap.DOUBT)
 
 
-def _both_given_and_differ(a: Sized, b: Sized) -> bool:
-    return bool(len(a) and len(b)) and a != b
+def _both_given_and_differ(a: object, b: object) -> bool:
+    return a is not None and b is not None and a != b
 
 
 def _has_more_than_initials(words: list[str], others: list[str]) -> bool:
     """Whether any word is more than the initial of one of the `others`, as in "M. Auezov" for "Mukhtar Auezov"."""
-    return not {other[0] for other in others}.issuperset(words)
+    return bool(words) and not {other[0] for other in others}.issuperset(words)
 
 
 def _take_alike(alike: list[tuple[float, str, str, int, int]], pairs: dict[int, int]) -> None:
