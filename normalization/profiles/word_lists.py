@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -46,14 +47,15 @@ def load_all_words() -> WordList:
 
 def join_words(lists: Iterable[WordList]) -> WordList:
     """One list with the words of all, in order and without repeats."""
-    joined: dict[str, Any] = dict(WordList())
-    for words in lists:
-        for name, value in words:
-            if isinstance(value, dict):
-                known = joined[name]
-                joined[name] = known | {key: _join(known.get(key, ()), entries) for key, entries in value.items()}
-            else:
-                joined[name] = _join(joined[name], value) if isinstance(value, tuple) else joined[name] or value
+    every = (WordList(), *lists)
+    joined: dict[str, Any] = {}
+    for name, empty in every[0]:
+        values = [getattr(words, name) for words in every]
+        if isinstance(empty, dict):
+            keys = _join(*values)
+            joined[name] = {key: _join(*(value[key] for value in values if key in value)) for key in keys}
+        else:
+            joined[name] = _join(*values) if isinstance(empty, tuple) else next(filter(None, values), empty)
     return WordList.model_construct(**joined)
 
 
@@ -130,5 +132,5 @@ def _escape(phrases: Iterable[str]) -> tuple[str, ...]:
     return tuple(re.escape(phrase).replace("\\ ", " ") for phrase in sorted(phrases, key=len, reverse=True))
 
 
-def _join(first: tuple[Any, ...], second: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(dict.fromkeys((*first, *second)))
+def _join(*lists: Iterable[Any]) -> tuple[Any, ...]:
+    return tuple(dict.fromkeys(chain(*lists)))

@@ -7,6 +7,7 @@ with a `reason` and a `detail` for the ledger.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from hashlib import blake2b
 
 import orjson
@@ -262,11 +263,16 @@ def _refuse_oversized(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _code_languages(given: pl.Series, source: Source, profile: Profile) -> pl.Expr:
     """Each row's language as a code. A phrase is left to the labels stage, where the project's names come first."""
-    index = index_languages(profile, {})
+
+    def find_code(name: str) -> str | None:
+        # The other names of a language are slow to load, and a code needs none of them.
+        return name if name in profile.languages else find_language(name, load_index())
+
+    load_index = cache(lambda: index_languages(profile, {}))
     if source.language is None:
         names = [name for name in given.drop_nulls().unique() if " " not in name]
-        return pl.col("language").replace({name: find_language(name, index) or name for name in names})
-    if code := find_language(source.language, index):
+        return pl.col("language").replace({name: find_code(name) or name for name in names})
+    if code := find_code(source.language):
         return pl.lit(code)
     raise UserError(
         f'Source "{source.name}": the profile has no language "{source.language}"; '

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 
-from normalization.profiles.word_lists import join_words, load_all_words
+from normalization.profiles.word_lists import load_all_words
 from schemas.words import WordList
 
 # In the order in which they take a column.
@@ -13,14 +13,18 @@ ROLES = (
     *("question", "options", "answer_letter", "answer_number", "answer", "answer_text", "id", "passage", "subject"),
     *("level", "language", "url", "document", "page", "number", "needs_figure", "split", "config"),
 )
+_LATIN_ACCENTS, _NO_LETTER = re.compile(r"(?<=[a-z])[\u0300-\u036f]+"), re.compile(r"[\W_]")
 
 
 @cache
 def list_names(role: str, own: WordList | None = None) -> tuple[str, ...]:
     """The names of a column, likeliest first. `own` is a profile's words, which may add names."""
-    words = join_words((load_all_words(), own)) if own else load_all_words()
-    vague = words.list_columns("vague_key") if role == "answer" else ()
-    return (*(name for name in words.list_columns(role) if name.casefold() not in vague), *vague)
+
+    def gather(role: str) -> dict[str, None]:
+        return dict.fromkeys((*load_all_words().list_columns(role), *(own.list_columns(role) if own else ())))
+
+    vague = gather("vague_key") if role == "answer" else {}
+    return (*(name for name in gather(role) if name.casefold() not in vague), *vague)
 
 
 def read_flag(cell: str) -> bool | None:
@@ -39,8 +43,8 @@ def list_noes() -> tuple[str, ...]:
 @lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A name without case, spaces, punctuation or Latin accents: "Option_A" and "option a" are one."""
-    plain = re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", name.casefold())).replace("đ", "d")
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", plain)) or name.strip()
+    plain = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", name.casefold())).replace("đ", "d")
+    return _NO_LETTER.sub("", unicodedata.normalize("NFC", plain)) or name.strip()
 
 
 @lru_cache(maxsize=256)

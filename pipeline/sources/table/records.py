@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -127,17 +126,11 @@ def _read_lines(texts: pl.Series) -> Sheet:
         plain, lines = lines.filter(fits), lines.filter(~fits)
         if plain.is_empty():
             break
-        columns = pl.concat(_decode(part, fields) for part in plain.select("line").iter_slices(SLICE_LINES))
+        parts = (part["line"].str.json_decode(pl.Struct(fields)) for part in plain.iter_slices(SLICE_LINES))
+        columns = pl.concat(parts).struct.unnest()
         blocks.append(Block(plain["number"], {column.name: column for column in columns}))
     rest = _collect("line", ((number, _parse_line(line)) for number, line in lines.iter_rows() if line.strip()))
     return Sheet("line", blocks + rest.blocks, rest.faults)
-
-
-def _decode(lines: pl.DataFrame, fields: dict[str, Any]) -> pl.DataFrame:
-    """Twice as quick as `str.json_decode`."""
-    buffer = BytesIO()
-    lines.write_csv(buffer, include_header=False, quote_style="never")
-    return pl.read_ndjson(buffer.getvalue(), schema=fields)
 
 
 def _find_shape(line: str) -> tuple[str, dict[str, Any]] | None:

@@ -5,6 +5,7 @@ Each of the project's languages gives a row of its own, unless the source's `lan
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -22,7 +23,12 @@ class Translations:
     """Knows the names of one profile's languages."""
 
     def __init__(self, profile: Profile) -> None:
-        self._index = index_languages(profile, {})
+        self._profile = profile
+
+    @cached_property
+    def _index(self) -> dict[str, str]:
+        """Made on first use, since the names of languages are slow to load and most tables need none."""
+        return index_languages(self._profile, {})
 
     def part_name(self, name: str) -> tuple[str, str | None]:
         """A name without its language, and that language's code: "stemKk" gives ("stem", "kk")."""
