@@ -59,6 +59,8 @@ class EditConflictError(Exception):
 def apply_edits(rows: pl.DataFrame, items: Sequence[Item], project: Project) -> tuple[pl.DataFrame, dict[int, str]]:
     """Return the rows with their edits applied, and for each row whose edits cannot be applied, the cause."""
     edited = [copy for item in items for copy in _list_edited(item)]
+    if not edited:
+        return rows, {}
     originals = dict(zip((copy.row for copy in edited), _read_versions(rows[[c.row for c in edited]]), strict=True))
     wishes = [(copy.row, _apply(edit, originals[copy.row], project.labeller)) for copy in edited for edit in copy.edits]
     versions, labels = defaultdict(list), LabelGrammar(project.profile)

@@ -11,6 +11,9 @@ from pipeline.annotation.evidence import CLAIMS, Ballot, Copy, EarlierWork, Edit
 from pipeline.identity.register import Home, Register
 from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
 
+# Work on the `copy` can speak against a key of the row with the `lasting_id`.
+LINKS = pl.Schema({"copy": pl.String, "lasting_id": pl.String})
+
 
 @dataclass(frozen=True)
 class Work:
@@ -30,42 +33,64 @@ class Evidence:
     """The items that need a decision. An item with one trusted key, and nothing else, needs none."""
 
     items: list[Item]
-    # `question` and `options` of today's rows in their order, and then of the earlier texts. A `Key` points into it.
+    # `question` and `options` of the gathered rows in their order, then of the earlier texts. A `Key` points into it.
     texts: pl.DataFrame
     # The keys that lost to a ruling whose own copy has since changed or gone, as CLAIMS.
     overruled: set[int]
 
 
-def gather_evidence(rows: pl.DataFrame, work: Work, register: Register) -> Evidence:
-    """Attach the work to today's `rows`."""
-    ballots = dict(_list_ballots(work, register))
-    rows = rows.with_columns(claims=CLAIMS if work.rulings.height else pl.lit(None, pl.List(pl.UInt64)))
-    rulings, overruled = _list_rulings(work, rows, register)
-    links = [link for link in dict.fromkeys(register.list_links()) if link[0] in ballots or link[0] in rulings]
+class Gatherer:
+    """Attaches people's work to today's rows. Items do not depend on each other, so a few can be gathered alone."""
 
-    worked = register.find_homes(pl.Series([*ballots, *rulings, *(present for _, present in links)], dtype=pl.String))
-    has_lost = pl.col("claims").list.get("answer").is_in(pl.Series([*overruled], dtype=pl.UInt64).implode())
-    items, copies = _list_items(rows, is_among("lasting_id", worked) | has_lost, work.key_shows)
+    def __init__(self, rows: pl.DataFrame, work: Work, register: Register) -> None:
+        """`rows` are all of today's rows."""
+        self._work, self._register = work, register
+        self._ballots = _tabulate_ballots(work, register)
+        self._rulings, self._overruled = _list_rulings(work, rows, register)
+        links = pl.DataFrame(list(dict.fromkeys(register.list_links())), LINKS, orient="row")
+        self._links = links.filter(is_among("copy", self._ballots["copy"]) | pl.col("copy").is_in([*self._rulings]))
+        own = self._ballots.select("copy", lasting_id=register.follow(pl.col("copy")))
+        # Each ballot's `copy`, with the `lasting_id` of every row that it speaks to.
+        self._reach = pl.concat([own, self._links]).drop_nulls()
 
-    for name, ballot in ballots.items():
-        if (home := register.find_home(name)) and home.copy in copies:
-            copies[home.copy].ballots.append(_move_ballot(ballot, home))
-    for name, ruling in rulings.items():
-        home = register.find_home(name)
-        if home and home.copy in copies and (ruling.answer is None or home.move(ruling.answer) is not None):
-            edit = ruling.edit and _move_edit(ruling.edit, home)
-            copies[home.copy].ruling = replace(ruling, answer=home.move(ruling.answer), edit=edit)
-            items[home.copy].ruled = copies[home.copy]
+    def digest_ballots(self) -> pl.DataFrame:
+        """Return the `lasting_id` of each row that ballots speak to, and a hash of those `ballots` in their order."""
+        hashes = self._ballots.select("copy", ballots=pl.struct(pl.all()).hash())
+        reached = self._reach.join(hashes, on="copy", maintain_order="left")
+        return reached.group_by("lasting_id").agg("ballots").with_columns(pl.col("ballots").hash())
 
-    earlier = register.table.filter(pl.col("lasting_id").is_in([name for name, _ in links])).drop_nulls("options")
-    places = {name: rows.height + place for place, name in enumerate(earlier["lasting_id"])}
-    # In the order of the rulings, so that the latest comes last.
-    for name, present in sorted(links, key=lambda link: rulings[link[0]].number if link[0] in rulings else 0):
-        if present in copies and not ((home := register.find_home(name)) and items.get(home.copy) is items[present]):
-            said = _recall(copies[present].row, places.get(name), ballots.get(name), rulings.get(name))
-            items[present].earlier.append(said)
-    texts = pl.concat([table.select("question", "options") for table in (rows, earlier)])
-    return Evidence(list({id(item): item for item in items.values()}.values()), texts, overruled)
+    def gather_evidence(self, rows: pl.DataFrame) -> Evidence:
+        """Return the evidence on some items. `rows` must have all copies of each."""
+        register, rulings, is_wanted = self._register, self._rulings, is_among("lasting_id", rows["lasting_id"])
+        ballots = dict(_list_ballots(self._ballots.filter(is_among("copy", self._reach.filter(is_wanted)["copy"]))))
+        links = self._links.filter(is_wanted).rows()
+        rows = rows.with_columns(claims=CLAIMS if self._work.rulings.height else pl.lit(None, pl.List(pl.UInt64)))
+
+        worked = pl.Series([*ballots, *rulings, *(present for _, present in links)], dtype=pl.String)
+        has_lost = pl.col("claims").list.get("answer").is_in(pl.Series([*self._overruled], dtype=pl.UInt64).implode())
+        has_work = is_among("lasting_id", register.find_homes(worked)) | has_lost
+        items, copies = _list_items(rows, has_work, self._work.key_shows)
+
+        for name, ballot in ballots.items():
+            if (home := register.find_home(name)) and home.copy in copies:
+                copies[home.copy].ballots.append(_move_ballot(ballot, home))
+        for name, ruling in rulings.items():
+            home = register.find_home(name)
+            if home and home.copy in copies and (ruling.answer is None or home.move(ruling.answer) is not None):
+                edit = ruling.edit and _move_edit(ruling.edit, home)
+                copies[home.copy].ruling = replace(ruling, answer=home.move(ruling.answer), edit=edit)
+                items[home.copy].ruled = copies[home.copy]
+
+        earlier = register.table.filter(pl.col("lasting_id").is_in([name for name, _ in links])).drop_nulls("options")
+        places = {name: rows.height + place for place, name in enumerate(earlier["lasting_id"])}
+        # In the order of the rulings, so that the latest comes last.
+        for name, present in sorted(links, key=lambda link: rulings[link[0]].number if link[0] in rulings else 0):
+            home = register.find_home(name)
+            if present in copies and not (home and items.get(home.copy) is items[present]):
+                said = _recall(copies[present].row, places.get(name), ballots.get(name), rulings.get(name))
+                items[present].earlier.append(said)
+        texts = pl.concat([table.select("question", "options") for table in (rows, earlier)])
+        return Evidence(list({id(item): item for item in items.values()}.values()), texts, self._overruled)
 
 
 def _list_items(rows: pl.DataFrame, has_work: pl.Expr, key_shows: pl.Series) -> tuple[dict[str, Item], dict[str, Copy]]:
@@ -92,14 +117,15 @@ def _keep_own_texts(work: pl.DataFrame, register: Register) -> pl.DataFrame:
     return known.filter(pl.col("digest").is_null() | pl.col("digests").list.contains(pl.col("digest")))
 
 
-def _list_ballots(work: Work, register: Register) -> Iterator[tuple[str, Ballot]]:
+def _tabulate_ballots(work: Work, register: Register) -> pl.DataFrame:
+    """The `copy` of each ballot that has a vote, and all that a `Ballot` is made from."""
     ballots = work.ballots.join(work.second_votes.select("copy", "assisted"), "copy", "left", maintain_order="left")
     # The annotator may have changed the vote since the plan was made.
     is_assisted = (VERDICT == "single") & (pl.col("assisted") == find_choice("first")) & ~pl.col("first_flagged")
     voted = pl.when(is_assisted).then("assisted").otherwise(find_voted())
     # The store knows how many options a copy has only if the app shows it.
     is_past_the_options = (voted >= pl.col("size")).fill_null(False)
-    table = _keep_own_texts(ballots.drop_nulls("verdict"), register).select(
+    return _keep_own_texts(ballots.drop_nulls("verdict"), register).select(
         "copy",
         pl.when(is_past_the_options).then(pl.lit("invalid")).otherwise(VERDICT).alias("verdict"),
         pl.concat_str(either("choice").fill_null("none"), separator=" and ").alias("choices"),
@@ -109,6 +135,9 @@ def _list_ballots(work: Work, register: Register) -> Iterator[tuple[str, Ballot]
         "positions",
         either("edits"),
     )
+
+
+def _list_ballots(table: pl.DataFrame) -> Iterator[tuple[str, Ballot]]:
     for copy, verdict, choices, position, assisted, objects, positions, *written in table.iter_rows():
         edits = [Edit(text, positions) for text in written if text]
         yield copy, Ballot(verdict, choices, position, assisted, objects, edits)
@@ -121,7 +150,7 @@ def _list_rulings(work: Work, rows: pl.DataFrame, register: Register) -> tuple[d
     keys = work.weighed.join(register.list_digests(work.weighed["digest"]), on="digest")
     homes = rows.filter(is_among("lasting_id", register.find_homes(keys["lasting_id"])))
     claims: dict[str, dict[int | None, int]] = {
-        copy: dict(enumerate(numbers)) for copy, numbers in homes.select("lasting_id", "claims").iter_rows()
+        copy: dict(enumerate(numbers)) for copy, numbers in homes.select("lasting_id", CLAIMS).iter_rows()
     }
     for decision, copy, claimed, upheld in keys.select("decision", "lasting_id", "claimed", "upheld").iter_rows():
         if (home := register.find_home(copy)) and (claim := claims.get(home.copy, {}).get(home.move(claimed))):

@@ -4,27 +4,25 @@ A vote counts only if its batch, copy and annotator match an assignment. The oth
 """
 
 import json
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from pipeline.annotation.row_names import Mention, Name, RowNames
+import polars as pl
+
+from pipeline.annotation.row_names import RowNames
 from pipeline.annotation.store.connection import Store, get_mark, open_store, set_mark
 from pipeline.annotation.store.mirror import (
-    Seating,
-    VoteRow,
+    VOTE_COLUMNS,
     mirror_assignments,
     mirror_votes,
     read_mirrored_votes,
     read_seats,
 )
-from pipeline.annotation.vote_files import AssignmentLine, read_assignment_lines, read_records
+from pipeline.annotation.vote_files import read_assignments_file, read_votes_file
 from pipeline.project import Project
+from pipeline.tables.groups import is_among
 from pipeline.util.files import digest_path, digest_value
 from schemas.errors import UserError
-from schemas.vote import Vote
-
-VoteLines = Sequence[tuple[int, Vote]]
 
 
 def sync_assignments(project: Project) -> None:
@@ -35,12 +33,13 @@ def sync_assignments(project: Project) -> None:
     with open_store(project) as store:
         if get_mark(store, "assignments in a build") == inputs:
             return
-    lines = list(read_assignment_lines(path))
-    names = RowNames(project, _list_mentions(lines, []), {})
+        seats = read_seats(store)
+    lines = read_assignments_file(path)
+    names = RowNames(project, lines, read_votes_file(None), seats)
     if names.needs_votes:
         sync_votes(project, in_build=True)
     else:
-        _add_assignments(project, path, lines, names)
+        _add_assignments(project, path, names.add_copies(lines))
         names.save(with_votes=False)
     with open_store(project, write=True) as store:
         set_mark(store, "assignments in a build", inputs)
@@ -52,26 +51,21 @@ def sync_votes(project: Project, *, in_build: bool = False) -> list[int]:
     paths = [assignments_file, votes_file, project.state / "copies.parquet"] if assignments_file or votes_file else []
     inputs = digest_value([path and digest_path(path) for path in paths])
     with open_store(project) as store:
-        if get_mark(store, "votes file") == _describe(store, inputs) and (
-            not in_build or get_mark(store, "files in a build") == inputs
-        ):
+        before = _describe(store, inputs)
+        if get_mark(store, "votes file") == before and (not in_build or get_mark(store, "files in a build") == inputs):
             return list(json.loads(get_mark(store, "unmatched lines") or "[]"))
         seats = read_seats(store)
 
     # The files are read and compared outside a write transaction, so that people can vote meanwhile.
-    assignments = list(read_assignment_lines(assignments_file)) if assignments_file else []
-    votes = list(read_records(votes_file, Vote.model_validate_json)) if votes_file else []
-    names = RowNames(project, _list_mentions(assignments, votes), seats) if paths else None
-    if names and assignments_file and _add_assignments(project, assignments_file, assignments, names):
-        seats = {}
-    if names and in_build:
-        names.save()
-
+    votes = _name_copies(project, assignments_file, votes_file, seats, in_build)
     with open_store(project) as store:
-        wanted, unmatched = _match_votes(votes, names, seats or read_seats(store)) if names else (set(), [])
-        mirrored, description = read_mirrored_votes(store), _describe(store, inputs)
+        description = _describe(store, inputs)
+        # The seats are read again only if they have changed, as the assignments file may have made them do.
+        wanted, unmatched = _match_votes(votes, seats if description == before else read_seats(store))
+        mirrored = read_mirrored_votes(store)
+    gone, new = _subtract(mirrored, wanted), _subtract(wanted, mirrored)
     with open_store(project, write=True) as store:
-        mirror_votes(store, gone=mirrored - wanted, new=wanted - mirrored)
+        mirror_votes(store, gone, new)
         set_mark(store, "votes file", description)
         set_mark(store, "unmatched lines", json.dumps(unmatched))
         if in_build:
@@ -91,50 +85,62 @@ def _locate(project: Project, setting: str) -> Path | None:
     return project.folder / name if name else None
 
 
-def _list_mentions(assignments: Sequence[AssignmentLine], votes: VoteLines) -> dict[Name, Mention]:
-    mentions: dict[Name, Mention] = defaultdict(Mention)
-    for line in assignments:
-        mentions[line.name, line.batch].is_assigned = True
-    for _, vote in votes:
-        mention = mentions[vote.copy_id, vote.batch]
-        mention.votes.append(f"{vote.annotator}={vote.choice or ''}")
-        mention.digest = vote.digest
-    return dict(mentions)
+def _name_copies(
+    project: Project, assignments_file: Path | None, votes_file: Path | None, seats: pl.DataFrame, in_build: bool
+) -> pl.DataFrame:
+    """Read both files and add the assignments. Return the lines of the votes file, each with its `copy`."""
+    assignments, votes = read_assignments_file(assignments_file), read_votes_file(votes_file)
+    if not (assignments_file or votes_file):
+        return votes.with_columns(copy="name")
+    names = RowNames(project, assignments, votes, seats)
+    if assignments_file:
+        _add_assignments(project, assignments_file, names.add_copies(assignments))
+    if in_build:
+        names.save()
+    return names.add_copies(votes)
 
 
-def _add_assignments(project: Project, path: Path, lines: Sequence[AssignmentLine], names: RowNames) -> bool:
-    """Return whether the file says anything new."""
-    seats: dict[str, tuple[str, str, str]] = {}
-    for line in lines:
-        seat = line.batch, line.first, line.second
-        if seats.setdefault(names.find_copy((line.name, line.batch)), seat) != seat:
-            raise UserError(f"{path}, line {line.number}: an earlier line already assigns this item.")
-    digest = digest_value(seats)
+def _add_assignments(project: Project, path: Path, lines: pl.DataFrame) -> None:
+    seats = lines.unique(["copy", "batch", "first", "second"], keep="first", maintain_order=True)
+    if (repeated := seats.filter(~pl.col("copy").is_first_distinct())).height:
+        raise UserError(f"{path}, line {repeated['line'][0]}: an earlier line already assigns this item.")
+    digest = digest_value(seats.drop("line", "name").write_csv())
     with open_store(project, write=True) as store:
-        if is_new := get_mark(store, "assignments file") != digest:
+        if get_mark(store, "assignments file") != digest:
             mirror_assignments(store, seats)
             set_mark(store, "assignments file", digest)
-    return is_new
 
 
-def _match_votes(votes: VoteLines, names: RowNames, seats: Mapping[str, Seating]) -> tuple[set[VoteRow], list[int]]:
-    matched, unmatched = {}, []
-    for line, vote in votes:
-        copy = names.find_copy((vote.copy_id, vote.batch))
-        if find_mismatch(vote, seats.get(copy)):
-            unmatched.append(line)
-        else:
-            # Someone who submits twice has one vote: the last.
-            matched[copy, vote.annotator] = vote.flatten().values()
-    return {(*key, *columns) for key, columns in matched.items()}, unmatched
+def _match_votes(votes: pl.DataFrame, seats: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
+    """The VOTE_COLUMNS of the votes that count, and the lines of the others."""
+    both = votes.join(seats, on="copy", suffix="_shown", maintain_order="left")
+    seated = _keep_where(both, is_seated, "batch", "annotator", "batch_shown", "first", "second")
+    has_digest = pl.col("digest").fill_null("") != ""
+    same = _keep_where(
+        seated.filter(has_digest), is_same_text, "digest", "positions", "digest_shown", "positions_shown"
+    )
+    matched = seated.filter(~has_digest | is_among("line", same["line"])).select("line", *VOTE_COLUMNS)
+    unmatched = votes.select("line").filter(~is_among("line", matched["line"]))
+    # Someone who submits twice has one vote: the last.
+    return matched.drop("line").unique(["copy", "annotator"], keep="last"), unmatched["line"].to_list()
 
 
-def find_mismatch(vote: Vote, seat: Seating | None) -> str | None:
-    """Return why the vote does not count for the copy with this seating, or None if it counts."""
-    if not seat or vote.batch != seat.batch or vote.annotator not in (seat.first, seat.second):
-        return f"No assignment gives {vote.copy_id} in {vote.batch} to {vote.annotator}."
-    if vote.digest and (
-        seat.digest not in (None, vote.digest) or json.loads(seat.positions or "null") != vote.positions
-    ):
-        return f"This project shows {vote.copy_id} with other text, or its options in another order."
-    return None
+def _keep_where(rows: pl.DataFrame, test: Callable[..., bool], *columns: str) -> pl.DataFrame:
+    """The rows whose values in these columns pass the test, which is asked once for each distinct set of them."""
+    cases = rows.select(columns).unique()
+    passed = cases.filter(pl.Series([test(*case) for case in cases.iter_rows()], dtype=pl.Boolean))
+    return rows.join(passed, on=columns, how="semi", nulls_equal=True, maintain_order="left")
+
+
+def _subtract(votes: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
+    return votes.join(others, on=votes.columns, how="anti", nulls_equal=True)
+
+
+def is_seated(batch: str, annotator: str, assigned_batch: str, first: str, second: str) -> bool:
+    """Whether a vote's batch and annotator fit the assignment of its copy."""
+    return batch == assigned_batch and annotator in (first, second)
+
+
+def is_same_text(digest: str, positions: str | None, shown_digest: str | None, shown_positions: str | None) -> bool:
+    """Whether an exported vote was cast on the text that this project shows, in the same order. Positions are JSON."""
+    return shown_digest in (None, digest) and json.loads(positions or "null") == json.loads(shown_positions or "null")

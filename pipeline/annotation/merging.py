@@ -1,10 +1,11 @@
 """Merge imported rows into the store. No vote or decision is overwritten unasked, and no letter changes its meaning."""
 
+import json
 from functools import cached_property
 from itertools import count
 
 from pipeline.annotation.decisions import list_named_copies, name_decision
-from pipeline.annotation.imports import find_mismatch
+from pipeline.annotation.imports import is_same_text, is_seated
 from pipeline.annotation.last_build import LastBuild
 from pipeline.annotation.store import decisions, transfer
 from pipeline.annotation.store.connection import Store
@@ -27,7 +28,7 @@ class VoteMerger:
     @cached_property
     def seats(self) -> dict[str, Seating]:
         """Read for the first vote, when all assignments are in."""
-        return read_seats(self.store)
+        return {copy: Seating(*seat) for copy, *seat in read_seats(self.store).iter_rows()}
 
     def add_assignment(self, given: Assignment) -> bool:
         """Add an assignment, or change the project's own if that costs no vote."""
@@ -68,8 +69,10 @@ class VoteMerger:
         if isinstance(given, SpareVote) and seat:
             # It needs no seat, but it must be about the same text.
             seat = seat._replace(first=given.annotator)
-        if mismatch := find_mismatch(given, seat):
-            raise UserError(mismatch)
+        if not (seat and is_seated(given.batch, given.annotator, seat.batch, seat.first, seat.second)):
+            raise UserError(f"No assignment gives {given.copy_id} in {given.batch} to {given.annotator}.")
+        if given.digest and not is_same_text(given.digest, json.dumps(given.positions), seat.digest, seat.positions):
+            raise UserError(f"This project shows {given.copy_id} with other text, or its options in another order.")
         in_file, cast = (
             transfer.find_votes(self.store, given.copy_id, from_file=from_file).get(given.annotator)
             for from_file in (True, False)

@@ -5,17 +5,10 @@ ties it to a lasting id, in state/row_names.parquet, and it keeps that meaning w
 If the user renumbers the files too, their votes show it, and the names are tied anew.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
 import polars as pl
 
-from pipeline.annotation.store.mirror import Seating
 from pipeline.identity.register import Register
 from pipeline.project import Project
-from pipeline.sources.rows import make_lists
 from pipeline.tables.groups import is_among
 from pipeline.tables.receipts import locate_table, scan_table
 from pipeline.tables.state import read_state, write_state
@@ -30,122 +23,107 @@ ROW_NAMES = lay_out(
         "votes": pl.List(pl.String),  # the file's votes under this name at the last build, as "annotator=choice"
     }
 )
-# A row's name, and a batch.
-Name = tuple[str, str]
-
-
-@dataclass(slots=True)
-class Mention:
-    """What the files say under one name."""
-
-    is_assigned: bool = False
-    votes: list[str] = field(default_factory=list)
-    # An exported vote names the raw text that it was cast on.
-    digest: str | None = None
-
-
-class Tie(NamedTuple):
-    """What a name means. ROW_NAMES explains the fields."""
-
-    copy: str | None
-    digest: str | None
-    votes: list[str]
+# A tie is for one name in one batch.
+KEY = ("name", "batch")
+NAME, VOTES = pl.col("name"), pl.col("votes")
+SOURCE = NAME.str.extract("^([^:]*)").alias("source")
 
 
 class RowNames:
-    """Ties the names in the files to copies. `ties` has the result."""
+    """Ties the names in the files to copies."""
 
-    def __init__(self, project: Project, mentions: Mapping[Name, Mention], seats: Mapping[str, Seating]) -> None:
-        self._project, self._mentions, self._seats = project, mentions, seats
-        self._stored = read_state(project, "row_names", ROW_NAMES)
-        columns = (column.to_list() for column in self._stored)
-        self._before = {(name, batch): Tie(*tie) for name, batch, *tie in zip(*columns, strict=True)}
+    def __init__(self, project: Project, assignments: pl.DataFrame, votes: pl.DataFrame, seats: pl.DataFrame) -> None:
+        """`assignments` and `votes` are the lines of the files, and `seats` come from `read_seats`."""
+        self._project, self._before = project, read_state(project, "row_names", ROW_NAMES)
         register = Register.read(project)
-        self._known = set(register.table["lasting_id"].to_list())
-        self._present = _map_columns(register.table.filter(~pl.col("gone")), "id", "lasting_id")
-        self._gone = _map_columns(register.table.filter("gone"), "id", "lasting_id")
-        self._left_out = _read_left_out_rows(project, register)
-        self._left_out_texts = set(self._left_out.values())
-        wanted = pl.concat([self._stored["digest"], pl.Series([*self._left_out_texts], dtype=pl.String)])
-        self._by_digest = _map_columns(register.list_digests(wanted), "digest", "lasting_id")
+        self._known = register.table["lasting_id"]
+        self._present = register.table.filter(~pl.col("gone")).select("id", "lasting_id")
+        self._gone = register.table.filter("gone").select("id", "lasting_id")
+        self._left_out = _read_left_out_rows(project, self._present["id"])
+        self._by_digest = register.list_digests(pl.concat([self._before["digest"], self._left_out["digest"]]))
+        # The sources in which a name that the files use, or used, now belongs to another copy.
+        moved = self._before.filter(_look_up(NAME, self._present) != pl.col("copy"))
+        self._renumbered = moved.select(SOURCE.unique()).to_series()
 
-        # If a batch has been renamed, the old tie of a name still tells what the name meant.
-        self._orphans = {name: tie for (name, batch), tie in self._before.items() if (name, batch) not in mentions}
-        self._renumbered = self._find_renumbered()
-        self._rewritten = self._find_rewritten()
-        self.ties = {key: self._tie(key, mention) for key, mention in mentions.items()}
+        mentions = self._add_earlier_ties(_list_mentions(assignments, votes))
+        is_unclear = pl.col("before").is_null() & pl.col("orphan").is_not_null()
+        # Whether some name has two possible meanings, between which only the votes file can decide.
+        self.needs_votes = len(self._renumbered) > 0 or mentions.filter(is_unclear).height > 0
+        today = self._read_today(mentions, seats)
+        self._ties = self._tie(mentions.join(today, on=KEY, how="left", maintain_order="left"))
 
-    def find_copy(self, key: Name) -> str:
-        """Return the lasting id. A name that has none gets a provisional one, which no copy has."""
-        return self.ties[key].copy or key[0] + "~unread" * (key[0] in self._known)
-
-    @property
-    def needs_votes(self) -> bool:
-        """Whether some name has two possible meanings, between which only the votes file can decide."""
-        return bool(self._renumbered) or any(key[0] in self._orphans for key in self.ties.keys() - self._before.keys())
+    def add_copies(self, lines: pl.DataFrame) -> pl.DataFrame:
+        """Add each line's `copy`: a lasting id, or if its name has none, a provisional id that no copy has."""
+        provisional = pl.when(is_among("name", self._known)).then(NAME + "~unread").otherwise(NAME)
+        copies = self._ties.select(*KEY, pl.coalesce("copy", provisional))
+        return lines.join(copies, on=KEY, how="left", maintain_order="left")
 
     def save(self, *, with_votes: bool = True) -> None:
         """Keep the ties. Only a build may, because at any other time the register may be behind the sources."""
+        changes = self._ties if with_votes else self._ties.drop("votes")
         # A line that is taken out for a while means the same when it returns.
-        ties = self._before | self.ties
-        if not with_votes:
-            ties |= {key: ties[key]._replace(votes=tie.votes) for key, tie in self._before.items()}
-        if ties != self._before:
-            rows = [(*key, copy, digest) for key, (copy, digest, _) in ties.items()]
-            table = pl.DataFrame(rows, list(ROW_NAMES.items())[:-1], orient="row")
-            votes = make_lists([tie.votes for tie in ties.values()], pl.List(pl.String))
-            write_state(self._project, "row_names", table.with_columns(votes=votes))
+        kept = self._before.update(changes, on=KEY, include_nulls=True, maintain_order="left")
+        ties = pl.concat([kept, self._ties.join(self._before, on=KEY, how="anti", maintain_order="left")])
+        if not ties.equals(self._before):
+            write_state(self._project, "row_names", ties)
 
-    def _find_renumbered(self) -> set[str]:
-        """The sources in which a name that the files use, or used, now belongs to another copy."""
-        ties = ((name, tie.copy) for (name, _), tie in self._before.items() if tie.copy)
-        return {_name_source(name) for name, copy in ties if self._present.get(name, copy) != copy}
+    def _add_earlier_ties(self, mentions: pl.DataFrame) -> pl.DataFrame:
+        """Add the tie that each name had `before` in its batch, and the `orphan` tie from a batch that has gone.
 
-    def _find_rewritten(self) -> set[str]:
+        If a batch has been renamed, the old tie of a name still tells what the name meant.
+        """
+        ties = self._before.select(*KEY, before=pl.struct("copy", "digest", "votes"))
+        orphans = ties.join(mentions, on=KEY, how="anti", maintain_order="left").unique("name", keep="last")
+        return mentions.join(ties, on=KEY, how="left", maintain_order="left").join(
+            orphans.select("name", orphan="before"), on="name", how="left", maintain_order="left"
+        )
+
+    def _find_rewritten(self, mentions: pl.DataFrame) -> pl.Series:
         """The renumbered sources for which the files follow the new numbers.
 
         They do if more of the votes that were known before stay on their copies when the names are read as today's.
         """
-        known = {tie.copy: tie.votes for tie in self._before.values() if tie.copy}
-        lead = Counter[str]()
-        for (name, batch), mention in self._mentions.items() if self._renumbered else ():
-            tie = self._before.get((name, batch)) or self._orphans.get(name)
-            today = known.get(self._present.get(name, ""))
-            lead[_name_source(name)] += _count_shared(mention, today) - _count_shared(mention, tie and tie.votes)
-        return {source for source in self._renumbered if lead[source] > 0}
+        known = self._before.drop_nulls("copy").unique("copy", keep="last").select("copy", votes_today="votes")
+        renumbered = mentions.filter(SOURCE.is_in(self._renumbered.implode()))
+        both = renumbered.with_columns(copy=_look_up(NAME, self._present)).join(known, on="copy", how="left")
+        votes_before = pl.coalesce("before", "orphan").struct.field("votes")
+        lead = _count_shared(pl.col("votes_today")) - _count_shared(votes_before)
+        return both.group_by(SOURCE).agg(lead=lead.sum()).filter(pl.col("lead") > 0)["source"]
 
-    def _tie(self, key: Name, mention: Mention) -> Tie:
-        name, source = key[0], _name_source(key[0])
-        before = self._before.get(key)
-        if not before and (orphan := self._orphans.get(name)) and orphan.votes:
-            before = orphan if set(orphan.votes) <= set(mention.votes) else None
-        if before and source not in self._rewritten:
-            if copy := before.copy or self._by_digest.get(before.digest or ""):
-                return Tie(copy, None, mention.votes)
-            # Its row is still left out, or its number may have gone to another row.
-            if before.digest in self._left_out_texts or (before.digest and source in self._renumbered):
-                return Tie(None, before.digest, mention.votes)
-        copy = self._read_today(name) if mention.is_assigned else self._find_assigned(key, mention)
-        return Tie(copy, None if copy else self._left_out.get(name), mention.votes)
+    def _read_today(self, mentions: pl.DataFrame, seats: pl.DataFrame) -> pl.DataFrame:
+        """The KEY of each mention that means a copy when no earlier tie counts, and that copy as `today`."""
+        left_out, known = _look_up(NAME, self._left_out), pl.when(is_among("name", self._known)).then(NAME)
+        # The copy that has this name today, or else the one that had it.
+        named = pl.coalesce(_look_up(NAME, self._present), _look_up(NAME, self._gone), known)
+        named = pl.when(left_out.is_null()).then(named).otherwise(_look_up(left_out, self._by_digest))
+        names = mentions.select(*KEY, "is_assigned", "digest", copy=named)
 
-    def _read_today(self, name: str) -> str | None:
-        """The copy that has this name today, or else the one that had it."""
-        if name in self._left_out:
-            return self._by_digest.get(self._left_out[name])
-        return self._present.get(name) or self._gone.get(name) or (name if name in self._known else None)
+        # Votes on a batch that a build made may use today's ids, or the lasting ids that an export shows.
+        voted = names.filter(~pl.col("is_assigned"))
+        fitting = (
+            pl.concat([voted, voted.with_columns(copy="name")])
+            .unique([*KEY, "copy"])
+            .join(seats, on=["copy", "batch"], suffix="_shown")
+            .filter(pl.col("digest").is_null() | (pl.col("digest") == pl.col("digest_shown")))
+            .filter(pl.struct(KEY).is_unique(), is_among("copy", self._known))
+        )
+        return pl.concat(table.select(*KEY, today="copy") for table in (names.filter("is_assigned"), fitting))
 
-    def _find_assigned(self, key: Name, mention: Mention) -> str | None:
-        """Votes on a batch that a build made may use today's ids, or the lasting ids that an export shows."""
-        name, batch = key
-        fitting = [
-            copy
-            for copy in {self._read_today(name), name}
-            if copy
-            and (seat := self._seats.get(copy))
-            and seat.batch == batch
-            and mention.digest in (None, seat.digest)
-        ]
-        return fitting[0] if len(fitting) == 1 and fitting[0] in self._known else None
+    def _tie(self, mentions: pl.DataFrame) -> pl.DataFrame:
+        """The ROW_NAMES of the mentions. A name keeps its earlier tie if it can, and is otherwise read as today's."""
+        old_votes = pl.col("orphan").struct.field("votes")
+        has_moved = (old_votes.list.len() > 0) & (old_votes.list.set_difference(VOTES).list.len() == 0)
+        is_rewritten = SOURCE.is_in(self._find_rewritten(mentions).implode())
+        earlier = pl.when(~is_rewritten).then(pl.coalesce("before", pl.when(has_moved).then("orphan")))
+        ties = mentions.select(*KEY, "today", "votes", earlier.struct.field("copy", "digest"))
+
+        digest = pl.col("digest")
+        # Its row is still left out, or its number may have gone to another row.
+        waits = is_among("digest", self._left_out["digest"]) | SOURCE.is_in(self._renumbered.implode())
+        waiting = pl.when(waits).then(digest)
+        copy = pl.coalesce("copy", _look_up(digest, self._by_digest), pl.when(waiting.is_null()).then("today"))
+        unread = pl.when(pl.col("copy").is_null()).then(pl.coalesce(waiting, _look_up(NAME, self._left_out)))
+        return ties.with_columns(copy).with_columns(digest=unread).select(ROW_NAMES.names())
 
 
 def list_left_out(project: Project) -> pl.Series:
@@ -153,22 +131,30 @@ def list_left_out(project: Project) -> pl.Series:
     return read_state(project, "row_names", ROW_NAMES).drop_nulls("digest")["name"]
 
 
-def _name_source(name: str) -> str:
-    return name.partition(":")[0]
+def _list_mentions(assignments: pl.DataFrame, votes: pl.DataFrame) -> pl.DataFrame:
+    """What the files say under each KEY: whether it `is_assigned`, its `votes`, and the `digest` of the last one.
+
+    An exported vote has a digest, which names the raw text that it was cast on.
+    """
+    vote = pl.concat_str("annotator", pl.col("choice").fill_null(""), separator="=")
+    voted = votes.select(*KEY, "digest", votes=vote).group_by(KEY).agg(VOTES, pl.col("digest").last())
+    assigned = assignments.select(*KEY, is_assigned=True)
+    names = pl.concat([assigned, votes.select(*KEY, is_assigned=False)]).unique(KEY, keep="first", maintain_order=True)
+    return names.join(voted, on=KEY, how="left", maintain_order="left").with_columns(VOTES.fill_null([]))
 
 
-def _count_shared(mention: Mention, votes: Iterable[str] | None) -> int:
-    return len(set(mention.votes).intersection(votes or ()))
+def _count_shared(votes: pl.Expr) -> pl.Expr:
+    return VOTES.list.set_intersection(votes).list.len().fill_null(0).cast(pl.Int64)
 
 
-def _map_columns(table: pl.DataFrame, keys: str, values: str) -> dict[str, str]:
-    return dict(zip(table[keys].to_list(), table[values].to_list(), strict=True))
+def _look_up(key: pl.Expr, pairs: pl.DataFrame) -> pl.Expr:
+    """The value for each key in a table of keys and values, or null. If a key is there twice, the last one counts."""
+    keys, values = pairs.unique(pairs.columns[0], keep="last")
+    return key.replace_strict(keys, values, default=None, return_dtype=pl.String)
 
 
-def _read_left_out_rows(project: Project, register: Register) -> dict[str, str]:
-    """The digest of each row that was read, but was dropped or held before it got a lasting id."""
+def _read_left_out_rows(project: Project, present: pl.Series) -> pl.DataFrame:
+    """The `id` and `digest` of each row that was read, but was dropped or held before it got a lasting id."""
     if not locate_table(project, "extract", "items").exists():
-        return {}
-    present = register.table.filter(~pl.col("gone"))["id"]
-    rows = scan_table(project, "extract").select("id", "digest").filter(~is_among("id", present)).collect()
-    return _map_columns(rows, "id", "digest")
+        return pl.DataFrame(schema={"id": pl.String, "digest": pl.String})
+    return scan_table(project, "extract").select("id", "digest").filter(~is_among("id", present)).collect()

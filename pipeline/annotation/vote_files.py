@@ -1,43 +1,62 @@
 """Read files of assignments (CSV) and of votes (JSON Lines)."""
 
 import csv
+import json
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
+import polars as pl
 from pydantic import ValidationError
 
+from pipeline.annotation.store.mirror import ANSWER_COLUMNS
 from pipeline.sources.table.column_names import fold
 from pipeline.sources.table.grid import DELIMITERS
+from pipeline.tables.batches import tabulate_rows
 from pipeline.util.limits import MAX_TITLE_ROWS
 from pipeline.util.text_files import read_text
 from schemas.errors import FileError, UserError
 from schemas.settings import describe
+from schemas.tables import lay_out
+from schemas.vote import Vote
 
 Parsed = TypeVar("Parsed")
 ASSIGNMENT_COLUMNS = ("batch", "source", "source_id", "first", "second")
+# The lines of the two files. `name` is "source:source_id".
+ASSIGNMENT_LINES = lay_out({"line": pl.Int64} | dict.fromkeys(("name", "batch", "first", "second"), pl.String))
+VOTE_LINES = lay_out(
+    {"line": pl.Int64}
+    | dict.fromkeys(("name", "batch", "annotator", "digest"), pl.String)
+    | {"positions": pl.String}  # JSON
+    | ANSWER_COLUMNS
+)
 
 
-class AssignmentLine(NamedTuple):
-    """A line of an assignments file. `name` is "source:source_id"."""
-
-    number: int
-    name: str
-    batch: str
-    first: str
-    second: str
+def read_assignments_file(path: Path | None) -> pl.DataFrame:
+    """Return the ASSIGNMENT_LINES, or raise an error that names the first unusable line."""
+    return tabulate_rows(_list_assignments(path) if path else (), ASSIGNMENT_LINES)
 
 
-def read_assignment_lines(path: Path) -> Iterator[AssignmentLine]:
-    """Yield each line, or raise an error that names the first unusable one."""
+def read_votes_file(path: Path | None) -> pl.DataFrame:
+    """Return the VOTE_LINES, or raise an error that names the first unusable line."""
+    return tabulate_rows(_list_votes(path) if path else (), VOTE_LINES)
+
+
+def _list_votes(path: Path) -> Iterator[tuple[object, ...]]:
+    for line, vote in read_records(path, Vote.model_validate_json):
+        positions = None if vote.positions is None else json.dumps(vote.positions)
+        yield line, vote.copy_id, vote.batch, vote.annotator, vote.digest, positions, *vote.flatten().values()
+
+
+def _list_assignments(path: Path) -> Iterator[tuple[object, ...]]:
     for line, cells in _read_cells(path):
         batch, source, source_id, first, second = cells
         if "" in cells:
             raise UserError(f'{path}, line {line}: its "{ASSIGNMENT_COLUMNS[cells.index("")]}" is empty.')
         if first == second:
             raise UserError(f"{path}, line {line}: one annotator has both seats.")
-        yield AssignmentLine(line, f"{source}:{source_id}", batch, first, second)
+        yield line, f"{source}:{source_id}", batch, first, second
 
 
 def _read_cells(path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from pipeline.annotation.store.connection import Store
+from pipeline.annotation.store.connection import Store, read_frame
+from pipeline.tables.batches import tabulate_rows
 from schemas.tables import PAIR_DECISIONS, lay_out
 
 ASSIGNMENTS = lay_out(
@@ -37,34 +38,30 @@ WEIGHED = lay_out({"decision": pl.String, "digest": pl.String, "claimed": pl.Int
 def read_assignments(store: Store, after_turn: int | None = None) -> pl.DataFrame:
     """Return all ASSIGNMENTS, or only those that were voted on after a turn."""
     columns = ", ".join(ASSIGNMENTS).replace("option_count", "json_array_length(options)")
-    rows = store.execute(f"SELECT {columns} FROM assignments {_narrow(after_turn)}").fetchall()
-    table = pl.DataFrame(rows, dict(ASSIGNMENTS) | {"positions": pl.String}, orient="row")
+    query = f"SELECT {columns} FROM assignments {_narrow(after_turn)}"
+    table = tabulate_rows(store.execute(query), dict(ASSIGNMENTS) | {"positions": pl.String})
     return table.with_columns(pl.col("positions").str.json_decode(ASSIGNMENTS["positions"]))
 
 
 def read_votes(store: Store, after_turn: int | None = None) -> pl.DataFrame:
     """Return all VOTES, or only those on the copies that were voted on after a turn."""
-    return _read_table(store, f"votes {_narrow(after_turn)}", VOTES)
+    return read_frame(store, f"votes {_narrow(after_turn)}", **VOTES)
 
 
 def read_rulings(store: Store) -> pl.DataFrame:
     """Return the RULINGS in force, the latest last."""
-    return _read_table(store, "rulings ORDER BY number", RULINGS)
+    return read_frame(store, "rulings ORDER BY number", **RULINGS)
 
 
 def read_weighed_keys(store: Store) -> pl.DataFrame:
     """Return the WEIGHED keys of the rulings in force."""
-    return _read_table(store, "weighed WHERE decision IN (SELECT decision FROM rulings) ORDER BY 1, 2, 3", WEIGHED)
+    return read_frame(store, "weighed WHERE decision IN (SELECT decision FROM rulings) ORDER BY 1, 2, 3", **WEIGHED)
 
 
 def read_pairs(store: Store) -> pl.DataFrame:
     """Return the PAIR_DECISIONS in force, the latest last."""
-    return _read_table(store, "pairs ORDER BY made_at, a, b", PAIR_DECISIONS)
+    return read_frame(store, "pairs ORDER BY made_at, a, b", **PAIR_DECISIONS)
 
 
 def _narrow(after_turn: int | None) -> str:
     return "" if after_turn is None else f"WHERE copy IN (SELECT copy FROM turns WHERE turn > {after_turn:d})"
-
-
-def _read_table(store: Store, source: str, layout: pl.Schema) -> pl.DataFrame:
-    return pl.DataFrame(store.execute(f"SELECT {', '.join(layout)} FROM {source}").fetchall(), layout, orient="row")

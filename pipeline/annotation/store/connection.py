@@ -80,9 +80,8 @@ def set_mark(store: Store, name: str, value: str) -> None:
     store.execute("INSERT OR REPLACE INTO marks VALUES (?, ?)", (name, value))
 
 
-def read_frame(store: Store, table: str, **columns: "type[pl.DataType]") -> "pl.DataFrame":
+def read_frame(store: Store, table: str, **columns: "pl.DataType | type[pl.DataType]") -> "pl.DataFrame":
     """Return these columns of a table, with these types."""
-    import polars as pl
+    from pipeline.tables.batches import tabulate_rows
 
-    rows = store.execute(f"SELECT {', '.join(columns)} FROM {table}").fetchall()
-    return pl.DataFrame(rows, schema=columns, orient="row")
+    return tabulate_rows(store.execute(f"SELECT {', '.join(columns)} FROM {table}"), columns)

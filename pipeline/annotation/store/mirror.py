@@ -1,10 +1,12 @@
 """Make the store mirror the assignments and votes files that project.toml names."""
 
 import json
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from pipeline.annotation.store.connection import Store, get_mark, set_mark
+import polars as pl
+
+from pipeline.annotation.store.connection import Store, get_mark, read_frame, set_mark
+from pipeline.tables.groups import is_among
 
 # The file may correct an assignment, unless that would cost a vote cast in the app. Its letters follow the source's
 # order, so it takes over a shuffled copy only while that has no votes, and the copy is then recorded anew.
@@ -21,12 +23,18 @@ REMOVE_UNSHOWN = """
 DELETE FROM assignments WHERE copy = ?1 AND digest IS NULL
 AND NOT EXISTS (SELECT 1 FROM votes WHERE votes.copy = ?1 AND NOT from_file)
 """
-VOTE_COLUMNS = "copy, annotator, choice, flagged, flag, note, edits, ms"
+# As `Answer.flatten` gives them.
+ANSWER_COLUMNS = {
+    "choice": pl.String,
+    "flagged": pl.Boolean,
+    "flag": pl.String,
+    "note": pl.String,
+    "edits": pl.String,
+    "ms": pl.Int64,
+}
+VOTE_COLUMNS = {"copy": pl.String, "annotator": pl.String, **ANSWER_COLUMNS}
 # A vote cast in the app outranks the file's.
-MIRROR_VOTE = f"INSERT OR IGNORE INTO votes ({VOTE_COLUMNS}, from_file) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
-
-# The values of VOTE_COLUMNS.
-VoteRow = tuple[Any, ...]
+MIRROR_VOTE = f"INSERT OR IGNORE INTO votes ({', '.join(VOTE_COLUMNS)}, from_file) VALUES (?, ?, ?, ?, ?, ?, ?, ?, 1)"
 
 
 class Seating(NamedTuple):
@@ -39,30 +47,32 @@ class Seating(NamedTuple):
     positions: str | None
 
 
-def read_seats(store: Store) -> dict[str, Seating]:
-    """Return the seating of each assigned copy."""
-    rows = store.execute("SELECT copy, batch, first, second, digest, positions FROM assignments")
-    return {row[0]: Seating._make(row[1:]) for row in rows}
+def read_seats(store: Store) -> pl.DataFrame:
+    """Return each assigned `copy`, with the fields of its `Seating`."""
+    return read_frame(store, "assignments", **dict.fromkeys(("copy", *Seating._fields), pl.String))
 
 
-def mirror_assignments(store: Store, seats: dict[str, tuple[str, str, str]]) -> None:
-    """Add or correct each copy's (batch, first, second).
+def mirror_assignments(store: Store, seats: pl.DataFrame) -> None:
+    """Add or correct the `batch`, `first` and `second` of each `copy`.
 
     A line that names no known copy is stored under a provisional name, which goes when the line has found its copy.
     """
-    earlier = json.loads(get_mark(store, "unshown assignments") or "[]")
-    store.executemany(REMOVE_UNSHOWN, ((copy,) for copy in earlier if copy not in seats))
-    store.executemany(ADD_ASSIGNMENT, ((copy, *seat) for copy, seat in seats.items()))
-    unshown = store.execute("SELECT copy FROM assignments WHERE digest IS NULL")
-    set_mark(store, "unshown assignments", json.dumps([copy for (copy,) in unshown if copy in seats]))
+    earlier = pl.Series("copy", json.loads(get_mark(store, "unshown assignments") or "[]"), pl.String).to_frame()
+    store.executemany(REMOVE_UNSHOWN, earlier.filter(~is_among("copy", seats["copy"])).iter_rows())
+    store.executemany(ADD_ASSIGNMENT, seats.select("copy", "batch", "first", "second").iter_rows())
+    unshown = read_frame(store, "assignments WHERE digest IS NULL", copy=pl.String)
+    set_mark(
+        store, "unshown assignments", json.dumps(unshown.filter(is_among("copy", seats["copy"]))["copy"].to_list())
+    )
 
 
-def read_mirrored_votes(store: Store) -> set[VoteRow]:
-    """Return the votes that came from the votes file."""
-    return set(store.execute(f"SELECT {VOTE_COLUMNS} FROM votes WHERE from_file"))
+def read_mirrored_votes(store: Store) -> pl.DataFrame:
+    """Return the VOTE_COLUMNS of the votes that came from the votes file."""
+    return read_frame(store, "votes WHERE from_file", **VOTE_COLUMNS)
 
 
-def mirror_votes(store: Store, gone: Iterable[VoteRow], new: Iterable[VoteRow]) -> None:
-    """Remove the votes that the file no longer has, and add its new ones."""
-    store.executemany("DELETE FROM votes WHERE copy = ? AND annotator = ? AND from_file", (vote[:2] for vote in gone))
-    store.executemany(MIRROR_VOTE, sorted(new))
+def mirror_votes(store: Store, gone: pl.DataFrame, new: pl.DataFrame) -> None:
+    """Remove the votes that the file no longer has, and add its new ones. Both tables have the VOTE_COLUMNS."""
+    removal = "DELETE FROM votes WHERE copy = ? AND annotator = ? AND from_file"
+    store.executemany(removal, gone.select("copy", "annotator").iter_rows())
+    store.executemany(MIRROR_VOTE, new.select(*VOTE_COLUMNS).sort("copy", "annotator").iter_rows())
