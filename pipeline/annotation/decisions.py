@@ -68,7 +68,7 @@ def settle_case(store: Store, case: list[CaseCopy], ruling: Ruling, reason: str 
         raise UserError("The source has changed this item since the page was opened; reload the page.")
     if ruling.choice:
         check_letter(ruling.choice, row["options"])
-    # A rejected item leaves before its twins are found, so each of them needs a ruling of its own.
+    # A rejected item is removed before its duplicates are found, so each of them needs its own ruling.
     others = (copy.row for copy in case if copy.row["item_id"] != row["item_id"] and not copy.row["gone"])
     twins = {other["item_id"]: other for other in others}
     bearers = [row] if ruling.choice else [row, *twins.values()]

@@ -42,7 +42,7 @@ class BuiltCopy(TypedDict):
     fate: str | None
     held: str | None
     detail: str | None
-    # No source has this row any more, but the work on it still speaks in its case. If it has `lapsed`, no other row has
+    # No source has this row any more, but the work on it still affects its case. If it has `lapsed`, no other row has
     # its text either, so it cannot give a key.
     gone: bool
     lapsed: bool

@@ -48,7 +48,7 @@ class Roster:
             cause = "never_paired forbids every pair" if len(self.settings.annotators) > 1 else "only one is listed"
             raise UserError(f"Each batch needs two annotators, but {cause}; add annotators under [annotation].")
         chosen: dict[int, Pair] = {}
-        # Batches with no freedom go first, then large ones, so that the small ones can even out the loads.
+        # Batches for specialists go first, then large ones, so that the small ones can even out the loads.
         order = sorted(range(len(batches)), key=lambda i: (batches[i][0] not in self.specialists, -batches[i][1]))
         for index in order:
             subdomain, size = batches[index]

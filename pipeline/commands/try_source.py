@@ -20,7 +20,7 @@ from pipeline.util.terminal import phrase_count, say
 
 SHOWN_QUESTIONS = 5
 SHOWN_PER_REASON = 10
-# A page's text must not be able to give the terminal orders.
+# A page's text must not be able to send control codes to the terminal.
 CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 

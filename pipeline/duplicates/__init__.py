@@ -4,8 +4,8 @@ Copies are judged on stem, options and answer text, never on a letter or on the 
 
 1. exact.py groups the copies that are the same letter for letter.
 2. candidates.py picks the few pairs that are worth a close look, using the hashes of sketches.py.
-3. evidence.py notes how such a pair differs, and judge.py decides: merge, review or apart. Start with judge.py to
-   learn why two rows merged. `imtihan explain` names the row and the column of its table.
+3. pair_facts.py notes how such a pair differs, and judge.py decides: merge, review or apart. To learn why two rows
+   merged, start with `TABLE` in judge.py. `imtihan explain` prints the `StemChange` that chose the rule.
 4. fuzzy.py takes the rows in order and forms the groups.
 5. rewordings.py offers more pairs for review: those with the same answer and some rare wording in common.
 """

@@ -1,8 +1,8 @@
 """Decide whether two copies merge, go to review, or stay apart.
 
-This file is the table in docs/duplicates.md. Each function is one row: a way in which the stems differ. Its three
-branches are the columns: the answers are the same, one is unknown, or they differ. The less the stems agree, the
-more the options must. evidence.py explains each fact that the rules use.
+This file implements the table in docs/duplicates.md. `TABLE` has one rule for each way in which the stems can differ.
+A rule has three branches: the answers are the same, one is unknown, or they differ. The more the stems differ, the
+more options the copies must share. `PairFacts` in pair_facts.py explains each fact that the rules use.
 
 Copies with different answers merge only to be held as a conflict, so their stems must leave no room for two meanings.
 """
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from normalization.matching.spelling import Gap
 from pipeline.duplicates.copies import PLAIN, Copy
-from pipeline.duplicates.evidence import SPECIFIC, Answers, Change, Evidence, EvidenceReader
+from pipeline.duplicates.pair_facts import SPECIFIC, AnswerMatch, PairComparer, PairFacts, StemChange
 from schemas.profile import Profile
 
 # However long the stems are, copies do not merge if more words than this were added.
@@ -29,7 +29,7 @@ class Verdict(IntEnum):
 
 
 class Judgement(NamedTuple):
-    """The judge's word on a pair."""
+    """The verdict on a pair, with its score and the reason for a merge."""
 
     verdict: Verdict
     # How alike the copies are, from 0 to 1.
@@ -39,16 +39,16 @@ class Judgement(NamedTuple):
 
 
 APART, REVIEW, MERGE = Verdict
-SAME, UNKNOWN, DIFFERENT = Answers
-# A rule takes the evidence, and how many options the profile lets differ while an answer is unknown.
-Rule = Callable[[Evidence, int], Verdict]
+SAME, UNKNOWN, DIFFERENT = AnswerMatch
+# A rule takes the pair's facts, and how many options the profile lets differ while an answer is unknown.
+Rule = Callable[[PairFacts, int], Verdict]
 
 
 def _decide(*, merge: object = False, review: object) -> Verdict:
     return MERGE if merge else REVIEW if review else APART
 
 
-def _judge_same_words(seen: Evidence, may_change: int) -> Verdict:
+def _judge_same_words(seen: PairFacts, may_change: int) -> Verdict:
     if seen.answers is SAME:
         return _decide(merge=seen.common >= 2 or _is_one_fact(seen), review=True)
     if seen.answers is UNKNOWN:
@@ -61,7 +61,7 @@ def _judge_same_words(seen: Evidence, may_change: int) -> Verdict:
     return _decide(merge=seen.contradict and is_certain, review=seen.common >= 2)
 
 
-def _judge_vague_words(seen: Evidence, may_change: int) -> Verdict:
+def _judge_vague_words(seen: PairFacts, may_change: int) -> Verdict:
     if seen.answers is SAME:
         return _decide(merge=seen.common >= 2 or _is_one_fact(seen), review=True)
     if seen.answers is UNKNOWN:
@@ -73,7 +73,7 @@ def _judge_vague_words(seen: Evidence, may_change: int) -> Verdict:
     return _decide(review=seen.changed <= 1 and seen.subject >= 2)
 
 
-def _judge_small_change(seen: Evidence, may_change: int) -> Verdict:
+def _judge_small_change(seen: PairFacts, may_change: int) -> Verdict:
     if seen.answers is SAME:
         # In one template, two short names may well have the same count, so that does not confirm a respelling.
         is_chance = seen.other_name and seen.counting and not seen.vague
@@ -83,7 +83,7 @@ def _judge_small_change(seen: Evidence, may_change: int) -> Verdict:
     return _decide(review=seen.changed <= 1 and seen.subject >= 2)
 
 
-def _judge_added_words(seen: Evidence, may_change: int) -> Verdict:
+def _judge_added_words(seen: PairFacts, may_change: int) -> Verdict:
     if seen.answers is SAME:
         # Each added word needs two shared ones. Shared options add to that, unless they are small numbers.
         support = seen.subject + (-2 if seen.counting else not seen.changed)
@@ -101,8 +101,8 @@ def _judge_added_words(seen: Evidence, may_change: int) -> Verdict:
     return _decide(review=seen.extra == 1 and not seen.changed and seen.subject >= 2)
 
 
-def _judge_swapped_word(seen: Evidence, may_change: int) -> Verdict:
-    """These never merge, because a template makes its next question by swapping a word."""
+def _judge_swapped_word(seen: PairFacts, may_change: int) -> Verdict:
+    """Never merge. Different questions often differ in just one word: "capital of Peru", "capital of Chad"."""
     if seen.answers is SAME:
         is_close = seen.common >= 2 and seen.subject >= max(2, seen.extra - 1) + (seen.changed > 1)
         return _decide(review=is_close or seen.common >= 4)
@@ -111,7 +111,7 @@ def _judge_swapped_word(seen: Evidence, may_change: int) -> Verdict:
     return APART
 
 
-def _judge_generic_stem(seen: Evidence, may_change: int) -> Verdict:
+def _judge_generic_stem(seen: PairFacts, may_change: int) -> Verdict:
     """Under a stem such as "Which is correct?", the options are the question."""
     if seen.extra or not seen.common or (seen.answers is DIFFERENT and not seen.contradict):
         return APART
@@ -119,7 +119,7 @@ def _judge_generic_stem(seen: Evidence, may_change: int) -> Verdict:
     return _decide(merge=share_options and seen.gap < Gap.DOUBT and not seen.vague, review=share_options)
 
 
-def _judge_missing_value(seen: Evidence, may_change: int) -> Verdict:
+def _judge_missing_value(seen: PairFacts, may_change: int) -> Verdict:
     if seen.answers is SAME:
         return _decide(review=seen.common >= (4 if seen.swapped else 2) and seen.extra <= MOST_EXTRA)
     if seen.answers is UNKNOWN:
@@ -127,19 +127,19 @@ def _judge_missing_value(seen: Evidence, may_change: int) -> Verdict:
     return APART
 
 
-TABLE: dict[Change, Rule] = {
-    Change.SAME_WORDS: _judge_same_words,
-    Change.VAGUE_WORDS: _judge_vague_words,
-    Change.SMALL_CHANGE: _judge_small_change,
-    Change.ADDED_WORDS: _judge_added_words,
-    Change.SWAPPED_WORD: _judge_swapped_word,
-    Change.GENERIC_STEM: _judge_generic_stem,
-    Change.MISSING_VALUE: _judge_missing_value,
-    Change.OTHER_QUESTION: lambda seen, may_change: APART,
+TABLE: dict[StemChange, Rule] = {
+    StemChange.SAME_WORDS: _judge_same_words,
+    StemChange.VAGUE_WORDS: _judge_vague_words,
+    StemChange.SMALL_CHANGE: _judge_small_change,
+    StemChange.ADDED_WORDS: _judge_added_words,
+    StemChange.SWAPPED_WORD: _judge_swapped_word,
+    StemChange.GENERIC_STEM: _judge_generic_stem,
+    StemChange.MISSING_VALUE: _judge_missing_value,
+    StemChange.OTHER_QUESTION: lambda seen, may_change: APART,
 }
 
 
-def _is_one_fact(seen: Evidence) -> bool:
+def _is_one_fact(seen: PairFacts) -> bool:
     """Whether copies with the same answer are one question whatever their wrong options are."""
     if seen.catch_all or seen.vague > 2:
         return False
@@ -151,13 +151,13 @@ def _is_one_fact(seen: Evidence) -> bool:
     return seen.subject >= 2 or (seen.stand_alone and _is_spelling_sure(seen) and not seen.counting)
 
 
-def _is_spelling_sure(seen: Evidence) -> bool:
-    """In a short stem, one letter may be all of the subject: "the capital of Iceland", "the capital of Ireland"."""
+def _is_spelling_sure(seen: PairFacts) -> bool:
+    """Whether a difference in spelling is harmless. In a short stem it may not be: "Iceland" and "Ireland"."""
     return seen.gap <= (Gap.SLIP if seen.subject >= SPECIFIC else Gap.SPELLING)
 
 
-def _is_sure_without_lists(seen: Evidence) -> bool:
-    """Without word lists, any word may be a negation and any stem may be generic, so a merge needs more."""
+def _is_sure_without_lists(seen: PairFacts) -> bool:
+    """Whether a pair may merge in a language that has no word lists, where any unknown word may be a negation."""
     if seen.extra or seen.vague or not seen.only_lost_letters:
         return False
     if seen.answers is SAME:
@@ -169,7 +169,7 @@ class Judge:
     """Applies the table to pairs of copies."""
 
     def __init__(self, profile: Profile) -> None:
-        self.reader = EvidenceReader(profile)
+        self.reader = PairComparer(profile)
         self._may_change = profile.matching.changed_options
 
     def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
@@ -202,7 +202,7 @@ class Judge:
         letters = {"".join(filter(str.isalnum, copy.options[copy.answer or 0])) for copy in (a, b)}
         return Judgement(_decide(review=seen.answers is SAME or (len(letters) == 1 and any(letters))), seen.score)
 
-    def _apply(self, rule: Rule, seen: Evidence) -> Verdict:
+    def _apply(self, rule: Rule, seen: PairFacts) -> Verdict:
         verdict = rule(seen, self._may_change)
         if verdict == MERGE and not (self.reader.lexicon.has_word_lists or _is_sure_without_lists(seen)):
             return REVIEW

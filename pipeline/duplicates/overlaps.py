@@ -5,9 +5,9 @@ import polars as pl
 
 from pipeline.duplicates.candidates import propose_pairs
 from pipeline.duplicates.copies import read_copies
-from pipeline.duplicates.evidence import GENERIC_USES
 from pipeline.duplicates.exact import group_exact
 from pipeline.duplicates.judge import APART, MERGE, Judge
+from pipeline.duplicates.pair_facts import GENERIC_USES
 from pipeline.duplicates.rewordings import offer_rewordings
 from schemas.profile import Profile
 

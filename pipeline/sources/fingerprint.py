@@ -11,7 +11,7 @@ from pipeline.sources.registry import locate_adapter
 from pipeline.util.files import digest_path, digest_value, list_files
 from schemas.source import SourceEntry
 
-# Settings that hold addresses or selectors, where a stray "/" must not send us through the whole disk.
+# Settings that hold addresses or selectors, where a stray "/" must not make us read the whole disk.
 NEVER_PATHS = ("/", "")
 
 

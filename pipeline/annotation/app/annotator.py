@@ -32,7 +32,7 @@ def send_batch(visit: Annotator, name: str) -> Row:
         questions = read_batch(store, visit.person, name)
     if not questions:
         raise HTTPException(404)
-    # A check item has no source to show, so in its batch no question shows one unasked.
+    # A check item has no source to show, so in its batch a question shows its source only on request.
     has_checks = any(question.copy is None for question in questions)
     scans: dict[object, str] = {}
     profile = visit.project.profile

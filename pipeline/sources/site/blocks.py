@@ -10,7 +10,7 @@ from pipeline.sources.site.settings import Selectors, split_attribute
 from pipeline.web.formulas import read_formula
 from schemas.errors import UserError
 
-# A heading above several questions speaks for them all.
+# A heading above several questions applies to all of them.
 HEADINGS = ("subject", "level")
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from normalization.matching.lexicon import load_lexicon
 from pipeline.duplicates import find_overlaps, group_exact, group_fuzzy, list_candidate_pairs, list_merges
-from pipeline.duplicates.evidence import Change
+from pipeline.duplicates.pair_facts import StemChange
 from pipeline.duplicates.trigrams import Trigrams
 from schemas.tables import PAIR_DECISIONS, REVIEW
 from tests.helpers import KAZAKH, ROOT, make_items
@@ -61,7 +61,7 @@ def test_a_merge_says_which_rule_made_it():
 def test_the_manual_has_each_row_of_the_table():
     manual = (ROOT / "docs/duplicates.md").read_text()
 
-    assert [change for change in Change if change.value not in manual] == []
+    assert [change for change in StemChange if change.value not in manual] == []
 
 
 def test_overlaps_are_found_across_two_tables_and_never_within_one():

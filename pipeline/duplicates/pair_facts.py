@@ -20,8 +20,8 @@ SPECIFIC = 3
 GENERIC_USES = 6
 
 
-class Change(StrEnum):
-    """The most serious way in which two stems differ: a row of the table. The value is shown to users."""
+class StemChange(StrEnum):
+    """The most serious way in which two stems differ. It chooses the rule in `judge.TABLE`. Users see the value."""
 
     OTHER_QUESTION = "the stems differ in a number, a sign, a negation, an opposite, their language or most words"
     MISSING_VALUE = "one stem has a number or a sign that the other lacks"
@@ -33,8 +33,8 @@ class Change(StrEnum):
     SAME_WORDS = "the stems have the same words, apart from fillers, synonyms and spelling"
 
 
-class Answers(StrEnum):
-    """How two copies' answers compare: a column of the table. The value is shown to users."""
+class AnswerMatch(StrEnum):
+    """How two copies' answers compare. It chooses the branch of a rule in judge.py. Users see the value."""
 
     SAME = "the answers are the same"
     UNKNOWN = "an answer was not known"
@@ -42,7 +42,7 @@ class Answers(StrEnum):
 
 
 @dataclass(slots=True)
-class Evidence:
+class PairFacts:
     """The facts about one pair."""
 
     gap: Gap
@@ -66,32 +66,32 @@ class Evidence:
     # Both copies have a key, the stems differ in words, and the options are small numbers, which any two questions
     # about a count share.
     counting: bool = False
-    answers: Answers = Answers.UNKNOWN
+    answers: AnswerMatch = AnswerMatch.UNKNOWN
     # The answer is "all of these" or its like, which means something else beside other options.
     catch_all: bool = False
     # Each copy offers the other's answer as a wrong option, so one of the keys must be wrong.
     contradict: bool = False
 
     @property
-    def change(self) -> Change:
-        """The row of the table that the pair belongs to."""
+    def change(self) -> StemChange:
+        """The most serious way in which the stems differ, which chooses the rule for the pair."""
         if self.gap == Gap.CLASH or self.extra > self.subject + 2:
-            return Change.OTHER_QUESTION
+            return StemChange.OTHER_QUESTION
         if self.gap == Gap.ODD_VALUE:
-            return Change.MISSING_VALUE
+            return StemChange.MISSING_VALUE
         if not self.subject:
-            return Change.GENERIC_STEM
+            return StemChange.GENERIC_STEM
         if self.extra:
-            return Change.SWAPPED_WORD if self.swapped else Change.ADDED_WORDS
+            return StemChange.SWAPPED_WORD if self.swapped else StemChange.ADDED_WORDS
         if self.gap == Gap.DOUBT:
-            return Change.SMALL_CHANGE
-        return Change.VAGUE_WORDS if self.vague else Change.SAME_WORDS
+            return StemChange.SMALL_CHANGE
+        return StemChange.VAGUE_WORDS if self.vague else StemChange.SAME_WORDS
 
     @property
     def score(self) -> float:
         """How alike the copies are, from 0 to 1. It only orders pairs, and decides nothing."""
         stems = (self.subject + 1) / (self.subject + 1 + self.extra + self.swapped + (self.vague + self.gap) / 4)
-        answers = 1 if self.answers is Answers.SAME else 0.5 if self.answers is Answers.UNKNOWN else 0
+        answers = 1 if self.answers is AnswerMatch.SAME else 0.5 if self.answers is AnswerMatch.UNKNOWN else 0
         return 0.5 * stems + 0.3 * self.common / (self.common + self.changed or 1) + 0.2 * answers
 
     def describe(self) -> str:
@@ -100,25 +100,25 @@ class Evidence:
         return f"{self.change}; {self.answers}; {shared} options are shared"
 
 
-class EvidenceReader:
-    """Gathers the evidence of pairs. It remembers each text that it has parsed."""
+class PairComparer:
+    """Works out the facts about pairs of copies. It remembers each text that it has parsed."""
 
     def __init__(self, profile: Profile) -> None:
         self.options = OptionMatcher(profile)
         self.lexicon = self.options.lexicon
         self.stems = Memo(partial(parse_text, lexicon=self.lexicon))
 
-    def compare_stems(self, a: Copy, b: Copy, stem_uses: int) -> Evidence:
-        """The evidence of the stems alone. `stem_uses` is how many earlier questions have b's stem."""
+    def compare_stems(self, a: Copy, b: Copy, stem_uses: int) -> PairFacts:
+        """The facts about the stems alone. `stem_uses` is how many earlier questions have b's stem."""
         if a.language != b.language and self._is_translation(a, b):
-            return Evidence(Gap.CLASH)
+            return PairFacts(Gap.CLASH)
         first, second, lexicon = self.stems[a.question], self.stems[b.question], self.lexicon
         found = find_difference(first, second, lexicon)
         if found.gap == Gap.CLASH:
-            return Evidence(Gap.CLASH)
+            return PairFacts(Gap.CLASH)
         has_keys = a.answer is not None and b.answer is not None
         subject = sum(map(lexicon.is_subject, found.shared))
-        seen = Evidence(found.gap, subject if stem_uses < GENERIC_USES else 0)
+        seen = PairFacts(found.gap, subject if stem_uses < GENERIC_USES else 0)
         seen.other_name, seen.only_lost_letters = found.other_name and subject <= SPECIFIC, found.only_lost_letters
         if found.only_a or found.only_b or seen.other_name:
             only_a, only_b = set(found.only_a) - lexicon.vague, set(found.only_b) - lexicon.vague
@@ -134,18 +134,18 @@ class EvidenceReader:
             seen.stand_alone = all(lexicon.stands_alone(stem.tokens, stem.senses) for stem in (first, second))
         return seen
 
-    def add_options(self, seen: Evidence, a: Copy, b: Copy, *, equal_only: bool = False) -> None:
-        """Add the evidence of the options and the answers. With `equal_only`, respelt options count as changed."""
+    def add_options(self, seen: PairFacts, a: Copy, b: Copy, *, equal_only: bool = False) -> None:
+        """Add the facts about the options and the answers. With `equal_only`, respelt options count as changed."""
         # Under a generic stem, options that are one letter apart may be all that tells two questions apart.
         pairs = self.options.pair_equal(a, b) if equal_only else self.options.pair_all(a, b, strictly=not seen.subject)
         seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
         seen.changed = max(0, min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - seen.common)
         if a.answer is None or b.answer is None:
-            seen.answers = Answers.UNKNOWN
+            seen.answers = AnswerMatch.UNKNOWN
         elif self.options.name_same_answer(a, b, pairs):
-            seen.answers, seen.catch_all = Answers.SAME, PLAIN not in (a.kinds[a.answer], b.kinds[b.answer])
+            seen.answers, seen.catch_all = AnswerMatch.SAME, PLAIN not in (a.kinds[a.answer], b.kinds[b.answer])
         else:
-            seen.answers, seen.contradict = Answers.DIFFERENT, a.answer in pairs and b.answer in pairs.values()
+            seen.answers, seen.contradict = AnswerMatch.DIFFERENT, a.answer in pairs and b.answer in pairs.values()
 
     def _is_translation(self, a: Copy, b: Copy) -> bool:
         """Whether the stems are in two languages. A slip or two can make one language look like another."""
