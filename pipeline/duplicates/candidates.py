@@ -5,7 +5,7 @@ is paired only with the few rows just before it in a bucket, and keeps only its 
 costs little, and later rows change no earlier pair.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
@@ -63,13 +63,21 @@ def propose_pairs(items: pl.DataFrame, profile: Profile, *, across: int | None =
     has_enough = has_same_options | (subject + np.maximum(common, 1) >= 3) | (agree & (subject > 0) & (common > 0))
     likeness = _rate_stems(sketches, a, b) * has_enough
 
+    def list_stems(rows: Rows) -> list[str]:
+        return items["question"].gather(rows).fill_null("").to_list()
+
+    def join_options(rows: Rows) -> list[str]:
+        # Polars takes ten times as long as Python to sort short lists of text.
+        plain = pl.first().list.filter(~is_catch_all(pl.element(), profile)).fill_null([])
+        lists = items["options"].gather(rows).to_frame().select(plain).to_series().to_list()
+        return ["".join(sorted(texts)) for texts in lists]
+
     unsure = np.flatnonzero((likeness < needed) & has_same_options)
-    likeness[unsure] = _compare_texts(items.select("question"), pl.first(), a[unsure], b[unsure], SAME_STEM_TEXT)
+    likeness[unsure] = _compare_texts(list_stems, a[unsure], b[unsure], SAME_STEM_TEXT)
     # Only the judge can tell that two answers in different scripts are one, which is worth asking for one long stem.
     may_agree = agree | (is_keyed & (subject >= 3) & (likeness >= SAME_STEM_TEXT))
     unsure = np.flatnonzero((likeness >= needed) & (common < 2) & ~may_agree)
-    options = pl.col("options").list.filter(~is_catch_all(pl.element(), profile)).list.sort().list.join("")
-    likeness[unsure] *= _compare_texts(items.select("options"), options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
+    likeness[unsure] *= _compare_texts(join_options, a[unsure], b[unsure], SAME_OPTION_TEXT) > 0
 
     likely = np.flatnonzero(likeness >= needed)
     # The last key sorts first: by row, and then likeliest first.
@@ -79,11 +87,11 @@ def propose_pairs(items: pl.DataFrame, profile: Profile, *, across: int | None =
     return Candidates(a[best], b[best], sketches.stem[b[best]])
 
 
-def _compare_texts(items: pl.DataFrame, text: pl.Expr, a: Rows, b: Rows, cutoff: float) -> NDArray[np.float32]:
+def _compare_texts(read: Callable[[Rows], list[str]], a: Rows, b: Rows, cutoff: float) -> NDArray[np.float32]:
     """The share of each pair's text that is the same, or zero if that is under `cutoff`."""
     shares = [np.zeros(0, np.float32)]
     for start in range(0, len(a), BATCH):
-        sides = (items[side[start : start + BATCH]].select(text.fill_null("")).to_series().to_list() for side in (a, b))
+        sides = (read(side[start : start + BATCH]) for side in (a, b))
         shares.append(process.cpdist(*sides, scorer=Indel.normalized_similarity, score_cutoff=cutoff))
     return np.concatenate(shares)
 

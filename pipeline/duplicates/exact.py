@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from pipeline.duplicates.sketches import find_earliest
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
@@ -15,7 +16,9 @@ def group_exact(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
     # Writers join and split words freely, but "2 1/2" is not "21/2".
     stem = pl.when(text.str.contains(r"\d \d")).then(text).otherwise(text.str.replace_all(" ", "", literal=True)).hash()
     options = pl.col("options").list.eval(pl.element().hash()).list.sum()
-    grouped = items.with_columns(item_id=pl.col("id").first().over(stem, options))
+    grouped = items.with_columns(
+        item_id=items["id"].gather(find_earliest(items.select(pl.struct(stem, options)).to_series()))
+    )
     return grouped.with_columns(
         merged_by=pl.when(pl.col("id") != pl.col("item_id")).then(pl.lit(Reason.EXACT_DUPLICATE.value))
     )

@@ -15,7 +15,7 @@ from pipeline.duplicates.copies import Copy, read_copies
 from pipeline.duplicates.grouped_rows import GroupedRows, locate_decisions
 from pipeline.duplicates.judge import APART, MERGE, REVIEW, Judge, Judgement, Verdict
 from pipeline.duplicates.rewordings import Offer, offer_rewordings, rank_offers
-from pipeline.duplicates.sketches import Rows
+from pipeline.duplicates.sketches import Rows, find_earliest
 from schemas.ledger import Reason
 from schemas.profile import Profile
 
@@ -38,8 +38,7 @@ def group_fuzzy(
     """
     ids, everyone = items["id"], np.arange(items.height)
     columns = items.select("question", "options", "answer")
-    numbered = items.select("item_id").with_row_index()
-    heads = numbered.select(pl.col("index").first().over("item_id")).to_series().to_numpy().astype(np.intp)
+    heads = find_earliest(items["item_id"])
     groups = GroupedRows(heads, {} if decisions is None else locate_decisions(ids, decisions))
 
     rows = np.flatnonzero(heads == everyone)

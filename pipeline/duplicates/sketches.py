@@ -25,7 +25,7 @@ Hashes = NDArray[np.uint64]
 Sums = NDArray[np.uint32]
 Rows = NDArray[np.intp]
 
-# Rows are hashed about this many bytes of text at a time, which keeps the work in the processor's cache.
+# Texts are hashed about this many bytes of text at a time, which keeps the work in the processor's cache.
 CHUNK_BYTES = 400_000
 MINHASHES = 4
 SLOTS = 2**18
@@ -52,13 +52,26 @@ class Sketches(NamedTuple):
 def sketch_rows(items: pl.DataFrame, profile: Profile) -> Sketches:
     """Hash the stems and options of at least one row."""
     hasher = _make_hasher(load_lexicon(profile.matching))
-    sizes = items["question"].str.len_bytes().fill_null(0).to_numpy().cumsum(dtype=np.int64)
-    cuts = [0, *(np.flatnonzero(np.diff(sizes // CHUNK_BYTES)) + 1).tolist(), items.height]
-    chunks = (items[start:end] for start, end in pairwise(cuts))
-    parts = [
-        (*hasher.hash_stems(chunk["question"]), hasher.hash_options(chunk["options"], profile)) for chunk in chunks
-    ]
-    return Sketches(*(np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True)))
+    parts = map(hasher.hash_stems, _cut_into_chunks(items["question"]))
+    stem, words, grams, least = (np.concatenate(columns, axis=-1) for columns in zip(*parts, strict=True))
+    return Sketches(stem, words, grams, least, hasher.hash_options(items["options"], profile))
+
+
+def _cut_into_chunks(texts: pl.Series) -> list[pl.Series]:
+    sizes = texts.str.len_bytes().fill_null(0).to_numpy().cumsum(dtype=np.int64)
+    cuts = [0, *(np.flatnonzero(np.diff(sizes // CHUNK_BYTES)) + 1).tolist(), len(texts)]
+    return [texts[start:end] for start, end in pairwise(cuts)]
+
+
+def find_earliest(values: pl.Series) -> Rows:
+    """For each value, the position of the first value that has the same hash. Several times as quick as `over`."""
+    hashes = values.hash().to_numpy()
+    order, earliest = hashes.argsort(), np.zeros(len(hashes), np.intp)
+    if len(hashes):
+        ordered = hashes.take(order)
+        starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1]]))
+        earliest[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(order)))
+    return earliest
 
 
 def hash_answers(items: pl.DataFrame, profile: Profile) -> Hashes:
@@ -195,16 +208,23 @@ class Hasher:
         hashes = np.zeros((len(options), len(LETTERS)), np.uint64)
         texts = options.explode(empty_as_null=False, keep_nulls=False)
         hashes[np.arange(len(LETTERS)) < counts[:, None]] = self.hash_texts(texts, profile)
-        return hashes.T
+        return np.ascontiguousarray(hashes.T)
 
     def hash_texts(self, options: pl.Series, profile: Profile) -> Hashes:
         """A hash of each option's senses, or zero for "all of these" and its like."""
         if options.is_empty():
             return np.zeros(0, np.uint64)
-        is_plain = ~options.to_frame().select(is_catch_all(pl.first(), profile).fill_null(False)).to_series().to_numpy()
-        codes, words, firsts = self._read(options)
-        hashes: Hashes = _mix(np.add.reduceat(self._hash_words(codes, words)[1], firsts, dtype=np.uint32)) * is_plain
-        return hashes
+        # Names, years and "none of these" come again and again, so each text is read only once.
+        earliest, hashes = find_earliest(options), np.zeros(len(options), np.uint64)
+        places = np.flatnonzero(earliest == np.arange(len(options)))
+        texts = options.gather(places)
+        is_plain = ~texts.to_frame().select(is_catch_all(pl.first(), profile).fill_null(False)).to_series().to_numpy()
+        hashes[places] = _mix(np.concatenate(list(map(self._add_up_senses, _cut_into_chunks(texts))))) * is_plain
+        return hashes.take(earliest)
+
+    def _add_up_senses(self, texts: pl.Series) -> Sums:
+        codes, words, firsts = self._read(texts)
+        return np.add.reduceat(self._hash_words(codes, words)[1], firsts, dtype=np.uint32)
 
 
 _make_hasher = lru_cache(maxsize=2)(Hasher)
