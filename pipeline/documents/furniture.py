@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 from pipeline.documents.lines import FIGURE, Link
 from pipeline.documents.pieces import Piece
@@ -12,6 +13,8 @@ PAGE_NUMBER = re.compile(
     r"(\W{0,3}|(?i:page|pg|p|стр|с|trang|página|halaman)\W{0,2})(\d{1,4})(?: ?(?:/|\w{2}) ?\d+)?[\s\-–—|\]]*"
 )
 DASHED_NUMBER = re.compile(r"[-–—] ?\d{1,4} ?[-–—]")
+# A line that opens with a sign, a label or a number.
+LISTED = re.compile(r"\W|\w{1,4}\s?[.)、．:]")
 FEWEST_PAGES = 3
 # A page holds at least this many lines, and a question fewer.
 PAGE_LINES = 18
@@ -31,6 +34,7 @@ def strip_furniture(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
         for text, count in Counter(text for texts in near for text in texts).items()
         if count >= max(FEWEST_PAGES, 0.8 * len(numbers)) and everywhere[text] <= 1.3 * count + 2
     }
+    heads |= _find_regular_heads(pieces, everywhere)
     body, furniture, places = [], [], {*numbers, *_find_comments(pieces)}
     for place, piece in enumerate(pieces):
         is_by_head = piece.text.isdecimal() and place + 1 < len(pieces) and pieces[place + 1].text in heads
@@ -41,6 +45,28 @@ def strip_furniture(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
             piece.link = Link.NEW_LINE
         body.append(piece)
     return body, furniture
+
+
+def _find_regular_heads(pieces: Sequence[Piece], counts: Counter[str]) -> set[str]:
+    """Lines that come again a page's length apart, at any place in a question.
+
+    A line that belongs to questions, such as "Choose the best answer.", has the same kind of line before or after it.
+    """
+    places: dict[str, list[int]] = defaultdict(list)
+    for place, piece in enumerate(pieces[1:-1], 1):
+        if counts[piece.text] > FEWEST_PAGES and len(piece.text) > 8 and not piece.row and not LISTED.match(piece.text):
+            places[piece.text].append(place)
+    heads = set()
+    for text, own in places.items():
+        steps = [two - one for one, two in pairwise(own)]
+        usual = median(steps or [0])
+        is_regular = usual >= PAGE_LINES * 0.7 and sum(abs(step - usual) <= usual / 4 for step in steps) > 0.7 * len(
+            steps
+        )
+        sides = (Counter(re.sub(r"\d", "0", pieces[at + side].text[0]) for at in own) for side in (-1, 1))
+        if is_regular and own[-1] - own[0] > len(pieces) / 2 and all(max(c.values()) < 0.7 * len(own) for c in sides):
+            heads.add(text)
+    return heads
 
 
 def _find_comments(pieces: Sequence[Piece]) -> list[int]:

@@ -1,7 +1,7 @@
 """Find the lists and grids of keys in a document, each with the heading that may name its paper."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -41,6 +41,9 @@ def find_key_lists(
     rows = list_text_rows(pieces)
     reader = KeyRows(rows, labels, cues)
     announcing = {at for at, row in enumerate(rows) if _is_heading(row.text, cues)}
+    # An empty "Answer" under each question announces no list.
+    blanks = Counter(rows[at].text for at in announcing if cues.bare_answer.fullmatch(rows[at].text))
+    announcing -= {at for at in announcing if blanks[rows[at].text] > max(FEWEST_UNHEADED, len(rows) / 30)}
     has_texts = is_key_file and 3 * sum(bool(reader.read_pairs(at, may_lead=True)) for at in range(len(rows))) <= len(
         rows
     )

@@ -166,7 +166,7 @@ class KeyRows:
             text = self._rows[place].text
             entry = match_long_entry(text)
             if entry and (not entries or 0 < entry.number - int(entries[-1].number) <= 3):
-                key = self._find_key(entry.rest, self._get_text(place + 1))
+                key = self._find_key(entry.rest, self._get_text(place + 1), is_option=self._opens_options(place + 1))
                 if key or (any_text and entry.rest and entry.is_closed and text[0].isdigit()):
                     entries.append(KeyEntry("", str(entry.number), key or entry.rest))
                     end = place + 1 + bool(key and key not in text)
@@ -190,7 +190,7 @@ class KeyRows:
         later = (match_long_entry(row.text) for row in self._rows[end : end + MAX_EXPLANATION_LINES])
         return any(entry and str(entry.number - 1) == entries[-1].number for entry in later)
 
-    def _find_key(self, rest: str, below: str) -> str | None:
+    def _find_key(self, rest: str, below: str, *, is_option: bool) -> str | None:
         """The key after an entry's number, or in a key line under it."""
         for text in (rest, below):
             opening, is_own = text[:MAX_HEADING_CHARS], text is rest
@@ -200,7 +200,7 @@ class KeyRows:
             if inner and (is_own or not match_long_entry(text)):
                 return text[inner.end() :].strip(" ;") or None
             label = self._labels.match(opening + " ", slips=True)
-            if label and not label.name.isdecimal() and (is_own or (not rest and len(text) < 4)):
+            if label and not label.name.isdecimal() and (is_own or (not rest and len(text) < 4 and not is_option)):
                 after = text[label.end :]
                 # In "12 B 1", a mark scheme gives the points.
                 if not after or after.isdecimal() or "\t" in text[: label.end]:
@@ -210,7 +210,7 @@ class KeyRows:
         return None
 
     def _opens_options(self, at: int) -> bool:
-        found = (self._labels.match(self._get_text(place).lstrip("*+-• ")) for place in (at, at + 1))
+        found = (self._labels.match(self._get_text(place).lstrip("*+-• ") + " ", slips=True) for place in (at, at + 1))
         return all(
             label and not label.name.isdecimal() and place in self._labels.alphabets.list_places(label.name)
             for place, label in enumerate(found)

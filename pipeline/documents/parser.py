@@ -35,6 +35,7 @@ from pipeline.documents.pieces import Piece, make_pieces
 from pipeline.documents.plain_runs import find_plain_runs
 from pipeline.documents.pointing import PointedQuestions, Pointer
 from pipeline.documents.question_checks import doubt_shapes, doubt_stems, give_passages
+from pipeline.documents.repeated_stems import find_keys_under_stems
 from pipeline.documents.results import FoundQuestion, ParsedDocument, Stretch
 from pipeline.documents.runs import Run
 from pipeline.documents.starts import StartReader, follows
@@ -88,7 +89,12 @@ def parse_document(
     WrittenKeys(grammar, cues).read_key_lines(drafts, key_lines)
     read_marks(drafts, cues)
     add_listed_keys(drafts, lists, grammar, cues, is_key_file=False)
-    if keys:
+    if repeated := keys and find_keys_under_stems(drafts, make_pieces(keys, profile.pages.repairs), starts, key_lines):
+        WrittenKeys(grammar, cues).read(repeated, are_labels=False)
+        for draft in drafts:
+            if not draft.evidence:
+                draft.hold_key("its stem is not in the key file, or is there twice")
+    elif keys:
         add_key_file(drafts, _list_answered(keys, profile, len(drafts)) or keys, grammar, cues)
 
     strip_leftovers(drafts)

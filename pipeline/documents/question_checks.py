@@ -18,7 +18,7 @@ from schemas.ledger import Reason
 
 LOST_SYMBOL = "its text layer has lost a symbol or the shape of a formula"
 UNSPELT = "it has an equation, symbol, list number or struck-out text that cannot be read; retype it"
-NUMBER_RANGE = re.compile(r"(?<![\d.])(\d{1,4})\s?(?:[-–—~]|[^\W\d]{1,5}(?: [^\W\d]{1,8})?)\s?(\d{1,4})\b")
+NUMBER_RANGE = re.compile(r"(?<![\d.])(\d{1,4})\.?\s?(?:[-–—~]|[^\W\d]{1,5}(?: [^\W\d]{1,8})?)\s?(\d{1,4})\b")
 LISTED = re.compile(r"\(?[IVX]{1,4}[.)]")
 USUAL_SHARE = 0.8
 # A passage whose questions are not named may serve this many.
@@ -132,8 +132,14 @@ def _has_table(stem: Sequence[Piece]) -> bool:
 
 def _is_stacked(parts: Sequence[Piece]) -> bool:
     """Whether an option has a line of its own without a word, as a matrix has."""
+
+    def is_word(piece: Piece) -> bool:
+        return len(piece.text) > 1 and piece.text.rstrip(".").isalpha() and len(parts[0].text) > 30
+
     lines = [piece for piece in parts if piece.text.strip(FIGURE)][1:]
-    return any(piece.link is not Link.WRAPPED and not HAS_WORD.search(piece.text) for piece in lines)
+    return any(
+        piece.link is not Link.WRAPPED and not (HAS_WORD.search(piece.text) or is_word(piece)) for piece in lines
+    )
 
 
 def give_passages(drafts: Sequence[Draft], writer: TextWriter, cues: Cues) -> None:

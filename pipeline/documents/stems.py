@@ -21,6 +21,7 @@ NAMED_LINE = re.compile(r"([^\W\d][^\s:：]{0,15}(?: [^\s:：]{1,15})?)\s?[:：]
 MAX_TOPIC_CHARS = 200
 MOST, NEARLY_ALL = 0.6, 0.8
 FEWEST_REPEATS = 4
+TITLES_IN_A_ROW = 5
 MAX_LINES = 8
 
 
@@ -129,17 +130,23 @@ def _describe_line(piece: Piece, cues: Cues) -> str | None:
 
 def _strip_titles(drafts: Sequence[Draft]) -> None:
     """A title stands beside each number, as in "Question 1: Rivers", in a style of its own and above the stem."""
-    titled = []
-    for draft in drafts:
-        if len(draft.stem) > 1 and draft.start and draft.stem[0].index == draft.first_line:
-            title, first = draft.stem[:2]
-            is_styled = list_styles([title]) - list_styles([first]) or (title.link is Link.HEADING is not first.link)
-            is_short = len(title.text) < MAX_TOPIC_CHARS / 2 and not title.text.endswith((*ENDS_STEM, "."))
-            if is_styled and is_short and first.link is not Link.WRAPPED:
-                titled.append(draft)
-    asked = sum(any(piece.text.endswith(ENDS_STEM) for piece in draft.stem[1:]) for draft in titled)
-    for draft in titled if len(titled) >= max(3, NEARLY_ALL * len(drafts)) and 2 * asked > len(titled) else ():
-        del draft.stem[0]
+    groups = [list(group) for is_titled, group in groupby(drafts, key=_has_title) if is_titled]
+    every = [draft for group in groups for draft in group]
+    # They are in nearly all of the document, or in one part of it.
+    is_whole = len(every) >= max(3, NEARLY_ALL * len(drafts))
+    for titled in [every] if is_whole else [group for group in groups if len(group) >= TITLES_IN_A_ROW]:
+        asked = sum(any(piece.text.endswith(ENDS_STEM) for piece in draft.stem[1:]) for draft in titled)
+        for draft in titled if 2 * asked > len(titled) else ():
+            del draft.stem[0]
+
+
+def _has_title(draft: Draft) -> bool:
+    if len(draft.stem) < 2 or not draft.start or draft.stem[0].index != draft.first_line:
+        return False
+    title, first = draft.stem[:2]
+    is_styled = list_styles([title]) - list_styles([first]) or (title.link is Link.HEADING is not first.link)
+    is_short = len(title.text) < MAX_TOPIC_CHARS / 2 and not title.text.endswith((*ENDS_STEM, "."))
+    return bool(is_styled) and is_short and first.link is not Link.WRAPPED
 
 
 def _cut_opening(draft: Draft, end: int) -> None:

@@ -183,3 +183,17 @@ def test_a_key_file_may_give_the_right_options_texts(keys):
 
 def test_a_long_list_needs_no_known_heading():
     assert list_questions(parse(write_bank(ASKED) + "\nVastaukset\n" + list_keys("{}. {}"))) == BANK
+
+
+def test_a_key_file_may_repeat_each_stem_with_its_right_option():
+    keys = write_bank("Question {n}‖{q}\n{K}‖{t}\n", BANK[::-1])
+
+    assert list_questions(parse(write_bank(ASKED), "No‖Text\n" + keys)) == BANK
+
+
+def test_a_running_head_in_saved_text_is_left_out():
+    lines = (write_bank(ASKED + "Answer: {K}\n") * 4).split("\n")
+    for place in range(len(lines) - 3, 0, -19):
+        lines.insert(place, "Ministry of Rivers, sample tests")
+
+    assert list_questions(parse("\n".join(lines), unit="line")) == BANK * 4

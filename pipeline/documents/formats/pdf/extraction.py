@@ -90,9 +90,16 @@ def read_layer(path: Path, number: int) -> str | None:
         pieces = [_add_setting(piece, backdrop) for piece in pieces]
     pieces = fill_holes(drop_repeats(pieces)) if has_holes else drop_repeats(pieces)
     is_full = sum(len(piece.text) for piece in pieces) >= FEWEST_OVER_BACKGROUND
+    pictures = [one for one in pictures if not _is_spacer(one)]
     art.pictures = [place(one["bbox"]) for one in pictures if not (is_full and _is_background(one, document, number))]
     layer = make_layer(bounds, pieces, art, backdrop.loose_rules if backdrop else [], has_notes=any(notes))
     return layer.dump() if layer else None
+
+
+def _is_spacer(picture: dict[str, Any]) -> bool:
+    """Word puts an image of two pixels by two, of a letter's size, behind a symbol whose font it lacks."""
+    left, top, right, bottom = picture["bbox"]
+    return bool(picture["width"] == picture["height"] == 2 and 6 < bottom - top < 25 and right - left < 25)
 
 
 def _turn(turn: pymupdf.Matrix, rectangle: Any) -> Box:
@@ -146,7 +153,10 @@ def _read_style(font: str, flags: int, letter_flags: int, colour: int) -> Span:
 def _make_piece(span: Found, place: Place) -> PrintedPiece:
     # Google Docs ends each line with a space of no width.
     text, font = span["text"].replace("\N{ZERO WIDTH SPACE}", " "), span["font"]
-    if "dings" in font or PRIVATE.search(text):
+    if text.strip() == "\uf0b7" and "dings" not in font:
+        # Word's usual bullet, in whatever font stood in for Symbol.
+        text = text.replace("\uf0b7", "•")
+    elif "dings" in font or PRIVATE.search(text):
         signs = read_symbols(text, font) if "dings" in font else read_private_symbols(text, font)
         is_bullet = signs.strip() == DAMAGE and "Symbol" not in font
         text = text.replace(text.strip(), read_bullet(text.strip(), font)) if is_bullet and "dings" in font else signs
