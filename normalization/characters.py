@@ -32,8 +32,9 @@ NON_JOINER = Rule("idle_non_joiner", _NON_JOINER, partial(_IDLE_NON_JOINER.sub, 
 COMPOSITION = Rule(
     "composition",
     # Every block that has a combining mark or a character that NFC replaces.
-    r"[\u0300-\u0387\u0483-\u0489\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0700-\u2001"
-    r"\u20d0-\u20ff\u2126-\u212b\u2329\u232a\u2adc-\U0010ffff]",
+    r"[\u0300-\u0387\u0483-\u0489\u0653-\u0655\u0700-\u2001\u20d0-\u20ff\u2126-\u212b\u2329\u232a\u2adc-\U0010ffff]"
+    # The other Hebrew and Arabic marks join no letter, so NFC can only put two of them in order.
+    r"|[\u0591-\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed]{2}",
     partial(unicodedata.normalize, "NFC"),
 )
 

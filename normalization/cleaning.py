@@ -33,7 +33,7 @@ def trace(text: str, language: str | Profile) -> list[Change]:
     """Each step of cleaning, in order. `language` is a code such as "ur", a profile's name or path, or a profile."""
     book = make_rulebook((load_profile(language) if isinstance(language, str) else language).text)
     changes = list(apply_rules(text, book.characters))
-    return [*changes, *apply_rules(changes[-1].after if changes else text, book.everything)]
+    return [*changes, *apply_rules(changes[-1].after if changes else text, book.everything, first=book.punctuation)]
 
 
 def clean(text: str, language: str | Profile) -> str:

@@ -12,10 +12,7 @@ STEPS = pl.Schema({"at": pl.UInt32, "rule": pl.String, "before": pl.String, "aft
 def apply_to_column(
     texts: pl.Series, rules: Sequence[Rule], *, first: Sequence[Rule] | None = None
 ) -> tuple[pl.Series, pl.DataFrame]:
-    """The repaired column, and each step in order with its position.
-
-    `first` replaces `rules` in the first round, for text that the others are known to leave alone.
-    """
+    """The repaired column, and each step in order with its position. `first` is as for `apply_rules`."""
     steps = [STEPS.to_frame()]
     places, active = pl.int_range(texts.len(), dtype=pl.UInt32, eager=True), first or rules
     if active[0].deletes:

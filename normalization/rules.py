@@ -53,11 +53,14 @@ def any_of(characters: Iterable[str]) -> str:
     return any_letter("".join(f"\\{char}" if char in r"\[]^-&~|" else char for char in characters))
 
 
-def apply_rules(text: str, rules: Sequence[Rule]) -> Iterator[Change]:
-    """Each change that the rules make, until the text stays the same."""
-    for _ in range(MAX_ROUNDS):
+def apply_rules(text: str, rules: Sequence[Rule], *, first: Sequence[Rule] | None = None) -> Iterator[Change]:
+    """Each change that the rules make, until the text stays the same.
+
+    `first` replaces `rules` in the first round, for text that the others are known to leave alone.
+    """
+    for done in range(MAX_ROUNDS):
         start = text
-        for rule in rules:
+        for rule in rules if done else first or rules:
             if (after := rule.fix(text)) != text:
                 yield Change(rule.name, text, after)
                 text = after

@@ -6,7 +6,7 @@ import polars as pl
 
 from normalization.options import MAX_REFERENCE_CHARS, find_option_words, names_by_letters
 from normalization.references import QuestionText, References, UnclearReference
-from pipeline.tables.fields import name_field, put_rows
+from pipeline.tables.fields import find_options, name_field, put_rows
 from schemas.profile import Profile
 
 LABELS = "option_labels"
@@ -56,15 +56,14 @@ def _read_suspects(
         items.select(question, options, labels.alias(LABELS)).with_row_index("at").drop_nulls(["question", "options"])
     )
     # Latin letters need no rewriting, unless other labels were printed than A, B, C in order.
-    is_usual = pl.col(LABELS).list.join("").str.to_uppercase().is_in(["AB", "ABC", "ABCD", "ABCDE"]).fill_null(True)
+    is_usual = pl.col(LABELS).list.join("").str.to_uppercase().is_in(["AB", "ABC", "ABCD", "ABCDE"])
     found = []
-    for part, label in ((rows.filter(is_usual), words.own_label), (rows.filter(~is_usual), words.label)):
+    for part, label in ((rows, words.own_label), (rows.drop_nulls(LABELS).filter(~is_usual), words.label)):
         lone = f"(?i:{label})" if words.touch else f"(?i:(?:^|[^\\pL\\pM]){label}(?:[^\\pL\\pM]|$))"
-        texts = part.select("at", options).explode("options", empty_as_null=False)
-        texts = texts.filter(options.str.len_chars() <= MAX_REFERENCE_CHARS).filter(options.str.contains(lone))
+        texts = find_options(part, lone).filter(options.str.len_chars() <= MAX_REFERENCE_CHARS)
         noun = f"(?i:{words.option_noun} [(«]?{label}|{label}[)»]? {words.option_noun})"
         found += [
-            texts.filter(names_by_letters(options, profile))["at"],
+            part["at"].gather(texts.filter(names_by_letters(options, profile))["row"]),
             part.filter(question.str.contains(noun))["at"],
         ]
     rows = rows.filter(pl.col("at").is_in(pl.concat(found).implode()))

@@ -8,7 +8,7 @@ import polars as pl
 from normalization import trace
 from normalization.defects import Defects
 from normalization.numbering import Numbering
-from normalization.rules import Change
+from normalization.rules import Change, any_pattern
 from normalization.scripts import TAG_SIGN, read_script_tags
 from pipeline.cleaning.references import LABELS, find_unclear_references, rewrite_references
 from pipeline.tables.fields import name_field, put_rows
@@ -137,18 +137,23 @@ def _examine(texts: pl.DataFrame, profile: Profile) -> list[pl.Series]:
     """For each defect that takes reading, the words that show it. Only rows that a quick test suspects are read."""
     rules, numbering, defects, option = profile.text, Numbering(profile), Defects(profile.text), pl.element()
     damaged = OPTIONS.list.eval(option.str.contains(defects.damage_sign)).list.any()
+    # One search for all of the signs leaves few stems to search for each one.
+    any_sign = any_pattern((defects.figure_sign, defects.passage_sign, defects.damage_sign))
+    stem = pl.lit(
+        texts.select(pl.when(QUESTION.str.contains(any_sign)).then(QUESTION).otherwise(pl.lit(""))).to_series()
+    )
     readers: dict[str, tuple[pl.Expr, Callable[[str, list[str]], str | None]]] = {
         "_repeat": (
             OPTIONS.list.eval(option.str.strip_suffix(rules.full_stop)).list.n_unique() < OPTIONS.list.len(),
             lambda _, options: defects.find_repeat(options),
         ),
-        "_figure": (QUESTION.str.contains(defects.figure_sign), lambda question, _: defects.find_figure_cue(question)),
+        "_figure": (stem.str.contains(defects.figure_sign), lambda question, _: defects.find_figure_cue(question)),
         "_passage": (
-            QUESTION.str.contains(defects.passage_sign),
+            stem.str.contains(defects.passage_sign),
             lambda question, _: defects.find_passage_cue(question),
         ),
         "_foreign": (QUESTION.str.contains(defects.foreign_sign), defects.find_foreign_prose),
-        "_damage": (QUESTION.str.contains(defects.damage_sign) | damaged, defects.find_damage),
+        "_damage": (stem.str.contains(defects.damage_sign) | damaged, defects.find_damage),
         "_shifted": (
             OPTIONS.list.get(1, null_on_oob=True).str.contains(numbering.labels.sign),
             lambda _, options: numbering.find_shifted_label(options),

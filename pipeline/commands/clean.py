@@ -39,7 +39,7 @@ def clean_rows(rows: pl.DataFrame, profile: Profile) -> pl.DataFrame:
 
 
 def _group(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
-    """Each row's `item_id`, `reason`, `detail` and `similar_to`."""
+    """The `item_id`, `reason`, `detail` and `similar_to` of each row that is merged, held or offered for review."""
     grouped, review = group_fuzzy(group_exact(items, profile), profile)
     conflicts = find_conflicts(grouped, profile)
     earliest, merged_by = pl.col("item_id"), pl.col("merged_by")
@@ -52,14 +52,19 @@ def _group(items: pl.DataFrame, profile: Profile) -> pl.DataFrame:
     offers = pl.concat([review, review.rename({"a": "b", "b": "a"})], how="diagonal")
     similar = offers.sort("score", "b", descending=[True, False]).group_by(item_id="a").agg(similar_to="b")
     item_id = earliest.replace(*names)
-    return grouped.select(
-        "id",
-        item_id=item_id,
-        reason=pl.when(pl.col("id") != item_id)
-        .then(pl.coalesce(merged_by, earliest.replace(keyed["item_id"], keyed["merged_by"])))
-        .when(earliest.is_in(conflicts.implode()))
-        .then(pl.lit(Reason.ANSWER_CONFLICT.value)),
-        detail=pl.when(pl.col("id") != item_id).then(
-            pl.coalesce("merge_rule", earliest.replace_strict(keyed["item_id"], keyed["merge_rule"], default=None))
-        ),
-    ).join(similar, on="item_id", how="left")
+    is_named = earliest.is_in(pl.concat([conflicts, keyed["item_id"], similar["item_id"]]).implode())
+    return (
+        grouped.filter(merged_by.is_not_null() | is_named)
+        .select(
+            "id",
+            item_id=item_id,
+            reason=pl.when(pl.col("id") != item_id)
+            .then(pl.coalesce(merged_by, earliest.replace(keyed["item_id"], keyed["merged_by"])))
+            .when(earliest.is_in(conflicts.implode()))
+            .then(pl.lit(Reason.ANSWER_CONFLICT.value)),
+            detail=pl.when(pl.col("id") != item_id).then(
+                pl.coalesce("merge_rule", earliest.replace_strict(keyed["item_id"], keyed["merge_rule"], default=None))
+            ),
+        )
+        .join(similar, on="item_id", how="left")
+    )

@@ -68,8 +68,8 @@ def propose_pairs(items: pl.DataFrame, profile: Profile, *, across: int | None =
 
     def join_options(rows: Rows) -> list[str]:
         # Polars takes ten times as long as Python to sort short lists of text.
-        plain = pl.first().list.filter(~is_catch_all(pl.element(), profile)).fill_null([])
-        lists = items["options"].gather(rows).to_frame().select(plain).to_series().to_list()
+        plain = pl.when(~is_catch_all(pl.element(), profile)).then(pl.element()).otherwise(pl.lit(""))
+        lists = items["options"].gather(rows).fill_null([]).list.eval(plain).to_list()
         return ["".join(sorted(texts)) for texts in lists]
 
     unsure = np.flatnonzero((likeness < needed) & has_same_options)
@@ -91,7 +91,8 @@ def _compare_texts(read: Callable[[Rows], list[str]], a: Rows, b: Rows, cutoff: 
     """The share of each pair's text that is the same, or zero if that is under `cutoff`."""
     shares = [np.zeros(0, np.float32)]
     for start in range(0, len(a), BATCH):
-        sides = (read(side[start : start + BATCH]) for side in (a, b))
+        rows, ends = np.unique([a[start : start + BATCH], b[start : start + BATCH]], return_inverse=True)
+        sides = np.array(read(rows), object)[ends]
         shares.append(process.cpdist(*sides, scorer=Indel.normalized_similarity, score_cutoff=cutoff))
     return np.concatenate(shares)
 

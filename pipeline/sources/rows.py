@@ -17,6 +17,7 @@ from normalization.grammar.alphabets import NO_OPTION
 from normalization.grammar.option_texts import find_option
 from normalization.language import find_language, index_languages
 from pipeline.sources.signs import SINGLED, find_doubt_about_first, read_signs
+from pipeline.tables.fields import replace_rows
 from pipeline.tables.result import Result, make_verdicts
 from pipeline.util import limits
 from schemas.candidate import Candidate
@@ -194,8 +195,7 @@ def _bound_marks(frame: pl.DataFrame) -> pl.DataFrame:
     if rows.is_empty():
         return frame
     fixed = [sorted({mark if 0 <= mark < size else NO_OPTION for mark in marks}) for marks, size, *_ in rows.rows()]
-    places = pl.int_range(frame.height, eager=True).scatter(rows["row"], range(frame.height, frame.height + len(fixed)))
-    return frame.with_columns(pl.concat([frame["marked"], make_column("marked", fixed)]).gather(places))
+    return replace_rows(frame, rows["row"], make_column("marked", fixed).to_frame())
 
 
 def _digest(frame: pl.DataFrame) -> pl.Series:

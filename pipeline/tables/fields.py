@@ -16,6 +16,14 @@ def list_options(items: pl.DataFrame) -> pl.Series:
     return items["options"].explode(empty_as_null=False, keep_nulls=False)
 
 
+def find_options(items: pl.DataFrame, pattern: str) -> pl.DataFrame:
+    """Each option that has the pattern: its `row`, and its text as `options`."""
+    texts = list_options(items)
+    found = texts.str.contains(pattern).arg_true()
+    ends = items["options"].list.len().fill_null(0).cum_sum()
+    return pl.DataFrame({"row": ends.search_sorted(found, side="right"), "options": texts.gather(found)})
+
+
 def list_fields(items: pl.DataFrame) -> pl.Series:
     """All questions, then all options."""
     return pl.concat([items["question"], list_options(items)], rechunk=True)
@@ -43,11 +51,16 @@ def put_fields(items: pl.DataFrame, texts: pl.Series) -> pl.DataFrame:
 
 def put_rows(items: pl.DataFrame, places: Sequence[int], values: Mapping[str, Sequence[object]]) -> pl.DataFrame:
     """`items` with new `values` in some columns of the rows at `places`."""
-    if not places:
+    return replace_rows(items, places, pl.DataFrame(values, schema=items.select(list(values)).schema))
+
+
+def replace_rows(items: pl.DataFrame, places: Sequence[int] | pl.Series, new: pl.DataFrame) -> pl.DataFrame:
+    """`items` with the columns of `new` replaced in the rows at `places`. Polars cannot `scatter` lists."""
+    if new.is_empty():
         return items
-    old = items.select(list(values))
-    picks = pl.int_range(items.height, eager=True).scatter(places, range(items.height, items.height + len(places)))
-    return items.with_columns(pl.concat([old, pl.DataFrame(values, schema=old.schema)])[picks])
+    picks = pl.int_range(items.height, eager=True).scatter(places, range(items.height, items.height + new.height))
+    # Picking lists out of one chunk is ten times as quick as out of two.
+    return items.with_columns(pl.concat([items.select(new.columns), new], rechunk=True)[picks])
 
 
 def name_field(place: int) -> str:

@@ -194,11 +194,12 @@ def test_composition_has_a_sign_for_every_character_that_it_could_change():
         and "<" not in parts[0]
         and unicodedata.is_normalized("NFC", char)
     }
-    unstable = [
-        char for char in everything if unicodedata.combining(char) or not unicodedata.is_normalized("NFC", char)
-    ]
+    unstable = [char for char in everything if not unicodedata.is_normalized("NFC", char)]
+    marks = [char for char in everything if unicodedata.combining(char)]
+    # Any two marks may have to change places.
+    pairs = [first + second for first in marks for second in marks]
 
-    assert pl.Series([*joining, *unstable]).str.contains(COMPOSITION.sign).all()
+    assert pl.Series([*joining, *unstable, *pairs]).str.contains(COMPOSITION.sign).all()
 
 
 def test_the_library_needs_neither_polars_nor_ftfy_for_ordinary_text():

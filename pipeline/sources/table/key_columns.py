@@ -14,6 +14,7 @@ from normalization.grammar.option_labels import LabelGrammar
 from pipeline.sources.rows import hold_rows, make_column
 from pipeline.sources.table.option_cells import PART
 from pipeline.sources.table.settings import TableSource
+from pipeline.tables.fields import replace_rows
 from schemas.errors import FileError
 from schemas.ledger import Reason
 
@@ -52,22 +53,19 @@ def _part_labels(frame: pl.DataFrame, grammar: LabelGrammar) -> pl.DataFrame:
     if not rows.select((options.list.last() != "").fill_null(False).all()).item():
         filled = options.list.eval((pl.element() != "").arg_true()).list.max().fill_null(0) + 1
         rows = rows.with_columns(options.list.head(filled))
-    is_labelled = rows.select(grammar.suspect(options).fill_null(False)).to_series()
-    if is_labelled.any():
-        labels, texts = grammar.split_usual(options)
-        rows = rows.with_columns(usual=labels.list.join(PART))
-        is_labelled &= rows["usual"].is_null()
-        rows = rows.select(
-            pl.when(pl.col("usual").is_not_null()).then(texts).otherwise(options).alias("options"),
-            labels=pl.coalesce("usual", "labels"),
-        )
-    places = is_labelled.arg_true()
+    rows = rows.with_columns(moved=pl.lit(None, pl.String))
+    places = rows.select(grammar.suspect(options)).to_series().arg_true()
+    if places.is_empty():
+        return rows
+    labels, texts = grammar.split_usual(options)
+    usual = rows[places].select(options=texts, labels=labels.list.join(PART))
+    is_usual = usual["labels"].is_not_null()
+    rows, places = replace_rows(rows, places.filter(is_usual), usual.filter(is_usual)), places.filter(~is_usual)
     found = [
         (at, split)
         for at, texts in zip(places, rows["options"][places].to_list(), strict=True)
         if (split := grammar.split(texts))
     ]
-    rows = rows.with_columns(moved=pl.lit(None, pl.String))
     if not found:
         return rows
     at = [at for at, _ in found]
@@ -79,8 +77,7 @@ def _part_labels(frame: pl.DataFrame, grammar: LabelGrammar) -> pl.DataFrame:
     new = pl.DataFrame([make_column("options", [split.texts for _, split in found])]).with_columns(
         labels=pl.Series(printed), moved=pl.Series(moved, dtype=pl.String)
     )
-    picks = pl.int_range(rows.height, eager=True).scatter(at, range(rows.height, rows.height + new.height))
-    return pl.concat([rows, new])[picks]
+    return replace_rows(rows, at, new)
 
 
 def _is_out_of_order(labels: Sequence[str], grammar: LabelGrammar) -> bool:

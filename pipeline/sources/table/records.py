@@ -127,7 +127,7 @@ def _read_lines(texts: pl.Series) -> Sheet:
         if plain.is_empty():
             break
         parts = (part["line"].str.json_decode(pl.Struct(fields)) for part in plain.iter_slices(SLICE_LINES))
-        columns = pl.concat(parts).struct.unnest()
+        columns = pl.concat(parts, rechunk=True).struct.unnest()
         blocks.append(Block(plain["number"], {column.name: column for column in columns}))
     rest = _collect("line", ((number, _parse_line(line)) for number, line in lines.iter_rows() if line.strip()))
     return Sheet("line", blocks + rest.blocks, rest.faults)
