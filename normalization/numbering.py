@@ -51,7 +51,7 @@ class Numbering:
             is_short = len(number.word) == 1 and number.word.isascii() and not printed.startswith("Q.")
             formula = is_short and (number.closer in ("", "-") or (number.closer == ":" and re.match(r"Q\d", rest)))
             return not (formula or rest[0].islower() or (number.word == "№" and not number.closer))
-        word = re.match(r"[^\W\d_]{2}", rest)
+        word = re.match(r"[^\W\d_]{2}|[А-Я] [а-я]{2}", rest)
         if number.closer == ":" or not number.parts[0] or not number.value:
             return False
         if number.closer == "-":

@@ -6,6 +6,7 @@ An option counts only if all of it is about the others: "سب رس" is a book, a
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
 
 import polars as pl
 
@@ -139,6 +140,10 @@ def names_by_letters(option: pl.Expr, profile: Profile) -> pl.Expr:
     is_bare = option.str.contains(f"(?i:^{_GAP}*{words.label}(?:[ -]{words.label})*{_GAP}*$)") | option.str.contains(
         r"^\W*(?:[A-E] ?/ ?[A-E]|[a-e] ?[+/] ?[a-e])\W*$"
     )
+    # No sum or name is written as "А-В" with such letters alone.
+    is_bare &= ~option.str.contains(f"^(?i:{words.own_label}-{words.own_label})$") | ~option.str.contains(
+        r"^\p{Lu}-\p{Lu}$"
+    )
     pair = words.has_word(f"{words.label}{words.link}{words.label}")
     is_judged = option.str.contains(words.has_word(f"{words.verdict}|{words.option_noun}|{words.both}"))
     return (is_list & ~is_bare) | (option.str.contains(pair) & is_judged)
@@ -166,7 +171,11 @@ def may_name_options(option: pl.Expr, profile: Profile) -> pl.Expr:
     has_letter = option.str.contains(f"{start}{lone}{end}")
     about = words.has_word(any_pattern((words.all, words.none, words.both, words.verdict, words.option_noun)))
     points = option.str.contains(words.has_word(words.above))
-    is_wide = option.str.contains(about) & (has_letter | points) & ~is_catch_all(option, profile)
+    # "As in option B" and "除B以外", but not "vitamin B".
+    is_near = option.str.contains(
+        words.has_word(f"(?:{words.noun}|{words.negation}){words.gap}(?-i:{words.lone_label})")
+    )
+    is_wide = is_near | option.str.contains(about) & (has_letter | points) & ~is_catch_all(option, profile)
     return (
         (option.str.len_chars() <= MAX_REFERENCE_CHARS)
         & ~is_formula
@@ -176,7 +185,14 @@ def may_name_options(option: pl.Expr, profile: Profile) -> pl.Expr:
 
 def may_count_options(option: pl.Expr) -> pl.Expr:
     """Whether it is like "1-3", "1+2" or "1,2", which may be a range, a sum or a decimal too."""
-    return option.str.contains(r"^(?:1 ?[,+–-] ?[234]|2 ?[,+–-] ?[34]|3 ?[,+–-] ?4)[.;]?$")
+    return option.str.contains(r"^(?:1 ?[,;&+–-] ?[234]|2 ?[,;&+–-] ?[34]|3 ?[,;&+–-] ?4)[.;]?$")
+
+
+def may_join_labels(option: pl.Expr, profile: Profile) -> pl.Expr:
+    """Whether it is the first labels run together in their order, like "AC", which may be an abbreviation too."""
+    rows = {row[:4] for row in (*profile.option_labels, tuple("ABCD")) if all(len(label) == 1 for label in row)}
+    joined = {"".join(some).upper() for row in rows for size in (2, 3) for some in combinations(row, size)}
+    return option.is_in(sorted(joined))
 
 
 def lists_statements(question: pl.Expr, profile: Profile) -> pl.Expr:

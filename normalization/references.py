@@ -34,7 +34,7 @@ class References:
     def __init__(self, profile: Profile) -> None:
         self._profile, self._alphabets = profile, Alphabets(profile)
         words = find_option_words(profile)
-        letter = rf"(?<![\w'’-])(?P<letter>{words.label})(?![\w'’]|-\w\w)"
+        letter = rf"(?<![\w'’])(?<!\w\w-)(?<!\d-)(?P<letter>{words.label})(?![\w'’]|-\w\w)"
         if not profile.text.spaces:
             letter = rf"(?<![A-Za-z])(?P<letter>{words.label})(?![A-Za-z])"
         self._letter = re.compile(letter, re.IGNORECASE)

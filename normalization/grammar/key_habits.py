@@ -29,6 +29,8 @@ class KeyHabits:
         # Whether each number key is one of its own options' labels.
         self._all_are_labels = True
         self._zeros = self._lasts = 0
+        # Whether a question has five options, of which the last is often "none of these" and seldom right.
+        self._has_five = False
         # How many keys would be 0 if numbers counted from 0 and each option were right equally often.
         self._expected_zeros = 0.0
 
@@ -45,6 +47,7 @@ class KeyHabits:
         if any((amount := _AMOUNT.fullmatch(option)) and str(int(amount[1])) == parts[0] for option in options):
             self._amounts[key] += count
         self._first_labels.update(int(label) for label in labels[:1] if label in ("0", "1"))
+        self._has_five |= len(options) > 4
         self._zeros += count * ("0" in parts)
         self._lasts += count * (str(len(options)) in parts)
         self._expected_zeros += count / max(len(options), 1)
@@ -112,6 +115,8 @@ class KeyHabits:
         # One such key among very many of the other kind is a slip, and names no option.
         zeros = self._zeros if self._zeros * RARE > self._lasts else 0
         lasts = self._lasts if self._lasts * RARE > self._zeros else 0
+        # With so few keys, two zeros may be "unknown" twice, in a column that counts from 1 and never names the last.
+        usual &= self._zeros > 2 or not self._has_five
         shown = set(self._first_labels)
         if zeros and usual and not lasts and self._sees_all and not self._is_printed:
             shown.add(0)

@@ -146,6 +146,8 @@ class LabelGrammar:
         fits = self._fit_sequence(names)
         if slips and all(sure) and not all(fits) and self._are_plain(labels) and self.alphabets.find_places(names):
             fits = sure
+        if slips and self._are_a_set(labels, len(options)):
+            fits = sure = [True] * len(options)
         good = [is_sure and is_fit for is_sure, is_fit in zip(sure, fits, strict=True)]
         odd = [place for place, is_good in enumerate(good) if not is_good]
         if odd and not slips:
@@ -190,6 +192,28 @@ class LabelGrammar:
         has_case = first.printed.lower() != first.printed.upper()
         is_name = (rest[:1].isalpha() and _name_script(rest) == _name_script(label.printed) for label, rest in labels)
         return first.closer == "." and has_case and not any(is_name)
+
+    def _are_a_set(self, labels: Sequence[tuple[PrintedLabel, str]], count: int) -> bool:
+        """Whether these are labels even before names or numbers: printed alike, and rising with at most one gap.
+
+        Initials are hardly ever A, B, D, E in that order, or exactly A to D in any order.
+        """
+        first = labels[0][0]
+        if len(labels) < max(count, 4) or len({label.style for label, _ in labels}) > 1:
+            return False
+        if first.closer not in (".", ":", "-") or (
+            first.printed.lower() == first.printed.upper() and first.name.isalpha()
+        ):
+            return False
+        sure = [self._is_sure(label, rest, count) for label, rest in labels]
+        # "A - 1905" is no sum where its neighbours are "B - 1914" and "C - 1917".
+        are_dashed = first.closer == "-" and first.printed.isupper() and len({rest for _, rest in labels}) == count
+        if not (all(sure) or (are_dashed and all(label.spaced and re.match(r"\d{2}", rest) for label, rest in labels))):
+            return False
+        places = self.alphabets.find_places([label.name for label, _ in labels]) or []
+        is_rising = bool(places) and places == sorted(places) and places[-1] <= count
+        is_latin = all(label.name.isascii() and label.name.isalpha() for label, _ in labels)
+        return is_rising or (is_latin and sorted(places) == list(range(count)))
 
     def _is_sure(self, label: PrintedLabel, rest: str, count: int) -> bool:
         """Whether this is printed as labels are, and not as a formula, a word or an abbreviation is."""

@@ -13,6 +13,7 @@ from normalization.options import (
     is_catch_all,
     lists_statements,
     may_count_options,
+    may_join_labels,
     may_name_options,
     names_an_option,
     names_other_options,
@@ -83,8 +84,8 @@ def _find_limits(
         names_other_options(option, profile),
         may_name_options(option, profile),
         points_upward(option, profile),
-        may_count_options(option),
-        option.str.contains(r"^\W*\d+ ?[,+–-] ?\d+\W*$"),
+        may_count_options(option) | may_join_labels(option, profile),
+        option.str.contains(r"^\W*\d+ ?[,;&+–-] ?\d+\W*$|^\p{Lu}{2,3}$"),
     )
     last, naming, maybe, upward, counting, paired = grids = np.zeros((len(tests), *present.shape), dtype=bool)
     for grid, test in zip(grids, tests, strict=True):

@@ -61,6 +61,11 @@ CASES = {
             *("только 2", "A sowie B stimmen", "a+b", "I-III верны", "всё, что сказано выше о воде, верно"),
         )
     },
+    **{
+        last: (KAZAKH, "", f"x|y|z|{last}", [0, 1, 2, 3])
+        for last in ("1 & 3", "АВ", "два предыдущих", "всё, кроме последнего", "то же, что в пункте В", "Same as B")
+    },
+    "segments_are_no_references": (KAZAKH, "", "AB|BC|AC|KM", []),
     "symbols_are_no_references": (KAZAKH, "", "1|-1|i|V", []),
     "ranges_are_no_references": (KAZAKH, "", "1-3|4-6|7-9|10-12", []),
     "initials_are_no_references": (KAZAKH, "", "А. С. Пушкин|А. А. Блок|В. В. Маяковский|Д. Б. Кедрин", []),

@@ -25,6 +25,8 @@ CASES = {
     "small_letters": (RUSSIAN, "верны а) и в)", "а б в г", "верны A) и C)"),
     "except": (RUSSIAN, "все, кроме Б", "А Б В Г", "все, кроме B"),
     "only": (RUSSIAN, "только В", "А Б В Г", "только C"),
+    "range": (RUSSIAN, "А-В", "А Б В Г", "A-C"),
+    "both_and": (RUSSIAN, "как А, так и В", "А Б В Г", "как A, так и C"),
     "plus": (RUSSIAN, "А+В", "А Б В Г", "A+C"),
     "preposition_stays": (RUSSIAN, "В ответах А и Б", "А Б В Г", "В ответах A и B"),
     "skipped_label": (RUSSIAN, "A и D", "A B D E", "A и C"),
