@@ -29,9 +29,10 @@ class KeyGrammar:
         self._lead = re.compile(rf"\s*(?:(?:{answer}|{noun}){ended}{gap}){{1,2}}", re.IGNORECASE)
         self._line = re.compile(rf"\s*+{answer}(?![^\W_]){linking}\s*(?P<sign>(?!-\d){_SIGN})?\s*", re.IGNORECASE)
         self._any_lead = re.compile(r"\s*+[^\W\d_]{2,20}+(?: [^\W\d_]{1,20}+){0,3} ?[:：]\s*")
-        # "B нұсқасы", "C is the correct answer".
+        # "B нұсқасы", "C is the correct answer", and with no space after a number: "3번".
         closing = f"(?:{answer}|{noun}|{_any_phrase(words.correct)})"
-        self._tail = re.compile(rf"{linking}(?:[ -]{closing}){{1,3}}[.!]?$", re.IGNORECASE)
+        glued = rf"(?<=[\d①-⑨]){_any_phrase(words.option)}"
+        self._tail = re.compile(rf"{linking}(?:[ -]{closing}|{glued}){{1,3}}[.!]?$", re.IGNORECASE)
         self._joiner = re.compile(_any_phrase(words.joiners), re.IGNORECASE)
 
     def match_line(self, line: str, *, any_word: bool = False) -> str | None:

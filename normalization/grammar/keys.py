@@ -127,7 +127,9 @@ class KeyReader:
         if parts[0].isdecimal():
             self._habits.check_numbers_are_places(self._role_setting.replace("ROLE", "answer_text"))
         places = {self._place(part, key, bare) for part in parts}
-        if spelt is not None and places != {spelt} and self._habits.may_be_text(bare, is_own_label):
+        # The Korean "3번" is "number 3", and also "three times".
+        is_worded = parts[0].isdecimal() and bare[-1].isalpha()
+        if spelt is not None and places != {spelt} and (is_worded or self._habits.may_be_text(bare, is_own_label)):
             raise self._doubt_label_or_text(bare)
         return places
 

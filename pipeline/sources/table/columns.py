@@ -1,6 +1,7 @@
 """Take each part of a question from its column. Keys are left as written, for `key_columns` to read."""
 
 import json
+import re
 from collections.abc import Sequence
 
 import polars as pl
@@ -23,6 +24,7 @@ from schemas.ledger import Reason
 
 # A fault in one of these costs the row. Elsewhere it costs the value.
 VITAL = ("id", "question", "passage", "options", *ANSWER_ROLES)
+PICTURE_TAG = re.compile(r"<(?:svg|img)\s", re.IGNORECASE)
 COLUMNS = {"row": pl.UInt32, "labels": pl.String} | {
     name: FOUND[name]
     for name in ("source_id", "question", "options", "marked", "needs_figure", "document", "reason", "detail")
@@ -118,6 +120,9 @@ class BlockReader:
         }
         columns = {("source_id" if role == "id" else role): tidy.get(role, _keep)(text) for role, text in texts.items()}
         frame = self.block.numbers.to_frame("row").with_columns(**columns | self._read_options())
+        if pictured := self._list_pictured():
+            stated = pl.col("needs_figure") if "needs_figure" in frame else pl.lit(False)
+            frame = frame.with_columns(needs_figure=stated | pl.any_horizontal(pictured))
         faults = _tabulate_faults({self.block.numbers[place]: fault for place, fault in self.faults.items()})
         frame = frame.join(faults, on="row", how="left", maintain_order="left")
         lacking = pl.col("reason").is_null() & pl.col("question").is_null() & pl.col("options").is_null()
@@ -125,6 +130,15 @@ class BlockReader:
             reason=pl.when(lacking).then(pl.lit(Unreadable.reason.value)).otherwise("reason"),
             detail=pl.when(lacking).then(pl.lit("it has neither a question nor options.")).otherwise("detail"),
         )
+
+    def _list_pictured(self) -> list[pl.Expr]:
+        """For each unread column that goes with the stem, such as "questionHTML", which rows have a picture in it."""
+        stems, used = tuple(self.layout.roles.get("question", ())), self.layout.used
+        return [
+            pl.lit(pl.Series([isinstance(cell, str) and bool(PICTURE_TAG.search(cell)) for cell in cells]))
+            for name, cells in self.block.columns.items()
+            if name.startswith(stems) and name not in used
+        ]
 
     def _blame(self, place: int, name: str, fault: Unreadable) -> None:
         self.faults.setdefault(place, Unreadable(f'"{name}" {fault.cause}', fault.reason))
