@@ -57,6 +57,8 @@ def _locate(target: str) -> dict[str, str]:
         path = path / "build" / "release"
         if not path.is_dir():
             raise UserError(f"{target} has no release; run `imtihan build` on it, or name one of its files.")
+        if not any(path.glob("data/*/*.parquet")):
+            raise UserError(f"The release is empty; `imtihan status {target}` shows what holds its questions.")
     adapter = "hub" if (path / CARD).is_file() else "bank" if suffix in bank.SUFFIXES else "table"
     return {"adapter": adapter, "path": str(path)}
 

@@ -98,7 +98,8 @@ def _describe_case(case: dict[str, Any]) -> list[tuple[str, str, str]]:
         return [(row, before, f"becomes {after}")]
     if "words" in case:
         return [(row, " ".join(case["words"]), "")]
-    return [(row, case["question"], shorten(case.get("detail") or "", 2 * WIDTH))]
+    detail = (case.get("detail") or "").removeprefix(f"{row}: ")
+    return [(row, case["question"], shorten(detail, 2 * WIDTH))]
 
 
 def _write_keys(keys: KeyAudit) -> Iterator[str]:

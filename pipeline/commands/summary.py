@@ -16,7 +16,7 @@ NEXT_STEPS = (
         (Reason.PAGE_CAP, Reason.BATCH_PENDING),
         "Build again to go on with the pages that wait; the notes say what they wait for.",
     ),
-    ((Reason.UNKNOWN_LABEL,), "Map the unknown labels of {items} under [labels] in project.toml."),
+    ((Reason.UNKNOWN_LABEL,), "Settle the labels of {items} in project.toml; the notes give the lines to add."),
     ((Reason.NEEDS_OCR,), "To read the held pages, set ANTHROPIC_API_KEY or [ocr] base_url, and build again."),
     ((Reason.AWAITING_VOTES,), "Collect votes for {items}: imtihan annotate {project}"),
     (DISPUTES, "Settle the disputes over {items} in the coordinator's pages: imtihan annotate {project}"),

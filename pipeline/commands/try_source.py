@@ -32,7 +32,8 @@ def try_source(project: Project, name: str, *, as_json: bool, pages: int | None)
     if reading.documents.height:
         from pipeline.pages.read_pages import read_documents
 
-        _say_some("papers", reading.documents.select(pl.format("{}: {}", "document", "subject")).to_series())
+        named = pl.concat_str("document", "subject", separator=": ", ignore_nulls=True)
+        _say_some("papers", reading.documents.select(named).to_series())
         # At no cost: from text layers, and from replies that are already stored.
         found, notes = read_documents(reading.documents, project, pay=False)
         for note in notes:

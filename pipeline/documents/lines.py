@@ -78,6 +78,8 @@ class Line:
     indent: float = 0
     cell: Cell | None = None
     box: Box | None = None
+    # The folded block that it is in, such as <details> in Markdown. They count from 1, and 0 is none.
+    fold: int = 0
     # The spans written out, with raised and lowered text as in x² and H₂O.
     text: str = field(init=False)
 

@@ -46,7 +46,7 @@ class Stretch:
     text: str
     # True if they may hold a question that a model or a person could read; False for titles, notes and the like.
     unsettled: bool = False
-    # A page number or a running head. It may lie among the lines of a question.
+    # A page number, a running head or a folded explanation. It may lie among the lines of a question.
     is_furniture: bool = False
 
 

@@ -101,7 +101,7 @@ def _read_saved_instead(opened: Opened, page: Path, others: Mapping[str, Path]) 
 
     def fetch_saved(address: str) -> Snapshot:
         if not (endings := [ending for ending in others if address.endswith(ending)]):
-            raise UserError(f"parse fetches {address}; save its reply, and give check_source the file in `others`.")
+            raise UserError(f"parse fetches {address}; save its reply, and list the address and file in `others`.")
         return Snapshot(url=address, body=others[max(endings, key=len)].read_bytes())
 
     vars(adapter).update(parse=lambda page: bind_parse(opened.adapter, source, fetch_saved)(page))

@@ -81,7 +81,9 @@ def read_pages(pages: Iterable[CrawledPage], fetch: Fetcher) -> list[Candidate |
             else:
                 cause = "it only leads to other pages." if page.is_index else "no question was found on it."
                 rows.append(Rejected(url, cause, Reason.NO_QUESTIONS))
-            if not (questions or page.is_index):
+            # If another address failed, that is the cause, and it has its own warning.
+            has_failed = any(isinstance(one, Rejected) and one.reason is Reason.FETCH_FAILED for one in page.found)
+            if not (questions or page.is_index or has_failed):
                 empty.append(url)
     if empty:
         fetch.warn(f"no question was found on {name_pages(empty)}; see whether its markup differs, or use --refresh.")

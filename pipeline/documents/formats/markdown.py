@@ -60,10 +60,24 @@ def _keep_as_typed(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _find_folds(typed: list[str]) -> dict[int, int]:
+    """A number for each line in a <details> block that is closed, and that has no other block inside it."""
+    folds: dict[int, int] = {}
+    start = None
+    for at, line in enumerate(typed):
+        if line.lstrip().startswith("<details"):
+            start = at
+        if start is not None and "</details>" in line:
+            folds |= dict.fromkeys(range(start, at + 1), start + 1)
+            start = None
+    return folds
+
+
 def _read_blocks(tokens: list[Token], typed: list[str]) -> Iterator[Line]:
     # The latest number that was typed in each open list, and the one that is shown for it.
     lists: list[tuple[str, int]] = []
     label, cell, tables, is_heading, last_item = "", None, 0, False, 0
+    folds = _find_folds(typed)
     for token in tokens:
         check_depth(token.level, MAX_NESTING)
         first = token.map[0] if token.map else 0
@@ -106,8 +120,8 @@ def _read_blocks(tokens: list[Token], typed: list[str]) -> Iterator[Line]:
                 source = typed[min(at, len(typed) - 1)][:100].expandtabs(4)
                 apart = at == 0 or not typed[min(at, len(typed)) - 1].strip()
                 link = Link.HEADING if is_heading else Link.APART if apart else Link.NEW_LINE
-                indent = len(source) - len(source.lstrip())
-                yield Line(tidy, "line", at + 1, link, label, max(len(lists) - 1, 0), indent, cell)
+                indent, fold = len(source) - len(source.lstrip()), folds.get(at, 0)
+                yield Line(tidy, "line", at + 1, link, label, max(len(lists) - 1, 0), indent, cell, fold=fold)
                 label = ""
 
 

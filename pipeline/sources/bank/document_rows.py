@@ -50,7 +50,7 @@ def _describe_stretch(stretch: Stretch, furniture: int) -> dict[str, object]:
     if stretch.unsettled:
         return {"reason": Reason.UNREADABLE_QUESTION, "detail": f'"{excerpt}" may be a question, but shows no options.'}
     if stretch.is_furniture:
-        detail = f'{furniture:,} lines such as "{excerpt}" are page numbers or running heads.'
+        detail = f'{furniture:,} lines such as "{excerpt}" are page numbers, running heads or explanations.'
         return {"reason": Reason.NO_QUESTIONS, "detail": detail}
     return {"reason": Reason.NO_QUESTIONS, "detail": f'"{excerpt}" is part of no question.'}
 

@@ -155,6 +155,13 @@ def test_our_release_is_read_once_whatever_it_exports(audit, trial):
         assert (report["splits"], name_rows(report)) == ({"dev": 5, "test": 7}, {})
 
 
+def test_an_empty_release_is_said_to_be_empty(imtihan, tmp_path):
+    (tmp_path / "build/release").mkdir(parents=True)
+    (tmp_path / "project.toml").touch()
+
+    assert "The release is empty" in imtihan("audit", tmp_path, "--language", "kk", fails=True).err
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
