@@ -15,6 +15,7 @@ from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.documents.choosing import RunChooser
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.drafts import Draft
+from pipeline.documents.folded_answers import strip_folded_explanations
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
 from pipeline.documents.key_evidence import (
@@ -68,8 +69,10 @@ def parse_document(
     numbers = NumberGrammar(profile)
     lists, pieces = find_key_lists(pieces, grammar, cues)
     pieces = untangle(pieces, numbers, grammar)
-    starts, key_lines = StartReader(pieces, numbers, cues), KeyLines(grammar, cues)
-    scanner = LabelScanner(grammar, cues)
+    scanner, key_lines = LabelScanner(grammar, cues), KeyLines(grammar, cues)
+    pieces, explanations = strip_folded_explanations(pieces, scanner, key_lines)
+    furniture += explanations
+    starts = StartReader(pieces, numbers, cues)
     runs = _find_all_runs(pieces, scanner, starts, key_lines, cues)
     drafts, rest = _make_drafts(pieces, runs, starts, key_lines, cues)
     if pointed:

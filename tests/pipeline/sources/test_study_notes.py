@@ -37,3 +37,16 @@ def test_a_picture_in_an_unread_column_of_the_stem_counts(tmp_path):
     found = read_content(table, tmp_path, "q.json", json.dumps(rows), profile="ko")
 
     assert found["needs_figure"].fill_null(False).to_list() == [True, False]
+
+
+def test_the_explanation_in_a_folded_answer_is_no_question(tmp_path):
+    folded = (
+        "<details>\n<summary>펼치기</summary>\n\n### 결론\n**정답: ②**\n\n### 판단\n| 선지 | 판정 |\n|---|---|\n"
+        "| ① | 먼 강 |\n| ② | 가까운 강 — 정답 |\n| ③ | 추운 강 |\n| ④ | 긴 강 |\n\n</details>"
+    )
+    assert read_keys(tmp_path, write_notes(RIVERS, folded)) == [(RIVERS, [1])] * 3
+
+
+def test_folded_questions_are_still_read(tmp_path):
+    text = f"<details>\n\n{write_notes(RIVERS, '정답: ②')}</details>\n"
+    assert read_keys(tmp_path, text) == [(RIVERS, [1])] * 3
