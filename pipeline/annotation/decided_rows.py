@@ -7,8 +7,8 @@ import polars as pl
 
 from pipeline.annotation.consensus import Decision, decide_items
 from pipeline.annotation.edits import apply_edits
-from pipeline.annotation.evidence import CLAIMS
 from pipeline.annotation.gathering import Gatherer
+from pipeline.annotation.item_evidence import CLAIMS
 from pipeline.project import Project
 from pipeline.tables.groups import any_copy, is_among
 from schemas.tables import lay_out
@@ -20,7 +20,7 @@ DECIDED = lay_out(
     {
         "answer": pl.Int32,  # null on a copy that cannot be released by itself
         "key_basis": pl.String,
-        "claim": pl.UInt64,  # the key that an adjudicator sees on this copy, as one of `evidence.CLAIMS`
+        "claim": pl.UInt64,  # the key that an adjudicator sees on this copy, as one of `item_evidence.CLAIMS`
         "weighed": pl.List(pl.UInt64),  # on the copy with the item's ruling: the claims that the adjudicator saw
         "reason": pl.String,
         "detail": pl.String,

@@ -16,7 +16,7 @@ import polars as pl
 from normalization.cleaning import clean
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.labels import Labeller
-from pipeline.annotation.evidence import Edit, Item
+from pipeline.annotation.item_evidence import Edit, ItemEvidence
 from pipeline.annotation.repairs import is_repair
 from pipeline.cleaning.chain import clean_text
 from pipeline.cleaning.structure import find_defects
@@ -56,7 +56,9 @@ class EditConflictError(Exception):
     cause: str
 
 
-def apply_edits(rows: pl.DataFrame, items: Sequence[Item], project: Project) -> tuple[pl.DataFrame, dict[int, str]]:
+def apply_edits(
+    rows: pl.DataFrame, items: Sequence[ItemEvidence], project: Project
+) -> tuple[pl.DataFrame, dict[int, str]]:
     """Return the rows with their edits applied, and for each row whose edits cannot be applied, the cause."""
     edited = [copy for item in items for copy in _list_edited(item)]
     if not edited:
@@ -89,7 +91,7 @@ def apply_edits(rows: pl.DataFrame, items: Sequence[Item], project: Project) -> 
     return rows.update(changes.select("id", *Version._fields, domain=domain), on="id", maintain_order="left"), faults
 
 
-def _list_edited(item: Item) -> Iterator[EditedCopy]:
+def _list_edited(item: ItemEvidence) -> Iterator[EditedCopy]:
     """Only the edits of the ruling count, or without a ruling, those of annotators who settled on an option."""
     if item.ruled:
         if (ruling := item.ruled.ruling) and ruling.edit and ruling.answer is not None:

@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from pipeline.annotation.ballots import HAS_OBJECTION, VERDICT, either, find_choice, find_position, find_voted
-from pipeline.annotation.evidence import CLAIMS, Ballot, Copy, EarlierWork, Edit, Item, Key, Ruling
+from pipeline.annotation.item_evidence import (
+    CLAIMS,
+    Ballot,
+    CopyEvidence,
+    EarlierWork,
+    Edit,
+    ItemEvidence,
+    KeyPosition,
+    PlacedRuling,
+)
 from pipeline.identity.register import Home, Register
 from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
 
@@ -29,11 +38,11 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class GatheredEvidence:
     """The items that need a decision. An item with one trusted key, and nothing else, needs none."""
 
-    items: list[Item]
-    # `question` and `options` of the gathered rows in their order, then of the earlier texts. A `Key` points into it.
+    items: list[ItemEvidence]
+    # `question` and `options` of the gathered rows, then of the earlier texts. A `KeyPosition` points into it.
     texts: pl.DataFrame
     # The keys that lost to a ruling whose own copy has since changed or gone, as CLAIMS.
     overruled: set[int]
@@ -59,7 +68,7 @@ class Gatherer:
         reached = self._reach.join(hashes, on="copy", maintain_order="left")
         return reached.group_by("lasting_id").agg("ballots").with_columns(pl.col("ballots").hash())
 
-    def gather_evidence(self, rows: pl.DataFrame) -> Evidence:
+    def gather_evidence(self, rows: pl.DataFrame) -> GatheredEvidence:
         """Return the evidence on some items. `rows` must have all copies of each."""
         register, rulings, is_wanted = self._register, self._rulings, is_among("lasting_id", rows["lasting_id"])
         ballots = dict(_list_ballots(self._ballots.filter(is_among("copy", self._reach.filter(is_wanted)["copy"]))))
@@ -90,10 +99,12 @@ class Gatherer:
                 said = _recall(copies[present].row, places.get(name), ballots.get(name), rulings.get(name))
                 items[present].earlier.append(said)
         texts = pl.concat([table.select("question", "options") for table in (rows, earlier)])
-        return Evidence(list({id(item): item for item in items.values()}.values()), texts, self._overruled)
+        return GatheredEvidence(list({id(item): item for item in items.values()}.values()), texts, self._overruled)
 
 
-def _list_items(rows: pl.DataFrame, has_work: pl.Expr, key_shows: pl.Series) -> tuple[dict[str, Item], dict[str, Copy]]:
+def _list_items(
+    rows: pl.DataFrame, has_work: pl.Expr, key_shows: pl.Series
+) -> tuple[dict[str, ItemEvidence], dict[str, CopyEvidence]]:
     """The item and the copy for each lasting id, without the items that need no decision."""
     table = (
         rows.with_row_index("row")
@@ -101,10 +112,10 @@ def _list_items(rows: pl.DataFrame, has_work: pl.Expr, key_shows: pl.Series) -> 
         .with_columns(source_key="answer", is_trusted=HAS_TRUSTED_KEY, shows_key=is_among("lasting_id", key_shows))
         .select("item_id", "row", "lasting_id", "source_key", "is_trusted", "shows_key", "claims")
     )
-    groups: dict[str, Item] = defaultdict(lambda: Item([]))
+    groups: dict[str, ItemEvidence] = defaultdict(lambda: ItemEvidence([]))
     items, copies = {}, {}
     for item_id, *fields in table.iter_rows():
-        copy = Copy(*fields)
+        copy = CopyEvidence(*fields)
         groups[item_id].copies.append(copy)
         items[copy.lasting_id], copies[copy.lasting_id] = groups[item_id], copy
     return items, copies
@@ -143,7 +154,7 @@ def _list_ballots(table: pl.DataFrame) -> Iterator[tuple[str, Ballot]]:
         yield copy, Ballot(verdict, choices, position, assisted, objects, edits)
 
 
-def _list_rulings(work: Work, rows: pl.DataFrame, register: Register) -> tuple[dict[str, Ruling], set[int]]:
+def _list_rulings(work: Work, rows: pl.DataFrame, register: Register) -> tuple[dict[str, PlacedRuling], set[int]]:
     """The rulings by copy, the latest last, and the keys that lost to a ruling that no longer applies."""
     weighed: dict[str, list[int]] = {decision: [] for decision in work.weighed["decision"]}
     overruled: dict[str, list[int]] = defaultdict(list)
@@ -164,7 +175,7 @@ def _list_rulings(work: Work, rows: pl.DataFrame, register: Register) -> tuple[d
     rulings, standing = {}, set()
     for copy, number, answer, edits, decision in table.select("copy", "number", "answer", "edits", "decision").rows():
         seen = sorted(weighed[decision]) if decision in weighed else None
-        rulings[copy] = Ruling(number, answer, Edit(edits, None) if edits else None, seen)
+        rulings[copy] = PlacedRuling(number, answer, Edit(edits, None) if edits else None, seen)
         if register.find_home(copy):
             standing.add(number)
     lapsed = work.rulings.filter(~pl.col("number").is_in(list(standing)))["decision"]
@@ -183,12 +194,12 @@ def _move_edit(edit: Edit, home: Home) -> Edit:
     return edit._replace(positions=home.positions if edit.positions is None else [*map(home.move, edit.positions)])
 
 
-def _recall(row: int, text: int | None, ballot: Ballot | None, ruling: Ruling | None) -> EarlierWork:
+def _recall(row: int, text: int | None, ballot: Ballot | None, ruling: PlacedRuling | None) -> EarlierWork:
     """What was said about the earlier text at place `text`, which is None if it was not kept."""
     if ruling:
         position, objection = ruling.answer, "it was rejected before it changed" if ruling.answer is None else None
     else:
         assert ballot
         position, objection = ballot.voted, "it was flagged before it changed" if ballot.objects else None
-    key = None if text is None or position is None else Key(text, position)
+    key = None if text is None or position is None else KeyPosition(text, position)
     return EarlierWork(row, key, objection, is_ruling=ruling is not None)

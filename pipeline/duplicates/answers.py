@@ -7,7 +7,7 @@ from normalization.matching.lexicon import load_lexicon
 from normalization.matching.senses import parse_text
 from normalization.matching.spelling import Gap, have_other_vowels
 from normalization.options import names_other_options
-from pipeline.duplicates.copies import Copy, read_copies
+from pipeline.duplicates.copies import ComparedCopy, read_copies
 from pipeline.duplicates.option_pairs import OptionMatcher
 from schemas.profile import Profile
 
@@ -33,7 +33,7 @@ def find_conflicts(items: pl.DataFrame, profile: Profile) -> pl.Series:
     points = names_other_options(answer, profile)
     keyed = keyed.filter((answer.n_unique().over("item_id") > 1) | points.any().over("item_id"))
     matcher, copies = OptionMatcher(profile), read_copies(keyed, range(keyed.height), profile)
-    agreed: dict[str, list[Copy]] = {}
+    agreed: dict[str, list[ComparedCopy]] = {}
     conflicts: dict[str, None] = {}
     for item_id, copy in zip(keyed["item_id"], copies.values(), strict=True):
         # A wording may be too far from the first copy's, and yet plainly the same as the second's.

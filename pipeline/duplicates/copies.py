@@ -13,7 +13,7 @@ PLAIN, NONE_OF_THESE, ALL_OF_THESE, POINTER = range(4)
 
 
 @dataclass(slots=True)
-class Copy:
+class ComparedCopy:
     """One row, as the judge sees it."""
 
     question: str
@@ -27,7 +27,7 @@ class Copy:
     digest: int
 
 
-def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> dict[int, Copy]:
+def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> dict[int, ComparedCopy]:
     """The rows at these positions of `items`, by position."""
     wanted = sorted(set(rows))
     option = pl.element()
@@ -55,4 +55,4 @@ def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> d
         language=detect_language(chosen["question"], profile) if len(profile.languages) > 1 else None,
         digest=pl.struct(question, options, answer).hash(),
     )
-    return dict(zip(wanted, map(Copy, *(column.to_list() for column in table)), strict=True))
+    return dict(zip(wanted, map(ComparedCopy, *(column.to_list() for column in table)), strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from pipeline.duplicates.candidates import Candidates, propose_pairs
-from pipeline.duplicates.copies import Copy, read_copies
+from pipeline.duplicates.copies import ComparedCopy, read_copies
 from pipeline.duplicates.grouped_rows import GroupedRows, locate_decisions
 from pipeline.duplicates.judge import APART, MERGE, REVIEW, Judge, Judgement, Verdict
 from pipeline.duplicates.rewordings import Offer, offer_rewordings, rank_offers
@@ -88,7 +88,9 @@ def _find_keyed_copies(heads: Rows, is_keyed: np.ndarray) -> dict[int, int]:
 class Grouper:
     """Has each row's candidates judged, and joins the row to the first group that it matches."""
 
-    def __init__(self, groups: GroupedRows, judge: Judge, copies: dict[int, Copy], keyed: dict[int, int]) -> None:
+    def __init__(
+        self, groups: GroupedRows, judge: Judge, copies: dict[int, ComparedCopy], keyed: dict[int, int]
+    ) -> None:
         self._groups, self._judge, self._copies, self._keyed_copies = groups, judge, copies, keyed
         # How many different questions have had each stem so far.
         self._stem_uses: dict[tuple[int, str], int] = {}

@@ -12,7 +12,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from normalization.matching.spelling import Gap
-from pipeline.duplicates.copies import PLAIN, Copy
+from pipeline.duplicates.copies import PLAIN, ComparedCopy
 from pipeline.duplicates.pair_facts import SPECIFIC, AnswerMatch, PairComparer, PairFacts, StemChange
 from schemas.profile import Profile
 
@@ -172,7 +172,7 @@ class Judge:
         self.reader = PairComparer(profile)
         self._may_change = profile.matching.changed_options
 
-    def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
+    def compare(self, a: ComparedCopy, b: ComparedCopy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
         """Judge a pair. `stem_uses` is how many earlier questions have b's stem.
 
         To save time, a pair whose stems show that it cannot reach the verdict `least` is called APART.
@@ -192,7 +192,7 @@ class Judge:
             verdict = self._apply(rule, seen)
         return Judgement(verdict, seen.score, seen.describe() if verdict == MERGE else None)
 
-    def compare_rewording(self, a: Copy, b: Copy) -> Judgement:
+    def compare_rewording(self, a: ComparedCopy, b: ComparedCopy) -> Judgement:
         """Judge two copies with keys that share rare wording: REVIEW, unless their answers or stems rule it out."""
         seen = self.reader.compare_stems(a, b, 0)
         if seen.gap == Gap.CLASH or not seen.subject:

@@ -10,7 +10,7 @@ from normalization.matching.lexicon import Lexicon, Memo, load_lexicon
 from normalization.matching.scripts import is_word
 from normalization.matching.senses import ParsedText, flatten, parse_text, trim_number
 from normalization.matching.spelling import Gap
-from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, Copy
+from pipeline.duplicates.copies import ALL_OF_THESE, NONE_OF_THESE, PLAIN, POINTER, ComparedCopy
 from schemas.profile import Profile
 
 DIGITS = frozenset("0123456789")
@@ -46,12 +46,12 @@ class OptionMatcher:
         ]
         self._options = Memo(self._read_option)
 
-    def pair_equal(self, a: Copy, b: Copy) -> dict[int, int]:
+    def pair_equal(self, a: ComparedCopy, b: ComparedCopy) -> dict[int, int]:
         """For each of a's options that b has letter for letter, its position in b."""
         places = {text: at for at, text in enumerate(b.options)}
         return {at: places.pop(text) for at, text in enumerate(a.options) if text in places}
 
-    def pair_all(self, a: Copy, b: Copy, *, strictly: bool = False) -> dict[int, int]:
+    def pair_all(self, a: ComparedCopy, b: ComparedCopy, *, strictly: bool = False) -> dict[int, int]:
         """For each of a's options that b also has, its position in b. The most alike texts pair first.
 
         An option may be respelt or have added words. With `strictly`, or without word lists, it may only be respelt.
@@ -83,7 +83,7 @@ class OptionMatcher:
         _take_alike(alike, pairs)
         return pairs
 
-    def name_same_answer(self, a: Copy, b: Copy, pairs: dict[int, int]) -> bool:
+    def name_same_answer(self, a: ComparedCopy, b: ComparedCopy, pairs: dict[int, int]) -> bool:
         """Whether two copies with keys have the same answer, given their paired options."""
         assert a.answer is not None and b.answer is not None
         if POINTER not in (a.kinds[a.answer], b.kinds[b.answer]):
@@ -95,12 +95,12 @@ class OptionMatcher:
             return self._spells_out(b.options[b.answer], a, named_a)
         return self._spells_out(a.options[a.answer], b, named_b) if named_b else pairs.get(a.answer) == b.answer
 
-    def are_small_numbers(self, copy: Copy) -> bool:
+    def are_small_numbers(self, copy: ComparedCopy) -> bool:
         """Whether each option is a number from 0 to 9."""
         options = zip(copy.options, copy.kinds, strict=True)
         return all(kind != PLAIN or self._options[text, kind].gist in DIGITS for text, kind in options)
 
-    def _follow(self, copy: Copy, at: int) -> set[int]:
+    def _follow(self, copy: ComparedCopy, at: int) -> set[int]:
         """The options that an option such as "both a and b" or "all of these" stands for."""
         plain = {place for place, kind in enumerate(copy.kinds) if kind == PLAIN}
         if copy.kinds[at] == ALL_OF_THESE:
@@ -115,7 +115,7 @@ class OptionMatcher:
             return plain  # "the first three", of three
         return named if named <= plain else set()
 
-    def _spells_out(self, answer: str, pointing: Copy, named: set[int]) -> bool:
+    def _spells_out(self, answer: str, pointing: ComparedCopy, named: set[int]) -> bool:
         """Whether `answer` has the words of exactly the options that the other copy's answer points to."""
         words = set(self.lexicon.cut(answer))
         plain = (at for at, kind in enumerate(pointing.kinds) if kind == PLAIN)

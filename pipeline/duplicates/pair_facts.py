@@ -10,7 +10,7 @@ from normalization.matching.difference import find_difference
 from normalization.matching.lexicon import Memo
 from normalization.matching.senses import parse_text
 from normalization.matching.spelling import Gap, have_other_vowels
-from pipeline.duplicates.copies import PLAIN, Copy
+from pipeline.duplicates.copies import PLAIN, ComparedCopy
 from pipeline.duplicates.option_pairs import OptionMatcher
 from schemas.profile import Profile
 
@@ -108,7 +108,7 @@ class PairComparer:
         self.lexicon = self.options.lexicon
         self.stems = Memo(partial(parse_text, lexicon=self.lexicon))
 
-    def compare_stems(self, a: Copy, b: Copy, stem_uses: int) -> PairFacts:
+    def compare_stems(self, a: ComparedCopy, b: ComparedCopy, stem_uses: int) -> PairFacts:
         """The facts about the stems alone. `stem_uses` is how many earlier questions have b's stem."""
         if a.language != b.language and self._is_translation(a, b):
             return PairFacts(Gap.CLASH)
@@ -134,7 +134,7 @@ class PairComparer:
             seen.stand_alone = all(lexicon.stands_alone(stem.tokens, stem.senses) for stem in (first, second))
         return seen
 
-    def add_options(self, seen: PairFacts, a: Copy, b: Copy, *, equal_only: bool = False) -> None:
+    def add_options(self, seen: PairFacts, a: ComparedCopy, b: ComparedCopy, *, equal_only: bool = False) -> None:
         """Add the facts about the options and the answers. With `equal_only`, respelt options count as changed."""
         # Under a generic stem, options that are one letter apart may be all that tells two questions apart.
         pairs = self.options.pair_equal(a, b) if equal_only else self.options.pair_all(a, b, strictly=not seen.subject)
@@ -147,7 +147,7 @@ class PairComparer:
         else:
             seen.answers, seen.contradict = AnswerMatch.DIFFERENT, a.answer in pairs and b.answer in pairs.values()
 
-    def _is_translation(self, a: Copy, b: Copy) -> bool:
+    def _is_translation(self, a: ComparedCopy, b: ComparedCopy) -> bool:
         """Whether the stems are in two languages. A slip or two can make one language look like another."""
         sounds = (self.lexicon.sound_out(self.stems[copy.question].key) for copy in (a, b))
         return bool(a.language and b.language) and OSA.distance(*sounds) > 2

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import polars as pl
 
-from pipeline.duplicates.copies import Copy
+from pipeline.duplicates.copies import ComparedCopy
 from pipeline.duplicates.judge import REVIEW, Judge, Judgement, Verdict
 from pipeline.project import Project
 from pipeline.tables.receipts import locate_table, read_receipt
@@ -40,11 +40,11 @@ class RememberingJudge(Judge):
         self._earlier = {row[:4]: Judgement(*row[4:7]) for row in earlier.filter(edition=edition).iter_rows()}
         self._given: dict[Request, Judgement] = {}
 
-    def compare(self, a: Copy, b: Copy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
+    def compare(self, a: ComparedCopy, b: ComparedCopy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
         """As `Judge.compare`."""
         return self._recall((a.digest, b.digest, stem_uses, least), lambda: Judge.compare(self, a, b, stem_uses, least))
 
-    def compare_rewording(self, a: Copy, b: Copy) -> Judgement:
+    def compare_rewording(self, a: ComparedCopy, b: ComparedCopy) -> Judgement:
         """As `Judge.compare_rewording`."""
         return self._recall((a.digest, b.digest, 0, None), lambda: Judge.compare_rewording(self, a, b))
 

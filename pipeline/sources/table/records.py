@@ -74,7 +74,7 @@ def read_script(text: str, question: str | None) -> Sheet:
 
 
 def _number(records: Iterable[object], *, escaped: bool) -> Sheet:
-    """With `escaped`, the records' strings may hold half of a character."""
+    """Make a sheet of the records, numbered from 1. With `escaped`, check their strings for lone surrogates."""
     return _collect("item", ((number, _check(record, escaped)) for number, record in enumerate(records, 1)))
 
 

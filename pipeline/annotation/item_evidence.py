@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 
-class Key(NamedTuple):
+class KeyPosition(NamedTuple):
     """An option that somebody holds to be right. `row` is its copy's place in the table of texts."""
 
     row: int
@@ -41,7 +41,7 @@ class Ballot:
 
 
 @dataclass(slots=True)
-class Ruling:
+class PlacedRuling:
     """The coordinator's decision on an item, with its key as a position in today's copy."""
 
     # The highest wins.
@@ -54,7 +54,7 @@ class Ruling:
 
 
 @dataclass(slots=True)
-class Copy:
+class CopyEvidence:
     """One row of this build, with its source's key and the votes and ruling on it."""
 
     row: int
@@ -68,7 +68,7 @@ class Copy:
     claims: list[int] | None
     # It has several if copies with the same text were voted on and have gone.
     ballots: list[Ballot] = field(default_factory=list)
-    ruling: Ruling | None = None
+    ruling: PlacedRuling | None = None
 
     def list_voted(self) -> list[int]:
         """Return the options that its ballots settled on."""
@@ -78,12 +78,12 @@ class Copy:
         """Return the keys that it could be released with, leaving out a source's key that still needs verifying."""
         return [self.source_key] if self.is_trusted and self.source_key is not None else self.list_voted()
 
-    def list_claims(self) -> list[tuple[Key, int]]:
+    def list_claims(self) -> list[tuple[KeyPosition, int]]:
         """Return the keys that an adjudicator sees on it, with their CLAIMS: its source's, or else the voted ones."""
         if self.claims is None:
             return []
         positions = self.list_voted() if self.source_key is None else [self.source_key]
-        return [(Key(self.row, position), self.claims[position]) for position in positions]
+        return [(KeyPosition(self.row, position), self.claims[position]) for position in positions]
 
 
 class EarlierWork(NamedTuple):
@@ -91,22 +91,22 @@ class EarlierWork(NamedTuple):
 
     # Today's copy that has taken the text's place, or was in its item.
     row: int
-    key: Key | None
+    key: KeyPosition | None
     # A sentence for the ledger, if it speaks against every key.
     objection: str | None
     is_ruling: bool
 
 
 @dataclass(slots=True)
-class Item:
+class ItemEvidence:
     """The copies of one question."""
 
-    copies: list[Copy]
+    copies: list[CopyEvidence]
     earlier: list[EarlierWork] = field(default_factory=list)
     # The copy with the latest ruling.
-    ruled: Copy | None = None
+    ruled: CopyEvidence | None = None
 
-    def list_ballots(self) -> Iterator[tuple[Copy, Ballot]]:
+    def list_ballots(self) -> Iterator[tuple[CopyEvidence, Ballot]]:
         """Yield each ballot with its copy."""
         return ((copy, ballot) for copy in self.copies for ballot in copy.ballots)
 
