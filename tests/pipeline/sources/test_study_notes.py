@@ -39,11 +39,13 @@ def test_a_picture_in_an_unread_column_of_the_stem_counts(tmp_path):
     assert found["needs_figure"].fill_null(False).to_list() == [True, False]
 
 
-def test_the_explanation_in_a_folded_answer_is_no_question(tmp_path):
-    folded = (
-        "<details>\n<summary>펼치기</summary>\n\n### 결론\n**정답: ②**\n\n### 판단\n| 선지 | 판정 |\n|---|---|\n"
-        "| ① | 먼 강 |\n| ② | 가까운 강 — 정답 |\n| ③ | 추운 강 |\n| ④ | 긴 강 |\n\n</details>"
-    )
+KEY = "### 결론\n**정답: ②**\n\n"
+TABLE = "### 판단\n| 선지 | 판정 |\n|---|---|\n| ① | 먼 강 |\n| ② | 큰 강 — 정답 |\n| ③ | 찬 강 |\n| ④ | 긴 강 |\n\n"
+
+
+@pytest.mark.parametrize("inside", [KEY + TABLE, TABLE + KEY])
+def test_the_explanation_in_a_folded_answer_is_no_question(tmp_path, inside):
+    folded = f"<details>\n<summary>펼치기</summary>\n\n{inside}</details>"
     assert read_keys(tmp_path, write_notes(RIVERS, folded)) == [(RIVERS, [1])] * 3
 
 
