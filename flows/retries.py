@@ -4,6 +4,7 @@ Prefect's own `serve` kills a run that it stops, which loses the model calls in 
 that is asked to stop, and is waited for.
 """
 
+import os
 import subprocess
 import sys
 import threading
@@ -87,7 +88,7 @@ def _close_if_dead(client: SyncPrefectClient, run: FlowRun) -> None:
 
 def _work(run: UUID) -> None:
     def stop_with_parent() -> None:
-        sys.stdin.buffer.raw.read()  # type: ignore[attr-defined]  # Returns when the parent closes the pipe, or dies.
+        os.read(sys.stdin.fileno(), 1)  # Returns when the parent closes the pipe, or dies.
         request_stop()
 
     with suppress(KeyboardInterrupt), stopping_gently(), get_client(sync_client=True) as client:

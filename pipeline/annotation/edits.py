@@ -47,6 +47,8 @@ class EditedCopy(NamedTuple):
     answer: int
     edits: list[Edit]
     is_ruled: bool
+    # Whether the people who edited it may have seen its options in another order than the source's.
+    was_shuffled: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def apply_edits(
         faults[places[f"{source}:{source_id}"]] = f"the edits leave a defect: {reason}"
     # An annotator who writes "A and B" means the letters on their screen, which may have been shuffled.
     now_points = keeps_order(changes, project.profile) & ~keeps_order(rows[list(places.values())], project.profile)
-    for row in {copy.row for copy in edited if not copy.is_ruled}.intersection(compress(places.values(), now_points)):
+    for row in {copy.row for copy in edited if copy.was_shuffled}.intersection(compress(places.values(), now_points)):
         faults[row] = "an edit names other options by their letters"
     domain = pl.col("subdomain").replace_strict(project.labeller.domains, return_dtype=pl.String)
     changes = changes.filter(pl.Series([row not in faults for row, _ in joined], dtype=pl.Boolean))
@@ -99,7 +101,8 @@ def _list_edited(item: ItemEvidence) -> Iterator[EditedCopy]:
         return
     for copy in item.copies:
         if edits := [edit for ballot in copy.ballots if ballot.voted is not None for edit in ballot.edits]:
-            yield EditedCopy(copy.row, copy.list_keys()[0], edits, is_ruled=False)
+            was_shuffled = copy.source_key is not None or any(edit.positions for edit in edits)
+            yield EditedCopy(copy.row, copy.list_keys()[0], edits, is_ruled=False, was_shuffled=was_shuffled)
 
 
 def _read_versions(rows: pl.DataFrame) -> list[Version]:

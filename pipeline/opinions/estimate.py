@@ -16,7 +16,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-Whole, Real = NDArray[np.int64], NDArray[np.float64]
+Whole = NDArray[np.int64]
+Real = NDArray[np.float64]
 
 ROUNDS = 25
 # How much an item's difficulty adds to the log odds of a right answer, and how common each is before we look.
@@ -100,7 +101,8 @@ def _learn_rates(wrong: Real, answers: RaterAnswers) -> Real:
     rate = np.full(len(wrong), wrong.mean() + 1e-9)
     for group in (answers.source, answers.subject):
         rate *= ((_add_up(group, wrong) + RATE_WEIGHT) / (_add_up(group, rate) + RATE_WEIGHT))[group]
-    return np.minimum(rate * ((USUAL_RATE + rate.mean()) / 2 / rate.mean()), HIGHEST_RATE)
+    rate *= (USUAL_RATE + rate.mean()) / 2 / rate.mean()
+    return rate.clip(max=HIGHEST_RATE)
 
 
 def _learn_ease(difficulty: Real, subject: Whole) -> Real:

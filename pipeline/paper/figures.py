@@ -4,11 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from anyascii import anyascii
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from pipeline.html.display import shorten
 from pipeline.paper.material import Material
@@ -18,14 +20,14 @@ from schemas.evaluation import Run
 WIDTH, HEIGHT, ROW = 3.03, 2.1, 0.135
 MOST_BARS, MOST_LINES, LONGEST_LABEL = 40, 5, 28
 GREY = "0.55"
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 7.5,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
     "lines.linewidth": 0.9,
     "lines.markersize": 3.5,
-    "axes.prop_cycle": mpl.cycler(
+    "axes.prop_cycle": cycler(
         color=["0", "0.45", "0", "0.45", "0"], marker=list("os^Dv"), linestyle=["-", "-", "--", "--", ":"]
     ),
     # A subject's "$" is a dollar sign. Conferences refuse Type 3 fonts.

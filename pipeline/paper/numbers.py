@@ -28,7 +28,7 @@ def write_numbers(material: Material) -> str:
         "ObservedAgreement": agreement["observed"] and 100 * agreement["observed"],
         "CohenKappa": agreement["cohen_kappa"],
         "KrippendorffAlpha": agreement["krippendorff_alpha"],
-        "HumanAccuracy": material.annotators and 100 * material.annotators.accuracy,
+        "HumanAccuracy": 100 * material.annotators.accuracy if material.annotators else None,
     }
     if runs := material.runs:
         name, best = next(iter(runs.items()))

@@ -75,7 +75,11 @@ def _tabulate_subjects(runs: dict[str, Run]) -> Table:
     subjects = next(iter(runs.values())).by["subdomain"]
     columns = [_list_accuracies(run, "subdomain", [score.label for score in subjects]) for run in runs.values()]
     rows = [(score.label, score.items, *cells) for score, *cells in zip(subjects, *columns, strict=True)]
-    total = ("All", sum(score.items for score in subjects), *(100 * run.overall.accuracy for run in runs.values()))
+    total: Sequence[Cell] = (
+        "All",
+        sum(score.items for score in subjects),
+        *(100 * run.overall.accuracy for run in runs.values()),
+    )
     return Table("results-by-subject", "Accuracy (%) by subject.", ("Subject", "Items", *runs), rows, [total])
 
 

@@ -38,7 +38,7 @@ def test_without_the_setting_or_without_work_no_cluster_is_touched(tmp_path):
     with use_cluster(papers.project):
         papers.read()
 
-    with use_cluster(papers.configure(cluster=f"tcp://127.0.0.1:{find_free_port()}").project):
+    with use_cluster(make_project(tmp_path, cluster=f"tcp://127.0.0.1:{find_free_port()}").project):
         assert "render" not in papers.read()
 
 

@@ -121,3 +121,10 @@ def edited(tmp_path_factory):
 @pytest.mark.parametrize("name", EDITS)
 def test_an_edit_brings_no_label_back(edited, name):
     assert EDITS[name][3] in edited[f"s:{name}"]["options"].values()
+
+
+def test_letters_typed_on_a_shuffled_screen_go_to_the_coordinator(trial):
+    vote = {"choice": "B", "edits": {"options": {"D": "A اور C"}}}
+    trial.write(VOTES, verify=["s"], s=[make_sum(0)]).vote({"s:0": (vote, vote)}).build()
+
+    assert "names other options by their letters" in trial.ledger["s:0"]["detail"]
