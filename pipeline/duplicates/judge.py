@@ -1,6 +1,6 @@
 """Decide whether two copies merge, go to review, or stay apart.
 
-This file implements the table in docs/duplicates.md. `TABLE` has one rule for each way in which the stems can differ.
+The rules are those of docs/reference/duplicates.md. `TABLE` has one rule for each way in which the stems can differ.
 A rule has three branches: the answers are the same, one is unknown, or they differ. The more the stems differ, the
 more options the copies must share. `PairFacts` in pair_facts.py explains each fact that the rules use.
 

@@ -179,7 +179,7 @@ def test_sound_text_is_untouched(language, text):
 
 def test_every_rule_has_a_case_and_is_documented():
     names = {rule.name for profile in (URDU, KAZAKH) for rule in make_rulebook(profile.text).everything}
-    manual = (ROOT / "docs/text.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/text.md").read_text(encoding="utf-8")
 
     assert names == {case[1] for case in REPAIRS}
     assert [name for name in names if f"`{name}`" not in manual] == []

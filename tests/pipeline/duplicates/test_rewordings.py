@@ -59,7 +59,7 @@ def test_a_merge_says_which_rule_made_it():
 
 
 def test_the_manual_has_each_row_of_the_table():
-    manual = (ROOT / "docs/duplicates.md").read_text()
+    manual = (ROOT / "docs/reference/duplicates.md").read_text()
 
     assert [change for change in StemChange if change.value not in manual] == []
 

@@ -74,7 +74,8 @@ def test_the_guide_works_as_written(serve, tmp_path, imtihan, monkeypatch):
     assert "* B. H₂O" in said[0].out
     assert "stopped after 1 page;" in said[0].err
     assert not re.search("fetch_failed|max_pages|Warning", said[0].err)
-    assert "other_quiz: 2 questions, 2 with a key" in said[-1].err
+    assert "other_quiz: 2 questions, 2 with a key" in said[-2].err
+    assert "def parse(page, fetch)" in (folder / "quiz_api.py").read_text()
     assert (folder / "build/ledger.parquet").exists()
     assert site.paths == ["/chemistry", "/chemistry?page=2"]
 
