@@ -145,7 +145,9 @@ def _find_floor(gap: Sequence[Piece], run: Run, before: Run | None) -> int:
     if row == run.choices[-1].parts[0].row and (own := [at for at, piece in enumerate(gap) if piece.row == row]):
         return own[0]
     own = [at for at, piece in enumerate(gap) if piece.row and piece.row[0] == row[0]]
-    return own[0] if own and not (last and last[0] == row[0]) and len(gap[-1].text) > 10 else 0
+    # A table may be divided in the middle of a stem, and then its first row lacks the first column.
+    is_whole = bool(own) and gap[own[0]].line.cell == (row[0], 0, 0)
+    return own[0] if is_whole and not (last and last[0] == row[0]) and len(gap[-1].text) > 10 else 0
 
 
 def _cut_stem(pieces: list[Piece], draft: Draft) -> list[Piece]:

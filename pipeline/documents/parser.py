@@ -32,6 +32,7 @@ from pipeline.documents.key_marks import read_marks
 from pipeline.documents.label_tokens import LabelScanner
 from pipeline.documents.leftovers import strip_leftovers
 from pipeline.documents.lines import Line, Span
+from pipeline.documents.own_marks import read_own_marks
 from pipeline.documents.pieces import Piece, make_pieces
 from pipeline.documents.plain_runs import find_plain_runs
 from pipeline.documents.pointing import PointedQuestions, Pointer
@@ -100,6 +101,7 @@ def parse_document(
     elif keys:
         add_key_file(drafts, _list_answered(keys, profile, len(drafts)) or keys, grammar, cues)
 
+    read_own_marks(drafts)
     strip_leftovers(drafts)
     if first_is_key:
         hold_keyless_if_first_is_wrong(drafts)
@@ -137,7 +139,9 @@ def _find_all_runs(
     runs = RunChooser(pieces, starts, key_lines, cues).find(scanner)
     if 12 * len(runs) >= len(pieces):
         return runs
-    others = max(find_table_runs(pieces, cues.words), find_plain_runs(pieces, starts, key_lines.is_key), key=len)
+    in_cells, plain = find_table_runs(pieces, cues.words), find_plain_runs(pieces, starts, key_lines.is_key)
+    # A table's cells say more surely than paragraphs where each option is.
+    others = in_cells if 2 * len(in_cells) > len(plain) else plain
     return others if len(others) > 2 * sum(len(run) > 2 for run in runs) else runs
 
 

@@ -18,7 +18,7 @@ from schemas.ledger import Reason
 
 LOST_SYMBOL = "its text layer has lost a symbol or the shape of a formula"
 UNSPELT = "it has an equation, symbol, list number or struck-out text that cannot be read; retype it"
-NUMBER_RANGE = re.compile(r"(?<![\d.])(\d{1,4})\.?\s?(?:[-–—~]|[^\W\d]{1,5}(?: [^\W\d]{1,8})?)\s?(\d{1,4})\b")
+NUMBER_RANGE = re.compile(r"(?<![\d.\-–])(\d{1,4})\.?\s?(?:[-–—~]|[^\W\d]{1,5}(?: [^\W\d]{1,8})?)\s?(\d{1,4})\b")
 LISTED = re.compile(r"\(?[IVX]{1,4}[.)]")
 USUAL_SHARE = 0.8
 # A passage whose questions are not named may serve this many.

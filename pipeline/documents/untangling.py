@@ -8,7 +8,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.grammar.question_numbers import NumberGrammar
@@ -38,16 +38,26 @@ def _split_fields(pieces: list[Piece]) -> list[Piece]:
     plain = [piece for piece in pieces if not piece.row and not piece.is_printed]
     counts = Counter((sign, piece.text.count(sign)) for piece in plain for sign in "|;\t#" if sign in piece.text)
     (sign, size), count = max(counts.items(), key=lambda pair: pair[1] * (pair[0][1] > FEWEST), default=(("", 0), 0))
-    if size <= FEWEST or count < max(FEWEST, 0.7 * len(pieces)):
+    if size <= FEWEST or count < max(FEWEST, len(pieces) / 2):
         return pieces
-    cells = []
-    for piece in pieces:
-        # A line with another number of fields stays whole, and is reported.
-        fields = piece.text.split(sign) if piece.text.count(sign) == size else []
-        cells += [] if fields else [piece]
-        for column, text in enumerate(map(str.strip, fields)):
-            line = replace(piece.line, spans=(Span(text),), cell=Cell(-1, piece.index, column))
-            cells += [Piece(text, line, piece.index, 0, Link.NEW_LINE if column else Link.APART)] * bool(text)
+    cells, at = [], 0
+    while at < len(pieces):
+        # A cell may have line breaks in it. A line with another number of fields stays whole, and is reported.
+        totals = list(accumulate(piece.text.count(sign) for piece in pieces[at : at + LINES_TO_LOOK_AHEAD]))
+        if not totals[0] or size not in totals:
+            cells.append(pieces[at])
+            at += 1
+            continue
+        row, column = pieces[at].index, 0
+        end = at + totals.index(size) + 1
+        # A line with no sign after a row may be the end of its last cell.
+        end += end < len(pieces) and sign not in pieces[end].text and not pieces[end].is_apart and sign == "\t"
+        for piece in pieces[at:end]:
+            for place, text in enumerate(map(str.strip, piece.text.split(sign))):
+                column += bool(place)
+                line = replace(piece.line, spans=(Span(text),), cell=Cell(-1, row, column))
+                cells += [Piece(text, line, piece.index, 0, Link.NEW_LINE if column else Link.APART)] * bool(text)
+        at = end
     return cells
 
 

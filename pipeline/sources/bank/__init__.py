@@ -28,7 +28,7 @@ from pipeline.sources.key_files import read_key_file
 from pipeline.sources.path_labels import label_by_path
 from pipeline.sources.rows import REMARK, SUMMARY, finish_rows, tabulate_fields
 from pipeline.sources.table.settings import TableSource
-from pipeline.util.text_files import Encoding
+from pipeline.util.text_files import Encoding, read_text
 from schemas.errors import FileError, UserError
 from schemas.ledger import Reason
 from schemas.source import Letters, Source
@@ -68,7 +68,9 @@ def read(source: Settings, project: Project) -> pl.DataFrame:
         suffix = path.suffix.lower()
         if suffix == ".xml":
             rows = _tabulate(list(parse_moodle_xml(path)), f"{name}, question", "Moodle XML")
-        elif suffix in (*table.SUFFIXES, *table.SCRIPTS):
+        elif suffix in (*table.SUFFIXES, *table.SCRIPTS) or (
+            suffix == ".txt" and table.is_script(read_text(path, source.encoding))
+        ):
             settings = TableSource.model_validate(
                 source.model_dump(include=TableSource.model_fields.keys() - {"columns"})
             )

@@ -32,6 +32,7 @@ from schemas.settings import parse
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".json", ".jsonl", ".ndjson", ".parquet")
 SCRIPTS = (".js", ".mjs", ".jsx", ".ts", ".tsx")
+OPENS_OBJECTS = re.compile(r"""\s*(?:[\w .]{1,80}=\s*)?\[?\s*\{\s*["']?[\w -]{1,40}["']?\s*:""")
 SPLIT = re.compile(r"(?:^|[\W_\d])(test|dev|validation|valid|val|train)(?=[\W_\d])", re.IGNORECASE)
 
 
@@ -81,6 +82,11 @@ def read_table(
             yield _hold_saved_dates(frame) if path.suffix.lower() in (".csv", ".tsv", ".txt") else frame, first
 
 
+def is_script(text: str) -> bool:
+    """Whether a text file is JSON or JavaScript under another name: a list of objects opens it."""
+    return bool(OPENS_OBJECTS.match(text[:500]))
+
+
 def read_with_keys(path: Path, name: str, source: TableSource, grammar: LabelGrammar) -> pl.DataFrame:
     """The unfinished rows of one file."""
     return stack([read_keys(frame, grammar, source, first) for frame, first in read_table(path, name, source, grammar)])
@@ -127,6 +133,8 @@ def _open(path: Path, source: TableSource, grammar: LabelGrammar) -> dict[str, S
             return {"": read_script(read_text(path, source.encoding), source.columns.question)}
         case ".jsonl" | ".ndjson":
             return {"": read_json_lines(path, source.encoding, source.columns.question)}
+        case ".txt" if is_script(text := read_text(path, source.encoding)):
+            return {"": read_script(text, source.columns.question)}
         # Excel saves "Unicode Text" as .txt.
         case ".csv" | ".tsv" | ".tab" | ".txt":
             return {"": read_delimited(read_text(path, source.encoding), source, grammar)}

@@ -178,7 +178,8 @@ def _find_any_layout(
             samples = own
     layout = find_layout(list(samples), source.columns, grammar, samples)
     # A row of data, such as one whose options are "1" to "4", must not pass for a header.
-    if "question" in layout.guessed and not source.header and all(map(str.isdecimal, layout.option_columns)):
+    are_numbers = bool(layout.option_columns) and all(map(str.isdecimal, layout.option_columns))
+    if "question" in layout.guessed and not source.header and are_numbers:
         raise FileError("it has no header.")
     return layout
 

@@ -48,13 +48,15 @@ def guess_question(samples: Samples) -> str | None:
     return names[0] if len(names) == 1 else None
 
 
-def guess_options(samples: Samples) -> str | None:
-    """The only column whose cells are lists of three to eight entries."""
-    names = [
-        name
-        for name, cells in samples.items()
-        if is_usual([isinstance(cell, list | dict) and 3 <= len(cell) <= 8 for cell in cells])
-    ]
+def guess_options(samples: Samples, grammar: LabelGrammar) -> str | None:
+    """The only column whose cells are lists of three to eight entries, or as many lines with labels."""
+
+    def holds_options(cell: object) -> bool:
+        if isinstance(cell, str):
+            return cell.count("\n") > 1 and grammar.split(cell.strip().splitlines()[:8]) is not None
+        return isinstance(cell, list | dict) and 3 <= len(cell) <= 8
+
+    names = [name for name, cells in samples.items() if is_usual(list(map(holds_options, cells)))]
     return names[0] if len(names) == 1 else None
 
 

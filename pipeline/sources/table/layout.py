@@ -113,7 +113,7 @@ def _read_cells(layout: Layout, samples: Samples, grammar: LabelGrammar) -> None
     if not layout.has_options:
         # "answer" may be a list of options, beside a key under another name.
         lists = {name: samples[name] for name in roles.get("answer", ())} | dict(list_free())
-        if name := guess_options(lists):
+        if name := guess_options(lists, grammar):
             roles["options"], layout.guessed = [name], ["options"]
             if rest := [other for other in roles.pop("answer", ()) if other != name]:
                 roles["answer"] = rest

@@ -96,6 +96,14 @@ def test_a_repeated_field_is_no_key(after):
     assert set(map(str, list_keys(parse(write_bank(ASKED + after))))) <= {"[]", HELD}
 
 
+def test_an_option_that_every_question_has_is_no_mark():
+    text = write_bank(ASKED)
+    for _, options, key in BANK:
+        text = text.replace(options[key], "None of the above")
+
+    assert list_keys(parse(text)) == [[]] * 6
+
+
 def test_a_style_that_is_always_on_the_last_option_is_layout():
     assert list_keys(parse(write_bank("{n}. {q}\n" + FOUR.replace("D) {d}", "⟦b:D) {d}⟧")))) == [[]] * 6
 

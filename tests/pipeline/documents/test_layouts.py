@@ -46,6 +46,9 @@ LAYOUTS = {
     # Marks and styles.
     "tick_after": "{n}. {q}\n" + repeat("@) _‹ ✅¦›") + "\n",
     "word_after": "{n}. {q}\n" + repeat("@) _‹ (oikein)¦›") + "\n",
+    "own_bracket_after": "{n}. {q}\n" + repeat("@) _‹ [[OK]]¦›") + "\n",
+    "own_word_after": "# {q}\n" + repeat(". _‹ oikein¦›") + "\n",
+    "own_word_before": "{n}. {q}\n" + repeat("@) ‹OIKEIN: ¦›_") + "\n",
     "arrow_after": "{n}. {q}\n" + repeat("@) _‹ <-- correct¦›") + "\n",
     "crosses_and_tick": "{n}. {q}\n" + repeat("‹✅¦❌› @) _") + "\n",
     "plus_and_minus_after": "{n}. {q}\n" + repeat("@) _ ‹(+)¦(-)›") + "\n",
@@ -110,6 +113,7 @@ LAYOUTS = {
     "row_for_each_option": "{n}‖{q}\n" + repeat("@‖_‖‹+¦›") + "\n",
     "row_with_marks_first": "{n}.‖{q}\n" + repeat("‹+¦›‖_") + "\n",
     "table_for_each": "QN={n}‖{q}\n" + repeat("@.‖_", "abcd") + "\nANSWER:‖{K}\nMARK:‖1\n\n",
+    "fields_in_a_line": "{q}|{a}|{b}|{c}|{d}|{K}|0.5\n",
     "two_by_two": "{n}. {q}\nA. {a}‖B. {b}\nC. {c}‖D. {d}\nAnswer: {K}\n",
 }
 

@@ -93,3 +93,15 @@ def test_the_summary_says_what_layout_and_keys_were_found(tmp_path):
         'Options: 3 beginning like "A)"; 3 with 4.',
         'Keys: 2 from the mark "*" before an option, 1 with none.',
     ]
+
+
+def test_json_in_a_text_file_is_read_as_a_table(tmp_path):
+    items = [{"question": "Which?", "options": ["one", "two", "six", "ten"], "answer": "two"}]
+
+    assert read_content(bank, tmp_path, "a.txt", json.dumps(items, indent=1))["answer"].to_list() == [1]
+
+
+def test_a_column_of_labelled_lines_holds_the_options_whatever_its_name(tmp_path):
+    rows = "".join(f'Which is number {n} of all?,"A. one\nB. two\nC. six\nD. ten",{key}\n' for n, key in enumerate("BDA"))
+
+    assert read_content(bank, tmp_path, "a.csv", "Sisältö,Vaihtoehdot,Answer\n" + rows)["answer"].to_list() == [1, 3, 0]

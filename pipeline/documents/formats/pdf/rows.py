@@ -110,7 +110,7 @@ def find_tangled(rows: list[Row]) -> Iterator[int]:
             if close and size < 2.5 * smaller and row.main.cell == other.main.cell and _touch(row, other, 0.6 * size):
                 # Lines of text may be set very close too.
                 is_text = all(LISTED.match(one.text) or TWO_WORDS.search(one.text) for one in (row, other))
-                yield from () if is_text and step > 0.7 * size and smaller > 0.75 * size else (index, other_index)
+                yield from () if is_text and step > 0.7 * size and smaller > 0.65 * size else (index, other_index)
 
 
 def _touch(row: Row, other: Row, gap: float) -> bool:
