@@ -48,11 +48,11 @@ def guess_question(samples: Samples) -> str | None:
     return names[0] if len(names) == 1 else None
 
 
-def guess_options(samples: Samples, grammar: LabelGrammar) -> str | None:
-    """The only column whose cells are lists of three to eight entries, or as many lines with labels."""
+def guess_options(samples: Samples, grammar: LabelGrammar | None = None) -> str | None:
+    """The only column whose cells are lists of three to eight entries, or, given a grammar, lines with labels."""
 
     def holds_options(cell: object) -> bool:
-        if isinstance(cell, str):
+        if isinstance(cell, str) and grammar:
             return cell.count("\n") > 1 and grammar.split(cell.strip().splitlines()[:8]) is not None
         return isinstance(cell, list | dict) and 3 <= len(cell) <= 8
 

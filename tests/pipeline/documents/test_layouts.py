@@ -47,7 +47,7 @@ LAYOUTS = {
     "tick_after": "{n}. {q}\n" + repeat("@) _‹ ✅¦›") + "\n",
     "word_after": "{n}. {q}\n" + repeat("@) _‹ (oikein)¦›") + "\n",
     "own_bracket_after": "{n}. {q}\n" + repeat("@) _‹ [[OK]]¦›") + "\n",
-    "own_word_after": "# {q}\n" + repeat(". _‹ oikein¦›") + "\n",
+    "own_word_after": "# {q}\n" + repeat("- _‹ oikein¦›") + "\n",
     "own_word_before": "{n}. {q}\n" + repeat("@) ‹OIKEIN: ¦›_") + "\n",
     "arrow_after": "{n}. {q}\n" + repeat("@) _‹ <-- correct¦›") + "\n",
     "crosses_and_tick": "{n}. {q}\n" + repeat("‹✅¦❌› @) _") + "\n",
