@@ -102,6 +102,6 @@ def test_json_in_a_text_file_is_read_as_a_table(tmp_path):
 
 
 def test_a_column_of_labelled_lines_holds_the_options_whatever_its_name(tmp_path):
-    rows = "".join(f'Which is number {n} of all?,"A. one\nB. two\nC. six\nD. ten",{key}\n' for n, key in enumerate("BDA"))
+    rows = "".join(f'Which is the {n}th one?,"A. one\nB. two\nC. six\nD. ten",{k}\n' for n, k in enumerate("BDA"))
 
     assert read_content(bank, tmp_path, "a.csv", "Sisältö,Vaihtoehdot,Answer\n" + rows)["answer"].to_list() == [1, 3, 0]
