@@ -16,6 +16,7 @@ import polars as pl
 from normalization.cleaning import clean
 from normalization.grammar.option_labels import LabelGrammar
 from normalization.labels import Labeller
+from normalization.options import names_other_options
 from pipeline.annotation.item_evidence import Edit, ItemEvidence
 from pipeline.annotation.repairs import is_repair
 from pipeline.cleaning.chain import clean_text
@@ -85,8 +86,12 @@ def apply_edits(
     ):
         faults[places[f"{source}:{source_id}"]] = f"the edits leave a defect: {reason}"
     # An annotator who writes "A and B" means the letters on their screen, which may have been shuffled.
+    # If they were, even a text that only might name options is held.
     now_points = keeps_order(changes, project.profile) & ~keeps_order(rows[list(places.values())], project.profile)
-    for row in {copy.row for copy in edited if copy.was_shuffled}.intersection(compress(places.values(), now_points)):
+    names_others = changes["options"].list.eval(names_other_options(pl.element(), project.profile)).list.any()
+    naming = set(compress(places.values(), names_others))
+    suspects = {copy.row for copy in edited if copy.was_shuffled or (copy.row in naming and not copy.is_ruled)}
+    for row in suspects.intersection(compress(places.values(), now_points)):
         faults[row] = "an edit names other options by their letters"
     domain = pl.col("subdomain").replace_strict(project.labeller.domains, return_dtype=pl.String)
     changes = changes.filter(pl.Series([row not in faults for row, _ in joined], dtype=pl.Boolean))
