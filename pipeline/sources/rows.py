@@ -95,9 +95,9 @@ def finish_rows(frame: pl.DataFrame, source: Source, profile: Profile, *, digest
         options=_drop_absent_options(frame["options"]),
         marked=marked.fill_null([]),
     ).with_columns(question=pl.coalesce(pl.col("passage") + "\n\n" + question, question))
-    frame = read_signs(_refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests)))
+    frame = read_signs(_refuse_oversized(_give_ids(_mark_answer_texts(frame, profile), digests)), profile.words)
     if source.answer == "first":
-        frame = hold_rows(frame, Reason.UNCLEAR_KEY, find_doubt_about_first(frame))
+        frame = hold_rows(frame, Reason.UNCLEAR_KEY, find_doubt_about_first(frame, profile.words))
         takes_first = (marked.list.len() == 0) & pl.col("reason").is_null()
         frame = frame.with_columns(
             marked=pl.when(takes_first).then([0]).otherwise(marked).cast(FOUND["marked"]),

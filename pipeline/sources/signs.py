@@ -4,9 +4,13 @@ Signs are the keys if one option has one in nearly every question. Otherwise the
 `answer = "first"` is not applied to a question that has one.
 """
 
+import re
+
 import polars as pl
 
 from normalization.grammar.key_habits import NEARLY_ALL
+from normalization.rules import any_pattern
+from schemas.words import WordList
 
 # A column in which a reader may give the option that a style sets apart, such as a spreadsheet's only bold cell.
 SINGLED = "singled"
@@ -17,23 +21,31 @@ _TICK = r"[✓✔✅☑]\x{FE0F}?"
 _BEFORE = rf"^(\s*(?:\(?\w[.)]\s*)?)(?:\*\s*([^*\s][^*]*)|(?:{_TICK}|\[[xX*+]\]|\(\+\))\s*(.+)|\+\s*(\pL.+)|\+\s+(.+))$"
 _AFTER = rf"^([^*]*[^*\s])\s*(?:\*|{_TICK}|\s\+|\([+*]\)|\[[+*]\])\s*$"
 _BOLD = r"^(\s*(?:\(?\w[.)]\s*)?)(?:\*\*(.+)\*\*|<(?:b|strong)>(.+)</(?:b|strong)>)\s*$"
-_SIGNED = f"(?s){_BEFORE}|{_AFTER}|{_BOLD}"
+# Rarer signs, which are never taken for keys but are enough to doubt the first option.
+_ODD = r"^\s*[#=@√►→]\s*\pL{3}|\pL{3}\s*[#√←]\s*$"
 # "+5" among "3" and "4" is no key, but it is enough to doubt the first option.
 _PLUS = r"^\s*\+\s*\w"
 
 
-def read_signs(frame: pl.DataFrame) -> pl.DataFrame:
+def _describe_after(words: WordList) -> str:
+    """A pattern for an option with a sign after it, or a word such as "(correct)"."""
+    praise = any_pattern(re.escape(word).replace("\\ ", " ") for word in (*words.correct, *words.answer))
+    return rf"(?:{_AFTER}|^(.*\S)\s*[(\[](?i:{praise})[)\]]\s*$)"
+
+
+def read_signs(frame: pl.DataFrame, words: WordList) -> pl.DataFrame:
     """Add the signs to `marked`, and take them out of the text, if they are the source's way to give keys."""
-    options, marked = pl.col("options"), pl.col("marked")
-    signed = options.list.eval(pl.element().str.contains(_SIGNED).arg_true().cast(pl.Int32))
+    options, marked, after = pl.col("options"), pl.col("marked"), _describe_after(words)
+    any_sign = f"(?s){_BEFORE}|{after}|{_BOLD}"
+    signed = options.list.eval(pl.element().str.contains(any_sign).arg_true().cast(pl.Int32))
     rows = frame.filter(pl.col("reason").is_null()) if frame["reason"].count() else frame
     if rows.height < FEWEST_ROWS:
         return frame
     sample = rows.gather_every(rows.height // SAMPLED_ROWS + 1)
-    plussed = options.list.eval(pl.element().str.contains(f"{_SIGNED}|{_PLUS}").arg_true().cast(pl.Int32))
+    plussed = options.list.eval(pl.element().str.contains(f"{any_sign}|{_PLUS}").arg_true().cast(pl.Int32))
     if sample.select((signed.list.len() > 0).mean()).item() > 0.5 and _is_usual(sample, plussed.list.len() == 1):
         bare = pl.element().str.replace(f"(?s){_BOLD}", "$1$2$3").str.replace(f"(?s){_BEFORE}", "$1$2$3$4$5")
-        bare = bare.str.replace(f"(?s){_AFTER}", "$1")
+        bare = bare.str.replace(f"(?s){after}", "$1$2")
         # Among such questions, the plus of "+5" may be the sign or the number's own.
         found = pl.when(signed.list.len() > 0).then(signed).when(plussed.list.len() > 0).then([-1]).otherwise([])
         return frame.with_columns(
@@ -48,11 +60,12 @@ def read_signs(frame: pl.DataFrame) -> pl.DataFrame:
     return frame
 
 
-def find_doubt_about_first(frame: pl.DataFrame) -> pl.Expr:
+def find_doubt_about_first(frame: pl.DataFrame, words: WordList) -> pl.Expr:
     """For each row that has no key, what speaks against taking its first option, or null."""
     marked, options = pl.col("marked"), pl.col("options")
     keyless = marked.list.len() == 0
-    signed = options.list.eval(pl.element().str.contains(_SIGNED).arg_true())
+    any_sign = f"(?s){_BEFORE}|{_describe_after(words)}|{_BOLD}|{_ODD}"
+    signed = options.list.eval(pl.element().str.contains(any_sign).arg_true())
     plussed = options.list.eval(pl.element().str.contains(_PLUS).arg_true())
     has_minus = options.list.eval(pl.element().str.contains(r"^\s*[-−–]")).list.any()
     place = pl.coalesce(

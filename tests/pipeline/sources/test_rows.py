@@ -66,6 +66,19 @@ def test_first_is_the_key_only_where_the_source_gives_none():
     assert rows["answer"].to_list() == [0, 2, None]
 
 
+@pytest.mark.parametrize("option", ["екі (дұрыс)", "two [Correct]", "#two", "two ←"])
+def test_a_word_or_a_rare_sign_speaks_against_the_first_option(option):
+    rows = run(ask(options=("a", option, "c", "d")), ask("1?"), ask("2?"), answer="first")
+
+    assert rows["answer"].to_list() == [None, 0, 0]
+
+
+def test_a_word_after_one_option_of_each_row_is_its_key():
+    rows = run(*(ask(options=("a", "b (correct)", "c", last)) for last in "def"))
+
+    assert rows.select("options", "answer").row(0) == (["a", "b", "c", "d"], 1)
+
+
 EMPTY_LAST_OPTIONS = {
     "unused_fifth_column": (("a", "b", "c", "d", " "), ["a", "b", "c", "d"]),
     "true_or_false": (("a", "b", "", ""), ["a", "b"]),
