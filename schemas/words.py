@@ -55,6 +55,8 @@ class WordList(Settings):
     """The word for a school subject."""
     level: Phrases = ()
     """The word for a level of study."""
+    difficulty: Phrases = ()
+    """What opens a line that says how hard a question is: "Difficulty"."""
     grade: Phrases = ()
     """What stands beside the number of a school year: "Grade", "Class"."""
     labels: tuple[Words, ...] = ()

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+from pipeline.documents.cues import QUESTION_MARKS
 from pipeline.documents.lines import Link
 from pipeline.documents.pieces import RULE, TAG, Piece
 from pipeline.documents.runs import Choice, Kind, Run, find_usual_size
@@ -21,6 +22,7 @@ SIGN = re.compile(
 TICKS = frozenset((*"+*✓✔√✅☑☒🗸", "[x]", "[*]", "[+]", "[✓]", "(x)", "(*)", "(+)", "100%", "<variantright>", "$$"))
 QUESTION_SIGNS = ("#", "?", "$$$")
 SAME_SIGN = str.maketrans("–—−XХхо", "---xxxo", " \ufe0f")
+FORMULA = re.compile(r"[\w)]\s?[+=<>*/×·]\s?[\w(-]|\d\s?[-−]\s?\w")
 MAX_OPTION_LINES = 25
 
 
@@ -151,7 +153,13 @@ class BulletedRuns:
             # "-x + y = 1" is a line of the stem, where the options are typed as "- 5".
             while len(group) > usual and self._signs[group[0]][0] == "-" and not self._is_spaced(group[0]):
                 del group[0]
-        return [self._make_run(kind, group) for group in joined if len(group) > 1 or kind == "tag"]
+        runs = [self._make_run(kind, group) for group in joined if len(group) > 1 or kind == "tag"]
+        for run in runs:
+            is_asked = run.first > 0 and self._pieces[run.first - 1].text.endswith(QUESTION_MARKS)
+            first = run.choices[0]
+            if len(run) > usual and first.mark == "-" and FORMULA.search(first.parts[0].text) and not is_asked:
+                run.doubt = run.doubt or "its first option may be a line of the stem that begins with a minus"
+        return runs
 
     def _split_wrapped(self, group: list[int], usual: int, kind: Kind) -> list[list[int]]:
         """Split a group of bullets that holds the options of several questions.

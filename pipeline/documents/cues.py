@@ -35,7 +35,7 @@ class Cues:
         answer, heading = list_words(words.answer), list_words(words.key_heading)
         before = rf"(?:{list_words(words.therefore)},?\s+){{0,2}}"
         linking = rf"(?:\s*{list_words(words.linking)})?"
-        lone = r"[(\[]?[^\W\d_](?:[.)\]]|\s*$)"
+        lone = rf"(?:{list_words(words.option)}\s+)?[(\[]?[^\W\d_](?:[.)\]]|\s*$)"
         sign = r"\s*(?:[】\]][:：]?|[:：=]+[-–>]?|[.\-–—→]+>?:?)\s*"
         self.question = compile_(rf"{list_words(words.question)}(?:(?<!\b\w)|(?!\w))")
         # "Question: …", with no number.
@@ -59,14 +59,17 @@ class Cues:
         self.wrong = compile_(rf"(?<!\w){list_words(words.wrong)}(?!\w)")
         self.explanation = compile_(rf"{LEAD}{list_words(words.explanation)}\s*(?:[:：】\]]|\W*$)")
         self.topic = compile_(rf"{list_words((*words.topic, *words.subject, *words.level))}\s*\d*\s*{COLON}")
+        self.difficulty = compile_(rf"[(\[]?{list_words(words.difficulty)}\s*[:：\-–—]\s*\w{{1,15}}[.)\]]?")
         self.options_heading = compile_(rf"{list_words(words.options_heading)}\s*[:：.]?")
         self.option = compile_(rf"{list_words(words.option)}\s+(?=\(?\w[.):])")
         self.underlined = compile_(list_words(words.underlined))
         self.passage = compile_(list_words(words.passage))
         variant = list_words(words.variant)
+        # "B GRUBU" on a line of its own, but not "A test".
+        lettered = r"(?m:^[A-F](?= [^a-z\s]\w+$))"
         self.variant = compile_(
             rf"(?<!\w){variant}[\s:№#.\-–]*(\d{{1,4}}|(?-i:[IVX]{{1,4}}|[A-ZА-Я]))(?!\w)"
-            rf"|(?<![\w.])(\d{{1,4}}|(?-i:[IVX]{{1,4}}))[\s\-–]*{variant}(?!\w)"
+            rf"|(?<![\w.])(\d{{1,4}}|(?-i:[IVX]{{1,4}}|{lettered}))[\s\-–]*{variant}(?!\w)"
         )
         self.section = compile_(rf"{LEAD}(?:{variant}|{list_words(words.topic)})[\s:№#.\-–]*(?:\d|(?-i:[IVX]+\b))")
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -10,7 +11,7 @@ from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.drafts import Draft, KeyEvidence
 from pipeline.documents.key_joining import MAX_PAPERS, NumberedPaper, is_fit, join_keys
-from pipeline.documents.key_lists import KeyList, find_key_lists
+from pipeline.documents.key_lists import FEWEST_UNHEADED, KeyList, find_key_lists
 from pipeline.documents.lines import Line
 from pipeline.documents.pieces import make_pieces
 from pipeline.documents.results import FoundQuestion
@@ -35,6 +36,8 @@ def add_listed_keys(
             members.append([])
         papers[-1].numbers.append(draft.number)
         members[-1].append(draft)
+    if not is_key_file:
+        lists = [keys for keys in lists if not _answers_one_question(keys, drafts)]
     if not is_key_file and 2 * sum(bool(draft.evidence) for draft in drafts) > len(drafts):
         # Among questions that have their own keys, a short list answers a question of another kind.
         lists = [keys for keys in lists if any(is_fit(paper, keys) for paper in papers[:MAX_PAPERS])]
@@ -46,6 +49,17 @@ def add_listed_keys(
         elif not draft.evidence:
             draft.hold_key(name)
     WrittenKeys(grammar, cues).read(found, are_labels=not any(keys.has_texts for keys in lists))
+
+
+def _answers_one_question(keys: KeyList, drafts: Sequence[Draft]) -> bool:
+    """Whether a list is the key of the question above it, which asks to match pairs: "Answer: 1-C, 2-A, 3-B"."""
+    if not keys.is_key_line or len(keys.keys) >= FEWEST_UNHEADED:
+        return False
+    above = bisect(drafts, keys.first_line, key=lambda draft: draft.first_line)
+    if not above:
+        return False
+    draft = drafts[above - 1]
+    return draft.number != list(keys.keys)[-1] or bool(re.search(r"\n1[.)]", draft.stem_text))
 
 
 def add_key_file(drafts: Sequence[Draft], lines: Sequence[Line], grammar: LabelGrammar, cues: Cues) -> None:

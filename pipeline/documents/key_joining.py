@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from normalization.numerals import ROMAN
 from pipeline.documents.cues import Cues
@@ -66,6 +66,7 @@ def join_keys(
         for at, keys in zip(own, matched, strict=False):
             numbers = papers[at].numbers
             counts = Counter(numbers)
+            shift = _find_shift(numbers, keys) if keys else len(numbers)
             for place, number in enumerate(numbers):
                 if keys is None:
                     yield at, place, None, "it is unclear which list of keys, if any, belongs to its paper"
@@ -82,8 +83,34 @@ def join_keys(
                     )
                 elif number not in keys.keys:
                     yield at, place, None, f"its number, {number}, is not in {name}"
+                elif place >= shift:
+                    yield at, place, None, f"after a skipped or repeated number, {name} may count in another way"
                 else:
                     yield at, place, keys.keys[number], name
+
+
+def _find_shift(numbers: Sequence[str | None], keys: KeyList) -> int:
+    """The place from which a paper and its list may count differently, or else the paper's length.
+
+    Questions 1, 2, 4, 5 go with the keys 1 to 5 by number. With the keys 1 to 4, the key 3 may be that of question 4.
+    """
+    own = [int(number) for number in numbers if number and number.isdecimal()]
+    listed = {int(number) for number in keys.keys if number.isdecimal()}
+    if not own or not listed or own[-1] == max(listed):
+        return len(numbers)
+    if own[-1] > max(listed):
+        slips = [
+            *(n for n in listed - set(own) if n > own[0] or n == 0),
+            *(n for n in listed if str(n) in keys.repeated),
+        ]
+    else:
+        slips = [one for one, two in pairwise(own) if two <= one]
+        slips += [number for number in own if number not in listed and number > min(listed)]
+        slips += [int(one) + 1 for one, two in pairwise(numbers) if one and one.isdecimal() and not two]
+    if len(slips) < abs(own[-1] - max(listed)):
+        return len(numbers)
+    first = min(slips)
+    return next((at for at, n in enumerate(numbers) if n and n.isdecimal() and int(n) >= first), len(numbers))
 
 
 def _is_in_step(numbers: Sequence[str | None], place: int, counts: Counter[str | None]) -> bool:
@@ -144,9 +171,11 @@ def _match(papers: Sequence[NumberedPaper], lists: Sequence[KeyList], cues: Cues
         is_part = len(numbers & lists[0].keys.keys()) >= SHARED * min(len(numbers), len(lists[0].keys))
         return [lists[0] if is_part and not clash(0, 0) else None]
     counts = Counter(name for names in theirs for name in names)
+    titled = _match_titles(papers, lists)
     found: list[int | None] = []
     for at, names in enumerate(own):
         named = [k for k, others in enumerate(theirs) if any(counts[name] == 1 for name in names & others)]
+        named = named or titled[at]
         fitting = [k for k in range(len(lists)) if fits[at][k] and not clash(at, k)]
         is_only = (
             len(fitting) == 1 and sum(row[fitting[0]] and not clash(p, fitting[0]) for p, row in enumerate(fits)) == 1
@@ -157,6 +186,16 @@ def _match(papers: Sequence[NumberedPaper], lists: Sequence[KeyList], cues: Cues
     ):
         return list(lists)
     return [lists[at] if at is not None and found.count(at) == 1 else None for at in found]
+
+
+def _match_titles(papers: Sequence[NumberedPaper], lists: Sequence[KeyList]) -> list[list[int]]:
+    """For each paper, the lists that repeat a line of its heading which no other paper or list has: "Physics"."""
+    own, theirs = (
+        [set(filter(None, (re.sub(r"\W+", "", line).casefold() for line in text.splitlines()))) for text in headings]
+        for headings in ([paper.heading for paper in papers], [keys.heading for keys in lists])
+    )
+    counts = Counter(title for titles in (*own, *theirs) for title in titles)
+    return [[at for at, other in enumerate(theirs) if any(counts[t] == 2 for t in titles & other)] for titles in own]
 
 
 def is_fit(paper: NumberedPaper, keys: KeyList) -> bool:

@@ -41,7 +41,9 @@ class KeyLines:
         found: dict[str, list[tuple[str, Run]]] = defaultdict(list)
         firsts: list[tuple[Piece, Run]] = []
         for gap, run in zip(gaps, runs, strict=True):
-            own = [piece for piece in gap[:LINES_TO_LEARN_FROM] if piece.link is not Link.WRAPPED]
+            # Under a rule or a bare label, the first line is the text of the last option.
+            first = int(not run.choices[-1].parts[-1].text)
+            own = [piece for piece in gap[first:LINES_TO_LEARN_FROM] if piece.link is not Link.WRAPPED]
             if own and not any(map(self.is_key, own)):
                 firsts.append((own[0], run))
                 for lead, key in dict(filter(None, map(_split_lead, reversed(own)))).items():

@@ -27,6 +27,10 @@ class KeyList:
     last_line: int
     location: str
     keys: dict[str, str] = field(default_factory=dict)
+    # The numbers that it has twice.
+    repeated: set[str] = field(default_factory=set)
+    # Whether it opens as one question's key does, with "Answer:".
+    is_key_line: bool = False
 
     @property
     def has_texts(self) -> bool:
@@ -59,7 +63,9 @@ def find_key_lists(
             entries, end = max(
                 (entries, end), reader.read_long(at, any_text=has_texts), key=lambda found: len(found[0])
             )
-        is_headed = is_announced or follows_list or bool(entries and cues.key_heading.match(rows[at].text))
+        is_headed = (
+            is_announced or follows_list or bool(entries and any(map(cues.key_heading.match, _list_cells(rows[at]))))
+        )
         if not _is_list(entries, is_headed=is_headed, is_last=end == len(rows)):
             at = max(at + 1, end)
             continue
@@ -73,6 +79,10 @@ def find_key_lists(
         _add_lists(lists, entries, "\n".join(headings), own, cues, may_go_on=follows_list)
         at = done = end
     return lists, [piece for piece in pieces if id(piece) not in used] if used else list(pieces)
+
+
+def _list_cells(row: TextRow) -> list[str]:
+    return [row.text, *row.cells.values()]
 
 
 def _is_heading(text: str, cues: Cues) -> bool:
@@ -117,23 +127,30 @@ def _add_lists(
     names = [match[0] for match in cues.variant.finditer(heading.rpartition("\n")[2])]
     for place, (name, group) in enumerate(variants.items()):
         is_named = name.startswith("column ") and len(names) == len(variants)
-        for part, keys in enumerate(_split_at_restarts(group)):
+        for part, (keys, repeated) in enumerate(_split_at_restarts(group)):
             title = "" if part else names[place] if is_named else name or heading
             earlier = [one for one in lists[-len(variants) :] if may_go_on and (not name or one.heading == title)]
             if not part and len(earlier) == 1 and earlier[0].keys.keys().isdisjoint(keys):
                 earlier[0].keys |= keys
+                earlier[0].repeated |= repeated
                 earlier[0].last_line = own[-1].index
             else:
-                lists.append(KeyList(title, own[0].index, own[-1].index, own[0].line.location, keys))
+                is_key_line = bool(cues.key_line.match(own[0].text)) and not cues.variant.search(title)
+                lists.append(
+                    KeyList(title, own[0].index, own[-1].index, own[0].line.location, keys, repeated, is_key_line)
+                )
 
 
-def _split_at_restarts(entries: Sequence[KeyEntry]) -> Iterator[dict[str, str]]:
-    keys: dict[str, str] = {}
+def _split_at_restarts(entries: Sequence[KeyEntry]) -> Iterator[tuple[dict[str, str], set[str]]]:
+    """The keys of each list, and the numbers that it has twice."""
+    keys, repeated = dict[str, str](), set[str]()
     for place, (_, number, key) in enumerate(entries):
         again = [entry.number in keys for entry in entries[place : place + 3]]
         if len(again) > 1 and all(again):
-            yield keys
-            keys = {}
+            yield keys, repeated
+            keys, repeated = {}, set()
+        if number in keys:
+            repeated.add(number)
         # A number that is there twice with two keys gives neither.
         keys[number] = key if keys.get(number, key) == key else UNKNOWN
-    yield keys
+    yield keys, repeated

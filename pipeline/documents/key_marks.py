@@ -26,6 +26,8 @@ LONE_MARK = re.compile(r"^[*+#]+\s+[^\W\d]{3}|[^\W\d]{3}[.;]?\s+[*+]+[.;]?$")
 IN_STEM = re.compile(
     r"(?<=[(（\[【_])\s*([A-H](?:\s?[,、，]?\s?[A-H]){0,5})\s*(?=[)）\]】_])|(?<=[?？。:：])\s*([A-H])$"
 )
+# Italics on a word or a label are usual in any text.
+SLANTED = (Signal("part", "italic"), Signal("label", "italic"))
 WRONG_SIGNS = frozenset("✗✘❌")
 
 
@@ -48,6 +50,8 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
             trusted |= {at for at in marked if drafts[at].evidence}
         for at in trusted:
             _add_evidence(drafts[at], signal, marked[at])
+        if signal.what == "+":
+            _strip_minuses([(drafts[at], marked[at]) for at in trusted])
         open_ -= trusted
         weak[signal] = {at: places for at, places in marked.items() if at not in trusted and len(places) == 1}
     _add_hints(drafts, weak, unkeyed, cues)
@@ -89,6 +93,18 @@ def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None
     strip_mark(draft, signal, places)
 
 
+def _strip_minuses(marked: Sequence[tuple[Draft, tuple[int, ...]]]) -> None:
+    """Where nearly all wrong options begin with a minus, and the right ones do not, it is their mark: "b) -1914"."""
+    signed = [
+        (draft, places)
+        for draft, places in marked
+        if all(option.startswith("-") for place, option in enumerate(draft.options) if place not in places)
+    ]
+    clear = sum(not draft.options[places[0]].startswith("-") for draft, places in signed)
+    for draft, places in signed if clear >= max(3, NEARLY_ALL * len(marked)) else ():
+        draft.options = [option if place in places else option[1:] for place, option in enumerate(draft.options)]
+
+
 def _agrees_with_keys(signal: Signal, marked: dict[int, tuple[int, ...]], drafts: Sequence[Draft]) -> bool:
     """Whether a typed sign, though rare, is on the right option wherever the key is known. It must not stay there."""
     if signal.where not in ("before", "after") or signal.what not in ("*", "+", "#"):
@@ -116,7 +132,7 @@ def _add_hints(
                     or is_typed
                     or (signal.where == "label" and len(set(marked.values())) > 2)
                 )
-                if is_plain and len(marked) > 2 and signal.what not in WRONG_SIGNS:
+                if is_plain and len(marked) > 2 and signal.what not in (*WRONG_SIGNS, "italic"):
                     odd[at].append((signal, places))
     single = {at for at in unkeyed if len({places for _, places in odd[at]}) == 1 and not drafts[at].evidence}
     keyed = sum(bool(drafts[at].evidence) for at in unkeyed)
@@ -168,7 +184,7 @@ def _is_hint(signal: Signal, option: str, share: float, cues: Cues) -> bool:
         is_glued_sign = signal.what == "!" or (signal.what in "+#" and bool(SIGN_OF_TEXT.search(option)))
         is_note = signal.what[0] in "([（" and signal.what[1:-1] not in ("+", "*", "x", "✓", "✔")
         return share > 0.2 or bool(cues.correct.search(signal.what)) if is_glued_sign or is_note else True
-    return not (signal.where == "before" and signal.what == "+" and option[1:2].isdigit()) and signal.what != "italic"
+    return not (signal.where == "before" and signal.what == "+" and option[1:2].isdigit()) and signal not in SLANTED
 
 
 def _read_letters_in_stems(drafts: Sequence[Draft]) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from normalization.grammar.key_entries import UNKNOWN, is_key_cell, match_long_entry, read_number_cell, split_entries
@@ -16,6 +16,7 @@ MAX_EXPLANATION_LINES = 30
 MAX_ROW_CHARS = 20_000
 MAX_HEADING_CHARS = 100
 MAX_VARIANTS = 30
+MAX_CELL_CHARS = 12
 DIGIT = re.compile(r"\d")
 
 
@@ -74,7 +75,7 @@ class KeyRows:
             return entries, at
         while at < len(self._rows) and len(self._rows[at].text) <= MAX_ROW_CHARS:
             # A grid has more questions than variants, whichever way it lies.
-            ways = self._read_grid(at), self._read_columns(at)
+            ways = self._read_grid(at), self._read_columns(at), self._read_key_column(at)
             found, end = max(ways, key=lambda way: len({entry.number for entry in way[0]}))
             if not found:
                 found, end = self.read_pairs(at, may_lead=not entries), at + 1
@@ -147,6 +148,27 @@ class KeyRows:
             ]
             end += 1
         return (entries, end) if end > at + 2 else ([], at)
+
+    def _read_key_column(self, at: int) -> Region:
+        """A table in which one column is named "Answer", beside others such as "Points" or "Student's answer"."""
+        header, cues = self._rows[at].cells, self._cues
+        if len(header) < 3 or len(self._rows[at].text) > 2 * MAX_HEADING_CHARS:
+            return [], at
+        named = [column for column, name in header.items() if cues.key_heading.search(name)]
+        named = [column for column in named if cues.correct.search(header[column])] or named
+        if len(named) != 1 or any(map(cues.variant.search, header.values())):
+            return [], at
+        entries: list[KeyEntry] = []
+        for place in range(at + 1, len(self._rows)):
+            cells = self._rows[place].cells
+            number, key = read_number_cell(cells.get(min(header), "")), cells.get(named[0], "")
+            # A row with long cells is a whole question.
+            if number is None or any(len(text) > MAX_CELL_CHARS for text in cells.values()):
+                break
+            entries.append(KeyEntry("", str(number), key if is_key_cell(key) else UNKNOWN))
+        is_counted = all(int(one.number) < int(two.number) for one, two in pairwise(entries))
+        is_list = len(entries) > 2 and is_counted and 2 * sum(entry.key != UNKNOWN for entry in entries) > len(entries)
+        return (entries, at + 1 + len(entries)) if is_list and len(header) < 6 else ([], at)
 
     def _name_variants(self, names: Sequence[str]) -> list[str | None]:
         """The name of each row or column of keys. Beside one that is named "Answer", the others hold no keys."""

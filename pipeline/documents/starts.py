@@ -19,6 +19,8 @@ from pipeline.documents.pieces import TAG, Piece
 TAGGED, NAMED, CLOSED, BARE, GLUED = 4.0, 1.8, 0.6, -0.6, -0.9
 MAX_STARTS = 16
 DIGIT = re.compile(r"\d{1,6}")
+# "5Which" and "5,Which". Only the numbers around it can show that this is a question's.
+MISTYPED = re.compile(r"(\d{1,4})(?:,\s*(?=[^\W\d])|(?=[^\W\d]{3}|[^\W\d] [^\W\d]{3}))")
 ORNAMENT = re.compile(r"[^\w\s(\[（№#$]{1,2}\s?|\[(?=[^\W\d])")
 
 
@@ -52,6 +54,8 @@ class StartReader:
             return None
         skipped = match.end() if (match := ORNAMENT.match(text)) else 0
         number = self._grammar.match(text[skipped:], bare=True, any_word=True)
+        if not number and (slip := MISTYPED.match(text)):
+            return QuestionNumber((int(slip[1]),), "", "", "", slip.end(), spaced=True)
         if number and skipped and not number.word:
             # "-937." may be a slip, but it takes its neighbours to show that.
             return number._replace(end=number.end + skipped, closer="") if number.closer in (".", ")") else None

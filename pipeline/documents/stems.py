@@ -17,6 +17,8 @@ from schemas.ledger import Reason
 ITEM_CODE = re.compile(r"\[[A-Z]{0,3}\d{4,}\]\s*")
 OPENING_TAG = re.compile(r"[(\[（【{]<?[^()\[\]（）【】{}]{1,24}[)\]）】}][\s.:]*")
 CLOSING_TAG = re.compile(r"\s*[(\[（【][^()\[\]（）【】]{2,24}[)\]）】]$")
+# "(Answer: B)" at the end of a stem.
+BRACKETED_KEY = re.compile(r"[(\[（【][^()\[\]:：]{2,25}[:：]\s*\w[)\]）】]$")
 NAMED_LINE = re.compile(r"([^\W\d][^\s:：]{0,15}(?: [^\s:：]{1,15})?)\s?[:：]\s*")
 MAX_TOPIC_CHARS = 200
 MOST, NEARLY_ALL = 0.6, 0.8
@@ -34,6 +36,10 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, numbers: NumberGram
         # A key may stand between the stem and the options.
         if len(stem) > 1 and 0 < len(key_lines.find(stem[-1]) or "") < 4 and stem[-1].text[0].isupper():
             draft.below.insert(0, stem.pop())
+        if stem and BRACKETED_KEY.search(stem[-1].text[-40:]):
+            draft.below[:0] = key_lines.split_off(stem)
+        if any(HAS_WORD.search(piece.text) and not cues.difficulty.fullmatch(piece.text) for piece in stem):
+            stem[:] = [piece for piece in stem if not cues.difficulty.fullmatch(piece.text)]
         if stem and (code := ITEM_CODE.match(stem[0].text)):
             _cut_opening(draft, code.end())
     _strip_second_numbers(drafts, numbers)

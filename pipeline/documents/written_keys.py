@@ -61,7 +61,7 @@ class WrittenKeys:
 
     def _add(self, draft: Draft, key: ParsedKey, name: str, text: str) -> None:
         named = self._grammar.alphabets.find_shapes(fold_label(draft.run.choices[at].label) for at in key.places)
-        if key.kind in (KeyKind.UNREADABLE, KeyKind.NONE) or {DAMAGE, FIGURE} & set(text[:LABEL_CHARS]):
+        if key.kind in (KeyKind.UNREADABLE, KeyKind.NONE) or {DAMAGE, FIGURE} & set(text[: 2 * LABEL_CHARS]):
             draft.hold_key(key.doubt.rstrip(".") if key.doubt else f"{name} names none of its options")
         elif draft.run.unsure.intersection(named) and not any(draft.options[at] in text[1:] for at in key.places):
             draft.hold_key(f"{name} names a label that is mistyped or is there twice")
@@ -112,6 +112,8 @@ class WrittenKeys:
             return None
         place = own.index(shapes([label.name])[0])
         likeness = [fuzz.ratio(rest[: len(option) + 5].casefold(), option.casefold()) for option in draft.options]
+        if likeness[place] <= ALIKE and self._may_be_word(label, rest):
+            return None
         # An option's own text may name others: "D) both A and B".
         left = rest[len(draft.options[place]) :] if likeness[place] > ALIKE else rest
         # "(1) Draw the tree" is the first part of a written answer, and "2 metres" is no label.
@@ -119,6 +121,20 @@ class WrittenKeys:
         if is_text or self._names_label(left[:200], label, own) or max(likeness) > max(likeness[place], ALIKE):
             return None
         return label.printed
+
+    def _may_be_word(self, label: PrintedLabel, rest: str) -> bool:
+        """Whether a letter may be the first word of an answer: "A gas", "В 1914 году". In "A is right" it is not."""
+        word, profile = rest.partition(" ")[0], self._grammar.profile
+        if label.closer or not (word.islower() or word[:1].isdecimal()):
+            return False
+        is_word = label.name in profile.text.options.fillers or (
+            label.name == "a" and word.isascii() and word.islower()
+        )
+        return (
+            is_word
+            and word not in (*profile.words.linking, *profile.words.because)
+            and not self._cues.correct.match(word)
+        )
 
     def _names_label(self, text: str, label: PrintedLabel, own: Sequence[str]) -> bool:
         """Whether the text after a key's label lists another, as "and C" or "Kenya, D) Chad" does."""
