@@ -21,6 +21,9 @@ KeyKind = Enum("KeyKind", "NONE ONE SEVERAL UNREADABLE")
 _WITHHELD = re.compile(r"-1(?:\.0+)?")
 # A longer key that is an option's text is read as that, with no further look.
 _LONGEST_LABELS = 4
+_QUOTED = re.compile(r"[«“\"„](.+)[»”\"“]\.?")
+# "Kenya (B)"
+_LABEL_AFTER = re.compile(r"(.+) \(([^\W\d_])\)\.?")
 # What may part an option's text from an explanation after it.
 _EXPLAINED = re.compile(r"\.\s|\s[(\N{EN DASH}\N{EM DASH}]")
 
@@ -150,6 +153,10 @@ class KeyReader:
         if not bare or (_WITHHELD.fullmatch(bare) and not self._habits.has_texts()):
             return set()
         profile = self._alphabets.profile
+        if (quoted := _QUOTED.fullmatch(bare)) and (place := find_option(quoted[1], key.options)) != NO_OPTION:
+            return {place}
+        if (after := _LABEL_AFTER.fullmatch(bare)) and (place := find_option(after[1], key.options)) != NO_OPTION:
+            return {place, self._check_label(fold_label(after[2]), place, key)}
         for reading in self.grammar.split_labelled(bare):
             spelt = [find_option(text, key.options, profile) for _, text in reading]
             if spelt == [NO_OPTION] and (end := _EXPLAINED.search(reading[0][1])):

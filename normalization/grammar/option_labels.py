@@ -206,9 +206,11 @@ class LabelGrammar:
         ):
             return False
         sure = [self._is_sure(label, rest, count) for label, rest in labels]
-        # "A - 1905" is no sum where its neighbours are "B - 1914" and "C - 1917".
-        are_dashed = first.closer == "-" and first.printed.isupper() and len({rest for _, rest in labels}) == count
-        if not (all(sure) or (are_dashed and all(label.spaced and re.match(r"\d{2}", rest) for label, rest in labels))):
+        # "A - 1905" is no sum and "1. 1905" no decimal, where the others are "B - 1914" or "2. 1914".
+        is_dotted = first.closer == "." and first.name.isdecimal() and not self.profile.text.dotted_ordinals
+        is_dashed = first.closer == "-" and first.printed.isupper()
+        may_count = (is_dotted or is_dashed) and len({rest for _, rest in labels}) == count
+        if not (all(sure) or (may_count and all(label.spaced and re.match(r"\d{2}", rest) for label, rest in labels))):
             return False
         places = self.alphabets.find_places([label.name for label, _ in labels]) or []
         is_rising = bool(places) and places == sorted(places) and places[-1] <= count

@@ -38,8 +38,10 @@ class Endings:
 
     def is_title(self, piece: Piece, usual: Piece) -> bool:
         """Whether a line is set as a title is, beside a `usual` line of the text."""
-        if len(piece.text) > MAX_TITLE_CHARS or not HAS_WORD.search(piece.text) or DAMAGE in piece.text:
+        if len(piece.text) > MAX_TITLE_CHARS or DAMAGE in piece.text:
             return False
+        if not HAS_WORD.search(piece.text):
+            return bool(self._cues.variant.fullmatch(piece.text))
         if piece.link is Link.HEADING and usual.link is not Link.HEADING:
             return True
         is_named = self._cues.section.match(piece.text) or self._cues.variant.fullmatch(piece.text)

@@ -94,23 +94,20 @@ def _find_shift(numbers: Sequence[str | None], keys: KeyList) -> int:
 
     Questions 1, 2, 4, 5 go with the keys 1 to 5 by number. With the keys 1 to 4, the key 3 may be that of question 4.
     """
-    own = [int(number) for number in numbers if number and number.isdecimal()]
+    own = [(at, int(number)) for at, number in enumerate(numbers) if number and number.isdecimal()]
     listed = {int(number) for number in keys.keys if number.isdecimal()}
-    if not own or not listed or own[-1] == max(listed):
+    if not own or not listed or not (excess := own[-1][1] - max(listed)):
         return len(numbers)
-    if own[-1] > max(listed):
-        slips = [
-            *(n for n in listed - set(own) if n > own[0] or n == 0),
-            *(n for n in listed if str(n) in keys.repeated),
-        ]
-    else:
-        slips = [one for one, two in pairwise(own) if two <= one]
-        slips += [number for number in own if number not in listed and number > min(listed)]
-        slips += [int(one) + 1 for one, two in pairwise(numbers) if one and one.isdecimal() and not two]
-    if len(slips) < abs(own[-1] - max(listed)):
+    # How far each number is ahead of its place. A lone slip, as in "2, 2, 4", leaves the later ones as they were.
+    ahead = [number - at for at, number in own]
+    if excess * (ahead[-1] - ahead[0]) > 0 and abs(excess) <= abs(ahead[-1] - ahead[0]):
+        return max(at for (at, _), lead in zip(own, ahead, strict=True) if lead == ahead[0]) + 1
+    # The list may have the slip: it counts from 0, has a number twice, or skips one.
+    twice = [number for number in listed if not number or str(number) in keys.repeated]
+    slips = twice if excess > 0 else [number for _, number in own if number not in listed and number > min(listed)]
+    if len(slips) < abs(excess):
         return len(numbers)
-    first = min(slips)
-    return next((at for at, n in enumerate(numbers) if n and n.isdecimal() and int(n) >= first), len(numbers))
+    return next((at for at, number in own if number >= min(slips)), len(numbers))
 
 
 def _is_in_step(numbers: Sequence[str | None], place: int, counts: Counter[str | None]) -> bool:

@@ -102,7 +102,9 @@ def _strip_minuses(marked: Sequence[tuple[Draft, tuple[int, ...]]]) -> None:
     ]
     clear = sum(not draft.options[places[0]].startswith("-") for draft, places in signed)
     for draft, places in signed if clear >= max(3, NEARLY_ALL * len(marked)) else ():
-        draft.options = [option if place in places else option[1:] for place, option in enumerate(draft.options)]
+        draft.options = [
+            option if place in places else option[1:].lstrip() for place, option in enumerate(draft.options)
+        ]
 
 
 def _agrees_with_keys(signal: Signal, marked: dict[int, tuple[int, ...]], drafts: Sequence[Draft]) -> bool:

@@ -75,7 +75,7 @@ class KeyRows:
             return entries, at
         while at < len(self._rows) and len(self._rows[at].text) <= MAX_ROW_CHARS:
             # A grid has more questions than variants, whichever way it lies.
-            ways = self._read_grid(at), self._read_columns(at), self._read_key_column(at)
+            ways = self._read_key_column(at), self._read_grid(at), self._read_columns(at)
             found, end = max(ways, key=lambda way: len({entry.number for entry in way[0]}))
             if not found:
                 found, end = self.read_pairs(at, may_lead=not entries), at + 1
@@ -106,6 +106,9 @@ class KeyRows:
         numbers = {column: number for column, text in cells.items() if (number := read_number_cell(text)) is not None}
         values = list(numbers.values())
         if len(values) < 2 or len(cells) - len(values) > 3 or values != list(range(values[0], values[0] + len(values))):
+            return [], at
+        # "1 - 2" is an entry.
+        if any(min(numbers) < column < max(numbers) for column in cells.keys() - numbers.keys()) and len(values) == 2:
             return [], at
         named: list[tuple[str, list[str]]] = []
         for row in self._rows[at + 1 : at + 1 + MAX_VARIANTS]:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pipeline.documents.drafts import Draft
 
 # Signs that stand apart from the text. A formula's or a quotation's signs are not among them.
-SIGNS = r"[^\w\s\"'«»“”„‘’`$¿¡.…,;?!%°\ufffc\ufdd0]{1,5}"
+SIGNS = r"(?:[\[(] [\])]|[^\w\s\"'«»“”„‘’`$¿¡.…,;?!%°\ufffc\ufdd0]{1,5})"
 OPENING, CLOSING = re.compile(rf"^{SIGNS}\s+(?=\S)"), re.compile(rf"(?<=\S)\s{{1,9}}{SIGNS}$")
 FEWEST = 5
 NEARLY_ALL = 0.9

@@ -19,6 +19,8 @@ OPENING_TAG = re.compile(r"[(\[（【{]<?[^()\[\]（）【】{}]{1,24}[)\]）】
 CLOSING_TAG = re.compile(r"\s*[(\[（【][^()\[\]（）【】]{2,24}[)\]）】]$")
 # "(Answer: B)" at the end of a stem.
 BRACKETED_KEY = re.compile(r"[(\[（【][^()\[\]:：]{2,25}[:：]\s*\w[)\]）】]$")
+# "<qestion>" and "<questoin>".
+MISTYPED_TAG = re.compile(r"<q[uestion]{5,8}\d*>\s*", re.IGNORECASE)
 NAMED_LINE = re.compile(r"([^\W\d][^\s:：]{0,15}(?: [^\s:：]{1,15})?)\s?[:：]\s*")
 MAX_TOPIC_CHARS = 200
 MOST, NEARLY_ALL = 0.6, 0.8
@@ -36,6 +38,8 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, numbers: NumberGram
         # A key may stand between the stem and the options.
         if len(stem) > 1 and 0 < len(key_lines.find(stem[-1]) or "") < 4 and stem[-1].text[0].isupper():
             draft.below.insert(0, stem.pop())
+        if stem and draft.run.kind == "tag" and (tag := MISTYPED_TAG.match(stem[0].text)):
+            _cut_opening(draft, tag.end())
         if stem and BRACKETED_KEY.search(stem[-1].text[-40:]):
             draft.below[:0] = key_lines.split_off(stem)
         if any(HAS_WORD.search(piece.text) and not cues.difficulty.fullmatch(piece.text) for piece in stem):

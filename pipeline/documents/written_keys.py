@@ -1,6 +1,7 @@
 """Read keys that are written out, in key lines and in lists, against their questions' options."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -38,6 +39,8 @@ class WrittenKeys:
 
     def __init__(self, grammar: LabelGrammar, cues: Cues) -> None:
         self._grammar, self._cues = grammar, cues
+        # The letters that stand before each word in the keys: "on" in "A on oikein" and "B on oikein".
+        self._letters_before: dict[str, set[str]] = defaultdict(set)
 
     def read_key_lines(self, drafts: Sequence[Draft], key_lines: KeyLines) -> None:
         """Read the key lines under each question."""
@@ -50,6 +53,8 @@ class WrittenKeys:
         written = [WrittenKey(text, draft.options, draft.labels) for draft, text, _ in found]
         for key in written:
             reader.note(key)
+            if len(words := key.text.split(maxsplit=2)) > 1 and len(words[0]) == 1:
+                self._letters_before[words[1]].add(words[0])
         for (draft, text, name), key in zip(found, written, strict=True):
             read = reader.read(key)
             if read.kind is KeyKind.UNREADABLE and not read.doubt:
@@ -125,7 +130,7 @@ class WrittenKeys:
     def _may_be_word(self, label: PrintedLabel, rest: str) -> bool:
         """Whether a letter may be the first word of an answer: "A gas", "В 1914 году". In "A is right" it is not."""
         word, profile = rest.partition(" ")[0], self._grammar.profile
-        if label.closer or not (word.islower() or word[:1].isdecimal()):
+        if label.closer or len(self._letters_before[word]) > 1 or not (word.islower() or word[:1].isdecimal()):
             return False
         is_word = label.name in profile.text.options.fillers or (
             label.name == "a" and word.isascii() and word.islower()
