@@ -95,14 +95,6 @@ def join_key_lines(questions: Sequence[FoundQuestion], lines: Sequence[Line], pr
         question.reason, question.doubt = draft.reason, draft.doubt
 
 
-def hold_keyless_if_first_is_wrong(drafts: Sequence[Draft]) -> None:
-    """With `answer = "first"`, hold the questions that show no key if many others show a key that is not first."""
-    others = sum(any(one.places != (0,) for one in (*draft.evidence, *draft.hints)) for draft in drafts)
-    for draft in drafts if others > max(1, len(drafts) / 4) else ():
-        if not draft.evidence:
-            draft.hold_key('it shows no key, and the other questions show that answer = "first" is wrong here')
-
-
 def weigh_evidence(draft: Draft, *, first_is_key: bool) -> KeyEvidence | None:
     """Return the key if all the evidence agrees, and hold the question if it disagrees.
 

@@ -18,11 +18,11 @@ from pipeline.documents.drafts import Draft
 from pipeline.documents.folded_answers import strip_folded_explanations
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
+from pipeline.documents.key_checks import hold_corrected, hold_if_keys_stand_above, hold_keyless_if_first_is_wrong
 from pipeline.documents.key_evidence import (
     add_key_file,
     add_listed_keys,
     find_sign_of_first,
-    hold_keyless_if_first_is_wrong,
     weigh_evidence,
 )
 from pipeline.documents.key_joining import count_papers
@@ -103,8 +103,10 @@ def parse_document(
 
     read_own_marks(drafts)
     strip_leftovers(drafts)
+    hold_if_keys_stand_above(drafts, key_lines)
+    hold_corrected(drafts, rest, cues)
     if first_is_key:
-        hold_keyless_if_first_is_wrong(drafts)
+        hold_keyless_if_first_is_wrong(drafts, rest, cues)
     questions = [_finish(draft, first_is_key) for draft in drafts]
     strays = [*(draft.above for draft in drafts), rest]
     stretches = list(list_stretches(strays, starts, key_lines, writer))

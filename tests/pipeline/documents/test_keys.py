@@ -31,6 +31,12 @@ KEY_LINES = {
     "two_on_two_lines": ("B) Kenya\nD) Chad", [1, 3]),
     "label_and_other_text": ("B) Chad", [1, 3]),
     "second_label_in_a_remark": ("B) perhaps, or D", HELD),
+    "label_after_the_text": ("Kenya (B)", 1),
+    "text_in_quotes": ("«Kenya»", 1),
+    "article_is_no_label": ("A country on the equator", HELD),
+    "preposition_is_no_label": ("В 1963 году", HELD),
+    "first_label_with_a_reason": ("A because it is in the Andes", 0),
+    "struck_out_label": ("A D\ufdd0", HELD),
     "beyond_the_options": ("F", HELD),
     "unknown_text": ("Mali", HELD),
     "lost_symbol": ("\ufdd0", HELD),
@@ -54,6 +60,7 @@ def test_evidence_that_disagrees_is_named():
 
 HINTS = {
     "bold": "⟦b:C) Cedar river⟧",
+    "italic": "⟦i:C) Cedar river⟧",
     "red_word": "C) ⟦r:Cedar⟧ river and more words",
     "plus_after": "C) Cedar river +",
     "star_after_the_label": "C) * Cedar river",
@@ -129,6 +136,54 @@ def test_a_list_is_joined_by_number_and_not_by_position():
     assert list_keys(parse(text, LIST)) == [1, 3, 2, 3, 1]
 
 
+def renumber(*numbers):
+    return "".join(write_bank(ASKED, [one]).replace("1.", f"{n}.") for n, one in zip(numbers, BANK, strict=True))
+
+
+def test_the_key_of_a_matching_question_is_no_list():
+    pairs = "7. Match them\n1) whale\n2) pike\n3) eagle\n4) adder\nA) fish\nB) bird\nC) mammal\nD) snake\n"
+
+    assert list_keys(parse(f"{PLAIN}{pairs}Answer: 1-C, 2-A, 3-B, 4-D"))[:6] == [[]] * 6
+
+
+LAYOUTS = {
+    "key_in_the_stem": "{n}. {q} (Answer: {K})\n" + FOUR,
+    "difficulty": "{n}. {q}\nDifficulty level: {thing}\n" + STARRED,
+    "word_before_the_label": ASKED + "The correct answer is option {K}.\n",
+    "glued_plus_and_minus": "{n}. {q}\n" + repeat("@) ‹+¦-›_") + "\n",
+    "boxes_after_labels": "{n}. {q}\n" + repeat("@) [‹+¦ ›] _") + "\n",
+}
+
+
+@pytest.mark.parametrize("template", LAYOUTS.values(), ids=LAYOUTS)
+def test_no_sign_of_the_layout_stays_in_the_text(template):
+    assert list_questions(parse(write_bank(template))) == BANK
+
+
+def test_a_number_with_a_slip_is_known_by_its_neighbours():
+    text = write_bank("{n}. {q}\n" + STARRED).replace("2. Which", "2Which").replace("5. Which", "5,Which")
+
+    assert list_questions(parse(text)) == BANK
+
+
+def test_a_mistyped_question_tag_is_no_text():
+    text = write_bank("<question>{q}\n" + repeat("<variant>_") + "\n").replace("<question>Which o", "<qestion>Which o")
+
+    assert [question.stem for question in parse(text).questions] == [stem for stem, *_ in BANK]
+
+
+def test_a_digit_under_the_last_rule_is_an_option():
+    text = "".join(f"Sum {n}?\n====\n# 7\n====\n8\n====\n9\n====\n{n}\n\n++++\n\n" for n in (4, 2, 1, 3))
+
+    assert list_questions(parse(text)) == [(f"Sum {n}?", ["7", "8", "9", str(n)], 0) for n in (4, 2, 1, 3)]
+
+
+def test_a_formula_that_may_end_the_stem_or_be_an_option_holds_its_question():
+    text = "#Work out\n-3 + 5\n+2\n--2\n-8\n--8\n\n" + write_bank("#{q}\n" + repeat("‹+¦-›_") + "\n\n")
+
+    assert list_questions(parse(text)) == ["unreadable_question", *BANK]
+
+
 LISTS = {
     "missing_entry": (PLAIN, LIST.replace("3-A, ", ""), [1, 3, HELD, 2, 3, 1]),
     "withdrawn_entry": (PLAIN, LIST.replace("3-A", "3-*"), [1, 3, HELD, 2, 3, 1]),
@@ -142,6 +197,22 @@ LISTS = {
     ),
     "entry_twice": (PLAIN, LIST.replace("3-A", "3-A, 3-B"), [1, 3, HELD, 2, 3, 1]),
     "number_twice": (PLAIN.replace("3. Which", "2. Which"), LIST, [1, HELD, HELD, 2, 3, 1]),
+    "number_skipped_in_the_paper_alone": (renumber(1, 2, 4, 5, 6, 7), LIST, [1, 3, *[HELD] * 4]),
+    "number_repeated_and_counted_on": (renumber(1, 2, 3, 3, 4, 5), LIST, [1, 3, *[HELD] * 4]),
+    "entry_repeated_and_counted_on": (PLAIN, "1-B, 2-D, 3-A, 3-A, 4-D, 5-B", [1, 3, *[HELD] * 4]),
+    "entries_from_zero": (PLAIN, "0-B, 1-D, 2-A, 3-C, 4-D, 5-B", [HELD] * 6),
+    "digits_after_dashes": (PLAIN, "\n".join(f"{n} - {key + 1}" for n, key in enumerate(KEYS, 1)), KEYS),
+    "named_column_among_others": (
+        PLAIN,
+        "No‖Points‖Your answer‖Correct answer\n" + "\n".join(f"{n}‖1‖A‖{'ABCD'[k]}" for n, k in enumerate(KEYS, 1)),
+        KEYS,
+    ),
+    "subjects_in_another_order": (
+        f"^Biology\n{PLAIN}\n^Physics\n{PLAIN}",
+        f"Physics\n{OTHER}\nBiology\n{LIST}",
+        [*KEYS, 0, 0, 1, 1, 2, 3],
+    ),
+    "letter_before_the_word": (f"B BOOKLET\n{PLAIN}", f"A BOOKLET\n{OTHER}\nB BOOKLET\n{LIST}", KEYS),
     "number_out_of_sequence": (PLAIN.replace("2. Which", "9. Which"), LIST + ", 7-A, 8-A, 9-A", [1, HELD, 0, 2, 3, 1]),
     "no_numbers_in_the_list": (PLAIN, "B\nD\nA\nC\nD\nB", [HELD] * 6),
     "block_with_a_letter_too_few": (PLAIN, "1-3: BD 4-6: CDB", [HELD, HELD, HELD, 2, 3, 1]),
