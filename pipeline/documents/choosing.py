@@ -1,7 +1,8 @@
 """Decide which runs are options, and which are lists inside a stem, an explanation or a page of notes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from pipeline.documents.bulleted_runs import BulletedRuns
 from pipeline.documents.cues import QUESTION_MARKS, Cues
@@ -10,7 +11,7 @@ from pipeline.documents.label_tokens import LabelScanner
 from pipeline.documents.labelled_runs import LabelledRuns
 from pipeline.documents.lines import Link
 from pipeline.documents.pieces import RULE, Piece
-from pipeline.documents.runs import Kind, Run, has_odd_option
+from pipeline.documents.runs import Choice, Kind, Run, has_odd_option
 from pipeline.documents.starts import CLOSED, NAMED, StartReader
 
 # How likely a list of each kind is to be options, where a document has several kinds.
@@ -46,6 +47,7 @@ class RunChooser:
         runs = _claim([*signs.find_tagged(), *signs.find_ruled(), *surest, *bulleted, *lettered], taken)
         for kind in ("digit", "roman"):
             runs += _claim(labels.find_counted(kind, taken), taken)
+        runs += _claim(self._find_listed(), taken)
         runs.sort(key=lambda run: run.first)
         usual = self._find_usual_kind(runs)
         if usual is None:
@@ -54,6 +56,24 @@ class RunChooser:
             self._starts.question_sign = signs.question_sign
             self._weights = list(map(self._starts.weigh, self._pieces))
         return self._choose(runs, usual)
+
+    def _find_listed(self) -> Iterator[Run]:
+        """Automatic lists whose letters go on from the question before, as "e." to "h." do."""
+        places = range(len(self._pieces))
+        for level, group in groupby(places, key=lambda at: self._find_letter_level(self._pieces[at])):
+            own = list(group)
+            if level is not None and 3 < len(own) < 6:
+                pieces = [self._pieces[at] for at in own]
+                choices = [Choice([p.cut(-p.offset)], p.cut(0, -p.offset), p.line.label.strip("().")) for p in pieces]
+                kind: Kind = "small" if choices[0].label.islower() else "capital"
+                yield Run(kind, own[0], own[-1], choices, pieces[0].line.label[-1])
+
+    def _find_letter_level(self, piece: Piece) -> int | None:
+        return (
+            piece.line.level
+            if piece.offset < 0 and len(piece.line.label) > 1 and piece.line.label.strip("().").isalpha()
+            else None
+        )
 
     def _has_key_line(self, run: Run) -> bool:
         return any(self._are_keys[run.last + 1 : run.last + 3])
@@ -93,7 +113,7 @@ class RunChooser:
                 groups.append(([], gap, is_open))
             groups[-1][0].append(run)
         ((shape, _),) = Counter((run.style, len(run)) for run in runs if run.kind == usual).most_common(1)
-        chosen = []
+        chosen: list[Run] = []
         for group, gap, is_open in groups:
             likely = [run for run in group if run.kind == usual or (run.kind != "bullet" and len(run) > 2)]
             # A list under options that look like all the others is part of something else.

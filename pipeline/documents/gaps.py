@@ -55,6 +55,8 @@ class GapDivider:
             draft.stem = _cut_stem(gap[begin:], draft)
             draft.above = self._endings.close(before, gap[:begin], draft) if before else gap[:begin]
             draft.first_line = (gap[begin] if begin < len(gap) else draft.run.choices[0].parts[0]).index
+            if not draft.start and _is_header(draft.stem, draft.run) and before and before.start:
+                draft.hold("its stem is only the header of a table")
             draft.key_before = gap[begin].mark if draft.start else ""
             if not draft.stem:
                 draft.hold("its options have no question above them")
@@ -112,6 +114,15 @@ class GapDivider:
         return begin
 
 
+def _is_header(stem: Sequence[Piece], run: Run) -> bool:
+    row = run.choices[0].parts[0].row
+    return (
+        bool(row)
+        and len(stem) > 1
+        and all(row and piece.row == (row[0], 0) != row and len(piece.text) < 20 for piece in stem)
+    )
+
+
 def _list_paragraphs(gap: Sequence[Piece], begin: int) -> list[int]:
     return [at for at in range(begin, len(gap)) if gap[at].link is not Link.WRAPPED]
 
@@ -125,7 +136,7 @@ def _doubt_lost_number(before: Draft | None, draft: Draft, after: Draft | None, 
         before.hold("it is unclear where it ends")
     is_parted = not before or before.below or (draft.stem and draft.stem[0].is_apart)
     if before and before.start and (after is None or after.start) and before.run.kind != "tag":
-        is_inside = follows(before.start, after and after.start) and not before.below
+        is_inside = follows(before.start, after.start if after else None) and not before.below
         if is_inside or not is_parted:
             before.hold("it has two sets of options, or the next question has lost its number")
             draft.hold("it has options but no number")

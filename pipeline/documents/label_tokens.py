@@ -153,6 +153,8 @@ class LabelScanner:
             )
             # In "Q. A) B) C)", the Q opens the stem.
             is_tagged = any(row[1:] == known[: len(row) - 1] for known in self._known)
+            # In "A) B) C) D) R:", the R opens the key line.
+            is_tagged |= len(row) > 4 and not within and any(row[:-1] == known[: len(row) - 1] for known in self._known)
             if (not within or skips) and not is_tagged:
                 learnt.append(row)
         return [*sorted(learnt, key=len, reverse=True), *self._known]

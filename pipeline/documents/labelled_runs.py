@@ -191,6 +191,8 @@ def _follow(first: Token, later: Sequence[Token], alphabet: Alphabet, pieces: Se
 def _repeats(token: Token, found: Sequence[Token], pieces: Sequence[Piece]) -> bool:
     """Whether a line says one of the options again, as a key does."""
     text = pieces[token.at].text[token.end :][:20].strip(" .,;").casefold()
+    if len(text) == 1 and text.isalpha() and len(found) >= FULL:
+        return True
     same = [one for one in found if one.shape == token.shape]
     is_set_off = bool(token.mark) and not any(one.mark for one in found) and len(found) >= FULL
     return any(is_set_off or pieces[one.at].text[one.end :].casefold().startswith(text) for one in same)
@@ -222,7 +224,9 @@ def _fits(token: Token, found: Sequence[Token], pieces: Sequence[Piece]) -> bool
     # Neither "Г. Д. Менделеев" nor "(D) both (A) and (E)" has a fifth option.
     has_before = token.at > last.at or bool(text[last.end : token.start].strip())
     has_after = bool(text[token.end :].strip(" .,;")) or (
-        token.at + 1 < len(pieces) and pieces[token.at + 1].link is Link.WRAPPED and len(found) < FULL - 1
+        token.at + 1 < len(pieces)
+        and pieces[token.at + 1].link is Link.WRAPPED
+        and (len(found) < FULL - 1 or bool(last.start))
     )
     is_needed = len(found) < FULL or last.rank == token.rank or (token.rank == Rank.SPACED and ")" in token.style)
     return is_alike and has_before and has_after and (is_needed or any(one.start for one in found[1:]))

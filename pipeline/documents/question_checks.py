@@ -76,11 +76,13 @@ def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:
     sizes = Counter(len(draft.run) for draft in drafts)
     usual = find_usual_size(sizes.elements())
     most = max((size for size, count in sizes.items() if count >= len(drafts) / 10), default=0)
+    # A picture beside the words of every option, in nearly every question, is a button.
+    has_buttons = sum(map(_has_buttons, drafts)) >= max(PASSAGE_REACH, USUAL_SHARE * len(drafts))
     is_even = sizes[usual] >= USUAL_SHARE * len(drafts)
     for draft in drafts:
         run, text = draft.run, "".join((draft.stem_text, *draft.options))
         is_printed = run.choices[0].parts[0].is_printed
-        draft.needs_figure |= FIGURE in text
+        draft.needs_figure |= FIGURE in (draft.stem_text if has_buttons and _has_buttons(draft) else text)
         if DAMAGE in text:
             draft.hold(LOST_SYMBOL if is_printed else UNSPELT, Reason.DAMAGED_TEXT)
         if run.doubt:
@@ -109,6 +111,10 @@ def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:
             draft.hold(f"it has {len(run)} options, not the usual {usual}, and a line with no mark")
         elif is_even and len(run) > usual and run.choices[0].mark == "-" and len(stem) > 1 and may_end_in_option:
             draft.hold("its first option may be a line of its stem that begins with a minus")
+
+
+def _has_buttons(draft: Draft) -> bool:
+    return all(option.count(FIGURE) == 1 and option.strip(f"{FIGURE} \n") for option in draft.options)
 
 
 def _list_paragraphs(pieces: Sequence[Piece]) -> list[str]:
