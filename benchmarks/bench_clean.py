@@ -47,7 +47,9 @@ def run(bench: Bench) -> None:
     for size, rounds in ((28_000, 3), (280_000, 1)):
         if (peer := bench.find("checks/peer.py")) and (rows := grow_rows(bench, size)):
             theirs = time_command(sys.executable, peer, rows, output, rounds=rounds)
-            bench.record(f"clean, {size:,} rows", time_clean(rows, rounds), "ftfy, rensa and rapidfuzz", theirs)
+            ours, what, baseline = time_clean(rows, rounds), f"clean, {size:,} rows", "ftfy, rensa and rapidfuzz"
+            bench.record(what, ours, baseline, theirs)
+            bench.record(f"{what}, in CPU time", ours.in_cpu_time, baseline, theirs.in_cpu_time)
     for name, invent in CROWDS.items():
         small, large = (time_clean(_write_crowd(bench, invent, size)) for size in (5_000, 50_000))
         bench.record(f"clean, 50,000 rows with {name}", large, "5,000 such rows", small)

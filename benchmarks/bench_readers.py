@@ -99,10 +99,14 @@ def write_bank(dialect: str, path: Path, rows: Rows) -> None:
 
 
 def write_docx(path: Path, rows: Rows) -> None:
-    # python-docx slows with each paragraph that it adds, so it gives only the empty document.
-    docx.Document().save(str(empty := path.with_name("empty")))
     lines = spell_bank(rows, *DIALECTS["tags"]).splitlines()
     body = "".join(f"<w:p><w:r><w:rPr><w:b/></w:rPr><w:t>{escape(line)}</w:t></w:r></w:p>" for line in lines)
+    write_word_body(path, body)
+
+
+def write_word_body(path: Path, body: str) -> None:
+    # python-docx slows with each paragraph that it adds, so it gives only the empty document.
+    docx.Document().save(str(empty := path.with_name("empty")))
     with zipfile.ZipFile(empty) as parts, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in parts.namelist():
             archive.writestr(name, parts.read(name).replace(b"<w:body>", f"<w:body>{body}".encode()))
