@@ -49,4 +49,5 @@ def _load_argument(project: Project, name: str, earlier: list[Receipt]) -> objec
         case "verdicts":
             return pl.concat(scan_table(project, receipt.count.stage, name) for receipt in earlier).collect()
     latest = next(receipt for receipt in reversed(earlier) if name in receipt.tables)
-    return scan_table(project, latest.count.stage, name).collect()
+    # A large file is read in pieces. Once such a table gains a column, Polars would copy all of it at every step.
+    return scan_table(project, latest.count.stage, name).collect().rechunk()

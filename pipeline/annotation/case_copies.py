@@ -27,7 +27,7 @@ def add_gone_copies(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     The new column `gone` is true on those. `lapsed` is true if no row has their text, so that they cannot give a key.
     """
     copies = copies.with_columns(gone=False, lapsed=False)
-    register = Register.read(project)
+    register = Register.read(project, texts=True)
     if not register.gone:
         return copies
     with open_store(project) as store:

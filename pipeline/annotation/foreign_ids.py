@@ -23,7 +23,7 @@ AnyRecord = TypeVar("AnyRecord", bound=BaseModel)
 
 def translate_ids(project: Project, records: Iterable[object], history: Path) -> dict[str, str]:
     """Return this project's id for each imported id that means another text here. `history` is the export's state."""
-    register = Register.read(project)
+    register = Register.read(project, texts=True)
     # A new project takes over the export's own register.
     if register.table.is_empty() and any(history.glob("*.parquet")):
         return {}

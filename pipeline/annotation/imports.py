@@ -20,7 +20,7 @@ from pipeline.annotation.store.mirror import (
 )
 from pipeline.annotation.vote_files import read_assignments_file, read_votes_file
 from pipeline.project import Project
-from pipeline.tables.groups import is_among
+from pipeline.tables.groups import add_columns
 from pipeline.util.files import digest_path, digest_value
 from schemas.errors import UserError
 
@@ -113,30 +113,31 @@ def _add_assignments(project: Project, path: Path, lines: pl.DataFrame) -> None:
 
 def _match_votes(votes: pl.DataFrame, seats: pl.DataFrame) -> tuple[pl.DataFrame, list[int]]:
     """The VOTE_COLUMNS of the votes that count, and the lines of the others."""
-    both = votes.join(seats, on="copy", suffix="_shown", maintain_order="left")
-    seated = _keep_where(both, is_seated, "batch", "annotator", "batch_shown", "first", "second")
-    has_digest = pl.col("digest").fill_null("") != ""
-    same = _keep_where(
-        seated.filter(has_digest), is_same_text, "digest", "positions", "digest_shown", "positions_shown"
+    both = add_columns(
+        votes, seats.rename({name: f"{name}_shown" for name in ("batch", "digest", "positions")}), "copy"
     )
-    matched = seated.filter(~has_digest | is_among("line", same["line"])).select("line", *VOTE_COLUMNS)
-    unmatched = votes.select("line").filter(~is_among("line", matched["line"]))
+    counts = _ask(both, is_seated, "batch", "annotator", "batch_shown", "first", "second")
+    exported = (counts & (both["digest"].fill_null("") != "")).arg_true()
+    counts.scatter(
+        exported, _ask(both[exported], is_same_text, "digest", "positions", "digest_shown", "positions_shown")
+    )
     # Someone who submits twice has one vote: the last.
-    return matched.drop("line").unique(["copy", "annotator"], keep="last"), unmatched["line"].to_list()
+    is_last = pl.struct("copy", "annotator", counts.alias("counts")).is_last_distinct()
+    return votes.select(*VOTE_COLUMNS).filter(counts, is_last), votes["line"].filter(~counts).to_list()
 
 
-def _keep_where(rows: pl.DataFrame, test: Callable[..., bool], *columns: str) -> pl.DataFrame:
-    """The rows whose values in these columns pass the test, which is asked once for each distinct set of them."""
+def _ask(rows: pl.DataFrame, test: Callable[..., bool], *columns: str) -> pl.Series:
+    """The test's answer to each row's values in these columns. It is called once for each distinct set of them."""
     cases = rows.select(columns).unique()
-    passed = cases.filter(pl.Series([test(*case) for case in cases.iter_rows()], dtype=pl.Boolean))
-    return rows.join(passed, on=columns, how="semi", nulls_equal=True, maintain_order="left")
+    cases = cases.with_columns(answer=pl.Series([test(*case) for case in cases.iter_rows()], dtype=pl.Boolean))
+    return rows.select(columns).join(cases, on=columns, nulls_equal=True, maintain_order="left")["answer"]
 
 
 def _subtract(votes: pl.DataFrame, others: pl.DataFrame) -> pl.DataFrame:
     return votes.join(others, on=votes.columns, how="anti", nulls_equal=True)
 
 
-def is_seated(batch: str, annotator: str, assigned_batch: str, first: str, second: str) -> bool:
+def is_seated(batch: str, annotator: str, assigned_batch: str | None, first: str | None, second: str | None) -> bool:
     """Whether a vote's batch and annotator fit the assignment of its copy."""
     return batch == assigned_batch and annotator in (first, second)
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.identity.register import Register
 from pipeline.project import Project
-from pipeline.tables.groups import is_among
+from pipeline.tables.groups import add_columns, is_among
 from pipeline.tables.receipts import locate_table, scan_table
 from pipeline.tables.state import read_state, write_state
 from schemas.tables import lay_out
@@ -50,13 +50,13 @@ class RowNames:
         # Whether some name has two possible meanings, between which only the votes file can decide.
         self.needs_votes = len(self._renumbered) > 0 or mentions.filter(is_unclear).height > 0
         today = self._read_today(mentions, seats)
-        self._ties = self._tie(mentions.join(today, on=KEY, how="left", maintain_order="left"))
+        self._ties = self._tie(add_columns(mentions, today, KEY))
 
     def add_copies(self, lines: pl.DataFrame) -> pl.DataFrame:
         """Add each line's `copy`: a lasting id, or if its name has none, a provisional id that no copy has."""
         provisional = pl.when(is_among("name", self._known)).then(NAME + "~unread").otherwise(NAME)
         copies = self._ties.select(*KEY, pl.coalesce("copy", provisional))
-        return lines.join(copies, on=KEY, how="left", maintain_order="left")
+        return add_columns(lines, copies, KEY)
 
     def save(self, *, with_votes: bool = True) -> None:
         """Keep the ties. Only a build may, because at any other time the register may be behind the sources."""
@@ -74,9 +74,7 @@ class RowNames:
         """
         ties = self._before.select(*KEY, before=pl.struct("copy", "digest", "votes"))
         orphans = ties.join(mentions, on=KEY, how="anti", maintain_order="left").unique("name", keep="last")
-        return mentions.join(ties, on=KEY, how="left", maintain_order="left").join(
-            orphans.select("name", orphan="before"), on="name", how="left", maintain_order="left"
-        )
+        return add_columns(add_columns(mentions, ties, KEY), orphans.select("name", orphan="before"), "name")
 
     def _find_rewritten(self, mentions: pl.DataFrame) -> pl.Series:
         """The renumbered sources for which the files follow the new numbers.
@@ -140,7 +138,7 @@ def _list_mentions(assignments: pl.DataFrame, votes: pl.DataFrame) -> pl.DataFra
     voted = votes.select(*KEY, "digest", votes=vote).group_by(KEY).agg(VOTES, pl.col("digest").last())
     assigned = assignments.select(*KEY, is_assigned=True)
     names = pl.concat([assigned, votes.select(*KEY, is_assigned=False)]).unique(KEY, keep="first", maintain_order=True)
-    return names.join(voted, on=KEY, how="left", maintain_order="left").with_columns(VOTES.fill_null([]))
+    return add_columns(names, voted, KEY).with_columns(VOTES.fill_null([]))
 
 
 def _count_shared(votes: pl.Expr) -> pl.Expr:

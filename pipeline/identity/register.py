@@ -63,9 +63,12 @@ class Register:
         self.gone = {copy: GoneCopy(*fields) for copy, *fields in gone.iter_rows()}
 
     @classmethod
-    def read(cls, project: Project) -> "Register":
-        """Read the project's register, which is empty before the first build."""
-        return cls(read_state(project, "copies", COPIES))
+    def read(cls, project: Project, *, texts: bool = False) -> "Register":
+        """Read the project's register, which is empty before the first build.
+
+        The stems and options are most of its size, so `table` has those columns only with `texts`.
+        """
+        return cls(read_state(project, "copies", COPIES, without=() if texts else ("question", "options")))
 
     def find_home(self, copy: str) -> Home | None:
         """Return the copy itself if it is present, else its twin, else None."""

@@ -29,7 +29,7 @@ class Checking(NamedTuple):
 
 def check_release(copies: pl.DataFrame, released: pl.DataFrame, project: Project) -> Checking:
     """`copies` are all the copies of the released items, and `released` is the release's table."""
-    leads = copies.filter("chosen").select("lasting_id", "source", "key_basis", row_id="id", id="item_id")
+    leads = copies.select("lasting_id", "source", "key_basis", row_id="id", id="item_id").filter(copies["chosen"])
     items = released.select("id", subject="subdomain", options=OPTION_LIST, key=KEY_POSITION)
     items = items.join(leads, on="id")
 

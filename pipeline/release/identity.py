@@ -13,7 +13,7 @@ from rapidfuzz import fuzz
 from pipeline.identity.following import rename_clashes
 from pipeline.identity.register import Register
 from pipeline.project import Project
-from pipeline.tables.groups import is_among
+from pipeline.tables.groups import add_columns, is_among
 from pipeline.tables.receipts import scan_table
 from pipeline.tables.state import read_state, write_state
 from schemas.tables import lay_out
@@ -48,12 +48,15 @@ def bind_release(project: Project) -> None:
     write_state(project, "published", published.unique(maintain_order=True))
 
 
-def read_released(project: Project, register: Register) -> pl.DataFrame:
-    """Return RELEASED with `is_binding`, and with today's copy that has its text (`home`) or a rewording (`heir`)."""
+def read_released(project: Project, register: Register, *, texts: bool = False) -> pl.DataFrame:
+    """Return RELEASED with `is_binding`, and with today's copy that has its text (`home`) or a rewording (`heir`).
+
+    It has the stems and options only with `texts`.
+    """
     published = read_state(project, "published", PUBLISHED)["released_id"]
     heirs = register.table.select("lasting_id", heir=register.follow(pl.col("reworded_as"))).drop_nulls()
-    released = read_state(project, "released", RELEASED).join(heirs, "lasting_id", "left", maintain_order="left")
-    return released.with_columns(
+    released = read_state(project, "released", RELEASED, without=() if texts else ("question", "options"))
+    return add_columns(released, heirs, "lasting_id").with_columns(
         is_binding=is_among("released_id", published), home=register.follow(pl.col("lasting_id"))
     )
 
@@ -76,8 +79,7 @@ def settle_ids(copies: pl.DataFrame, project: Project, corrected: Collection[str
 
     An unpublished id is free again once its question has gone, unless it is among the `corrected` ids.
     """
-    register = Register.read(project)
-    released = read_released(project, register)
+    released = read_released(project, Register.read(project), texts=True)
     is_kept = pl.col("is_binding") | pl.col("home").is_not_null() | pl.col("released_id").is_in(list(corrected))
     taken = released.filter(is_kept)["released_id"]
     # A copy that once had another id got this one by a merge. If the item splits again, it does not keep this id.
@@ -96,7 +98,7 @@ def settle_ids(copies: pl.DataFrame, project: Project, corrected: Collection[str
     promised = dict(current.filter(pl.col("lasting_id").is_in(list(waiting))).select("item_id", "lasting_id").rows())
     names = rename_clashes(current["item_id"], pl.concat([taken, found["released_id"]])) | promised
     return (
-        copies.join(found, on="item_id", how="left", maintain_order="left")
+        add_columns(copies, found, "item_id")
         .with_columns(
             pl.col("is_binding").fill_null(False), item_id=pl.coalesce("released_id", pl.col("item_id").replace(names))
         )
@@ -114,18 +116,20 @@ def record_release(copies: pl.DataFrame, project: Project) -> None:
     )
     # An unpublished id may have gone to a new question, and an unpublished item may have changed its split.
     reused = copies.filter(pl.col("rank").is_null())["item_id"]
-    earlier = (
+    released = (
         released.filter(~is_among("released_id", reused))
-        .join(now, on=["released_id", "lasting_id"], how="anti", maintain_order="left")
-        .update(now.filter("chosen").select("released_id", "split"), on="released_id")
+        .join(
+            now.select("released_id", "lasting_id"), on=["released_id", "lasting_id"], how="anti", maintain_order="left"
+        )
+        .update(now.select("released_id", "split", "chosen").filter("chosen").drop("chosen"), on="released_id")
         .with_columns(pl.col("chosen") & ~is_among("released_id", now["released_id"]))
     )
-    table = pl.concat([earlier, now.select(RELEASED.names())])
+    table = pl.concat([released, now.select(RELEASED.names())])
     write_state(project, "released", table.sort("rank", "id", "lasting_id", "digest"))
 
 
 def _match_copies(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:
-    return current.select("item_id", home="lasting_id").join(released, on="home")
+    return current.select("item_id", home="lasting_id").join(released.drop("question", "options"), on="home")
 
 
 def _match_raw_texts(current: pl.DataFrame, released: pl.DataFrame) -> pl.DataFrame:

@@ -31,18 +31,21 @@ def draw_splits(copies: pl.DataFrame, review: pl.DataFrame, project: Project) ->
     reason = pl.when(pl.col("chosen") & twin.is_not_null()).then(pl.lit(Reason.DEV_TWIN.value))
     result = remove_items(copies, reason, "its possible twin is " + twin)
 
-    dev = _top_up(result.kept.filter("chosen"), twins["a"], project)
+    dev = _top_up(result.kept, twins["a"], project)
     split = pl.coalesce("split", pl.when(is_among("item_id", dev)).then(pl.lit("dev")), pl.lit("test"))
     return Result(result.kept.with_columns(split=split).drop("was_dev"), result.verdicts)
 
 
-def _top_up(items: pl.DataFrame, doubtful: pl.Series, project: Project) -> pl.Series:
+def _top_up(copies: pl.DataFrame, doubtful: pl.Series, project: Project) -> pl.Series:
     config = project.profile.config_by
     room = (pl.len().over(config) // 2).clip(upper_bound=project.profile.dev_items).cast(pl.Int64)
     # An example that shares its stem or passage with a test item would give that item away.
     opening = pl.col("question").str.split("\n\n").list.first()
     # A rewording that matching missed still has the same answer, so items whose answer is theirs alone go first.
     shares_answer = pl.col("options").list.get("answer").is_duplicated()
+    items = copies.select("item_id", "split", "was_dev", "question", "options", "answer", *config).filter(
+        copies["chosen"]
+    )
     fit = items.select(
         "item_id",
         "split",

@@ -5,10 +5,15 @@ import polars as pl
 from pipeline.project import Project
 from pipeline.release.configs import name_groups
 from pipeline.release.privacy import clean_file_name, clean_urls
-from pipeline.tables.groups import find_length_tier
+from pipeline.tables.groups import add_columns, find_length_tier
 from pipeline.tables.shuffle import shuffle_options
 from schemas.tables import LETTERS
 
+# The columns of a copy that a released row is made from.
+SHOWN = (
+    *("item_id", "question", "options", "answer", "key_evidence", "key_basis"),
+    *("domain", "subdomain", "level", "language", "document", "page", "split"),
+)
 # Of a released row.
 OPTIONS = [pl.col("options").struct.field(letter) for letter in LETTERS]
 OPTION_LIST = pl.concat_list(OPTIONS).list.drop_nulls()
@@ -20,7 +25,8 @@ RIGHT_OPTION = pl.coalesce(
 
 def tabulate_release(copies: pl.DataFrame, project: Project) -> pl.DataFrame:
     """The release's columns, plus `split` and `config`, in order of id."""
-    items = copies.filter("chosen").join(_merge_sources(copies, project), on="item_id").sort("item_id")
+    order = copies.select("item_id", "chosen").with_row_index().filter("chosen").sort("item_id")["index"]
+    items = add_columns(copies.select(SHOWN)[order], _merge_sources(copies, project), "item_id")
     items = shuffle_options(items, project.profile, project.settings.seed)
     options = [pl.col("options").list.get(index, null_on_oob=True).alias(name) for index, name in enumerate(LETTERS)]
     return items.select(

@@ -31,6 +31,7 @@ from pipeline.opinions.stored import fingerprint_opinions
 from pipeline.project import Project
 from pipeline.stages import subsample
 from pipeline.stages.stage import Stage
+from pipeline.tables.batches import ROWS_IN_A_BATCH
 from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
 from pipeline.tables.result import ROW_ID, Result
 
@@ -45,23 +46,23 @@ def assign(items: pl.DataFrame, verdicts: pl.DataFrame, project: Project) -> Res
         sync_votes(project, in_build=True)
     register, key_shows = Register.read(project), find_key_showing(items, project)
     blind = hide_revealing_origins(items)
-    showable = blind.filter(~is_among("lasting_id", key_shows))
+    is_hidden = is_among("lasting_id", key_shows)
     with open_store(project, write=True) as store:
         hide_unfinished(store, key_shows)
         refresh_shown(store, blind, register)
         assigned = read_assigned(store)
         unshown = assigned.filter(pl.col("digest").is_null())["copy"]
-        record_shown(store, lay_out_shown(showable.filter(is_among("lasting_id", unshown)), project, from_file=True))
+        _show(store, blind.filter(~is_hidden, is_among("lasting_id", unshown)), project, from_file=True)
         notes = _report_strays(unshown, register, verdicts, project)
 
         is_assigned = is_among("lasting_id", register.find_homes(assigned["copy"]))
-        is_hidden = is_among("lasting_id", key_shows)
         waiting = blind.filter(~any_copy(HAS_TRUSTED_KEY | (is_assigned & ~is_hidden)), ~is_hidden)
         notes += _hand_out(store, waiting, project)
         if short := add_checks(store, items, key_shows, register, project):
             notes.append(f"{short:,} batches lack check items: too few items of their subdomain have a source's key.")
         second_votes = _open_second_seats(store, items, register, project)
-    remember_items(items.sort(~is_assigned, maintain_order=True), project, "items")
+    members = items.select("lasting_id", "item_id")
+    remember_items(members.sort(~is_assigned, maintain_order=True), project, "items")
     return Result(items, tables={"key_shows": key_shows.to_frame(), "second_votes": second_votes}, notes=tuple(notes))
 
 
@@ -93,9 +94,15 @@ def _hand_out(store: Store, waiting: pl.DataFrame, project: Project) -> list[str
     names = (name for number in count(len(taken) + 1) if (name := f"batch_{number:03}") not in taken)
     named = zip(batches["lasting_id"], pairs, names, strict=False)
     add_assignments(store, ((copy, name, *pair) for copies, pair, name in named for copy in copies))
-    record_shown(store, lay_out_shown(chosen, project, from_file=False))
+    _show(store, chosen, project, from_file=False)
     idle = roster.list_idle()
     return [f"never_paired leaves no partner for {', '.join(idle)}, who got no work."] if idle else []
+
+
+def _show(store: Store, copies: pl.DataFrame, project: Project, *, from_file: bool) -> None:
+    """Store what the app shows for these copies, which are assigned already."""
+    for batch in copies.iter_slices(ROWS_IN_A_BATCH):
+        record_shown(store, lay_out_shown(batch, project, from_file=from_file))
 
 
 def _report_strays(unshown: pl.Series, register: Register, verdicts: pl.DataFrame, project: Project) -> list[str]:

@@ -34,7 +34,7 @@ def find_consensus(
     with open_store(project) as store:
         ballots, pairs = mark_sample(read_ballots(store), project), read_pairs(store)
         work = Work(ballots, read_rulings(store), read_weighed_keys(store), key_shows["lasting_id"], second_votes)
-    register = Register.read(project)
+    register = Register.read(project, texts=True)
 
     edition = _name_edition(work, project)
     earlier = recall_table(project, "consensus", "decisions", DECISIONS, edition)

@@ -14,11 +14,13 @@ from pipeline.identity.fellows import remember_items
 from pipeline.project import Project
 from pipeline.release.identity import rank_released_copies
 from pipeline.stages.stage import Stage
-from pipeline.tables.groups import any_copy, first_copy, is_among, remove_items
+from pipeline.tables.groups import add_columns, any_copy, first_copy, is_among, remove_items
 from pipeline.tables.result import Result
 from schemas.ledger import Reason
 from schemas.vote import KeyBasis
 
+# The columns that matching needs, and those that say whether a ruling settles a conflict.
+COMPARED = ("lasting_id", "question", "options", "answer", "key_basis", "claim", "weighed")
 IS_RULED = pl.col("key_basis").eq_missing(KeyBasis.ADJUDICATED.value)
 ENDS = pl.struct(pl.min_horizontal("a", "b"), b=pl.max_horizontal("a", "b"))
 
@@ -28,7 +30,7 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, excluded: pl.DataFram
     profile = project.profile
     wanted = drop_excluded_copies(items, review, excluded, profile)
     copies = _choose_copies(rank_released_copies(wanted.kept, project))
-    chosen = copies.filter("chosen").with_columns(id="item_id").drop("item_id", "merged_by")
+    chosen = copies.select(*COMPARED, id="item_id").filter(copies["chosen"])
     decisions = _rename_pairs(read_pair_decisions(project), copies.select(old="id", new="item_id"))
     judge = recall_judge(project)
     grouped, doubts = group_fuzzy(group_exact(chosen, profile), profile, decisions, judge=judge)
@@ -39,7 +41,7 @@ def consolidate(items: pl.DataFrame, review: pl.DataFrame, excluded: pl.DataFram
     conflicts = find_conflicts(joined.filter(IS_RULED | ~any_copy(IS_RULED) | is_unweighed), profile)
     remember_items(joined, project, "joined_items")
     moves = grouped.select(old="id", new="item_id", why="merged_by")
-    copies = copies.join(moves, left_on="item_id", right_on="old", how="left", maintain_order="left")
+    copies = add_columns(copies, moves.rename({"old": "item_id"}), "item_id")
     copies = _choose_copies(copies.with_columns(item_id="new", merged_by=pl.coalesce("merged_by", "why")))
 
     held = pl.when(is_among("item_id", conflicts) & pl.col("answer").is_not_null())
@@ -64,13 +66,13 @@ def _choose_copies(copies: pl.DataFrame) -> pl.DataFrame:
 
     Among the copies with a key, it is the one with a ruling, else the one that was released before, else the oldest.
     """
-    ranked = copies.filter(pl.col("answer").is_not_null()).sort(
-        ~IS_RULED, "seniority", nulls_last=True, maintain_order=True
-    )
+    keyed = copies.select("id", "item_id", "key_basis", "seniority").filter(copies["answer"].is_not_null())
+    ranked = keyed.sort(~IS_RULED, "seniority", nulls_last=True, maintain_order=True)
     return copies.with_columns(chosen=is_among("id", ranked.filter(pl.col("item_id").is_first_distinct())["id"]))
 
 
 def _rename_pairs(pairs: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
+    names = names.filter(pl.col("old") != pl.col("new"))
     return pairs.with_columns(pl.col("a", "b").replace(names["old"], names["new"])).filter(pl.col("a") != pl.col("b"))
 
 

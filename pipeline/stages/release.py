@@ -28,6 +28,9 @@ from pipeline.tables.result import Result
 from pipeline.util.files import digest_value, replacing, replacing_folder, write_parquet
 from schemas.tables import DOUBTS
 
+# The columns that the stage's own table of items keeps, for the ledger and for `imtihan check`.
+KEPT = ("id", "source", "source_id", "item_id", "lasting_id", "subdomain", "question", "options", "answer")
+
 
 def release(
     items: pl.DataFrame, review: pl.DataFrame, verdicts: pl.DataFrame, funnel: list[Count], project: Project
@@ -39,7 +42,7 @@ def release(
     named = settle_ids(mask_ids(levelled), project, [correction.id for correction in corrections])
     corrected = apply_corrections(named, corrections, verdicts, project)
     split = draw_splits(corrected.kept, review, project)
-    copies, released = split.kept, split.kept.filter("chosen")
+    copies, released = split.kept, split.kept.select(KEPT).filter(split.kept["chosen"])
     own = pl.concat([corrected.verdicts, split.verdicts, merge_copies(copies, pl.col("chosen"))])
     table = tabulate_release(copies, project)
     doubts, checking = check_release(copies, table, project)

@@ -35,14 +35,17 @@ def subsample(items: pl.DataFrame, project: Project) -> Result:
 
     catch_all = pl.col("options").list.eval(is_catch_all(pl.element(), project.profile)).list.any()
     unkeyed = (
-        items.with_columns(
-            assigned=any_copy(is_among("lasting_id", assigned)), earlier=any_copy(is_among("lasting_id", earlier))
+        items.select(
+            *("id", "lasting_id", "item_id", "source", "subdomain", "question", "options", "answer"),
+            assigned=any_copy(is_among("lasting_id", assigned)),
+            earlier=any_copy(is_among("lasting_id", earlier)),
         )
         .filter(~any_copy(pl.col("answer").is_not_null()), IS_SURVIVOR)
         .with_columns(tier=find_length_tier(project.profile))
     )
     thin = unkeyed.filter(~pl.col("assigned"), WORD_COUNT < FEWEST_WORDS).filter(catch_all)["id"]
-    picked = _pick(unkeyed.filter(~is_among("id", thin)), project.settings.annotation.cap, project.settings.seed)
+    rest = unkeyed.drop("question", "options").filter(~is_among("id", thin))
+    picked = _pick(rest, project.settings.annotation.cap, project.settings.seed)
     write_state(project, "picked", picked.select(id="lasting_id").sort("id"))
 
     reasons = [
