@@ -4,13 +4,10 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from pipeline.evaluation.leaderboard import write_leaderboard
-from pipeline.evaluation.rankings import rank_runs
 from pipeline.opinions.evaluation_runs import fingerprint_runs
 from pipeline.project import Project
 from pipeline.release.checking import check_release, describe_doubts
 from pipeline.release.corrections import apply_corrections, read_corrections
-from pipeline.release.files import write_release
 from pipeline.release.fingerprint import DOUBTS_FILE, REPORT, REVIEW_PAIRS, fingerprint_inputs, fingerprint_outputs
 from pipeline.release.identity import record_release, settle_ids
 from pipeline.release.privacy import mask_ids
@@ -18,7 +15,6 @@ from pipeline.release.review_pairs import name_review_pairs
 from pipeline.release.splits import draw_splits
 from pipeline.release.statistics import count_outcomes, measure_release
 from pipeline.release.table import tabulate_release
-from pipeline.report.page import write_report
 from pipeline.stages.stage import Stage
 from pipeline.tables.accounting import count_rows
 from pipeline.tables.groups import first_copy, merge_copies
@@ -36,6 +32,12 @@ def release(
     items: pl.DataFrame, review: pl.DataFrame, verdicts: pl.DataFrame, funnel: list[Count], project: Project
 ) -> Result:
     """Turn the items into a release. The ledger, the doubts and the pages in build/ describe the same release."""
+    # These load PyArrow and Jinja, which `status` and a build with nothing to do should not wait for.
+    from pipeline.evaluation.leaderboard import write_leaderboard
+    from pipeline.evaluation.rankings import rank_runs
+    from pipeline.release.files import write_release
+    from pipeline.report.page import write_report
+
     corrections, runs = read_corrections(project), _describe_runs(project)
     # A level can be part of a config, so it is settled before each config's dev items are drawn.
     levelled = items.with_columns(pl.coalesce("level", first_copy(pl.col("level"))))
