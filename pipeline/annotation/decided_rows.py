@@ -50,7 +50,7 @@ def update_decisions(earlier: pl.DataFrame, items: pl.DataFrame, gatherer: Gathe
     batches = rows.select("row", batch=(pl.col("item_id").rank("dense") - 1) // ITEMS_IN_A_BATCH).partition_by("batch")
     decided = [_decide_rows(items[batch["row"]], gatherer, project).with_columns(batch["row"]) for batch in batches]
     kept = earlier.filter(~is_among("row", rows["row"]))
-    return pl.concat([kept, *decided], how="diagonal").sort("row").with_columns(ballots)
+    return pl.concat([kept, *decided], how="diagonal").sort("row").rechunk().with_columns(ballots)
 
 
 def apply_decisions(items: pl.DataFrame, decisions: pl.DataFrame) -> pl.DataFrame:

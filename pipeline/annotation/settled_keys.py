@@ -7,7 +7,7 @@ import polars as pl
 from pipeline.annotation.ballots import SEATS, find_choice
 from pipeline.identity.register import Register
 from pipeline.project import Project
-from pipeline.tables.groups import any_copy, first_copy
+from pipeline.tables.groups import any_copy, first_copy, is_among
 from pipeline.tables.receipts import locate_table, scan_table
 from schemas.vote import KeyBasis
 
@@ -62,19 +62,19 @@ def _move_to_present_copies(choices: pl.DataFrame, register: Register) -> pl.Dat
 
 def _read_keys(project: Project) -> pl.DataFrame:
     """For each `copy`: the position of its item's `key` in it, and whether that key is `independent` of the votes."""
-    options = pl.col("options")
-    copies = (
-        scan_table(project, "consolidate")
-        .select("item_id", "options", "answer", "key_basis", "chosen", copy="lasting_id")
-        .collect()
-        .with_columns(
-            right=first_copy(pl.when("chosen").then(options.list.get("answer", null_on_oob=True))),
-            independent=any_copy(pl.col("key_basis").is_in(INDEPENDENT)),
-        )
-    )
+    options, stored = pl.col("options"), scan_table(project, "consolidate")
+    independent = any_copy(pl.col("key_basis").is_in(INDEPENDENT))
+    copies = stored.select("item_id", "answer", "key_basis", copy="lasting_id").collect()
+    copies = copies.with_columns(independent=independent)
     # A copy with no key of its own is compared by the key's text. If it spells that in another way, it cannot be.
+    keyless = copies.filter(pl.col("answer").is_null())
+    texts = stored.filter(is_among("item_id", keyless["item_id"]))
+    right = first_copy(pl.when("chosen").then(options.list.get("answer", null_on_oob=True)))
     found = (
-        copies.filter(pl.col("answer").is_null())
+        texts.select("item_id", "options", "answer", "key_basis", "chosen", copy="lasting_id")
+        .collect()
+        .with_columns(right=right, independent=independent)
+        .filter(pl.col("answer").is_null())
         .with_columns(answer=pl.int_ranges(options.list.len(), dtype=pl.Int32))
         .explode("options", "answer", empty_as_null=False)
         .filter(options == pl.col("right"))

@@ -19,6 +19,8 @@ def list_run_opinions(released: pl.DataFrame, project: Project) -> pl.DataFrame:
     and a stem of the same length. Otherwise a letter could mean another option today.
     """
     runs = sorted(_read_run(path) for path in _list_runs(project))
+    if not runs:
+        return OPINIONS.to_frame()
     options = pl.concat_list(pl.col("options").struct.unnest()).list.drop_nulls()
     shape = {
         "characters": pl.col("question").str.len_chars().cast(pl.Int64),

@@ -9,6 +9,7 @@ from pipeline.opinions.evaluation_runs import list_run_opinions
 from pipeline.opinions.placing import gather_opinions, place_answers
 from pipeline.project import Project
 from pipeline.release.table import KEY_POSITION, OPTION_LIST
+from pipeline.tables.groups import is_among
 from pipeline.util.terminal import phrase_count
 from schemas.vote import KeyBasis
 
@@ -30,8 +31,6 @@ class Checking(NamedTuple):
 def check_release(copies: pl.DataFrame, released: pl.DataFrame, project: Project) -> Checking:
     """`copies` are all the copies of the released items, and `released` is the release's table."""
     leads = copies.select("lasting_id", "source", "key_basis", row_id="id", id="item_id").filter(copies["chosen"])
-    items = released.select("id", subject="subdomain", options=OPTION_LIST, key=KEY_POSITION)
-    items = items.join(leads, on="id")
 
     # Answers are placed among the options as released, which are shuffled and may be edited.
     asked = (
@@ -41,6 +40,8 @@ def check_release(copies: pl.DataFrame, released: pl.DataFrame, project: Project
     )
     opinions = pl.concat([list_run_opinions(released, project), asked], how="diagonal")
     latest = opinions.unique(["id", "model"], keep="last", maintain_order=True)
+    judged = released.filter(is_among("id", latest["id"]))
+    items = judged.select("id", subject="subdomain", options=OPTION_LIST, key=KEY_POSITION).join(leads, on="id")
     weighed = weigh_opinions(items, place_answers(latest.join(items.select("id", "options"), on="id"), project.profile))
 
     unsettled = leads.filter(~pl.col("key_basis").is_in(SETTLED)).select("id", "lasting_id", "row_id")

@@ -30,6 +30,15 @@ def find_consensus(
     items: pl.DataFrame, key_shows: pl.DataFrame, second_votes: pl.DataFrame, project: Project
 ) -> Result:
     """Keep the items that have a key, with their edits applied. The two other tables come from the assign stage."""
+    tables, notes = _count_votes(items, key_shows, second_votes, project)
+    result = remove_items(apply_decisions(items, tables["decisions"]), pl.col("reason"), pl.col("detail"))
+    return replace(result, kept=result.kept.drop("reason", "detail"), notes=notes, tables=tables)
+
+
+def _count_votes(
+    items: pl.DataFrame, key_shows: pl.DataFrame, second_votes: pl.DataFrame, project: Project
+) -> tuple[dict[str, pl.DataFrame], tuple[str, ...]]:
+    """The stage's further tables, among them the `decisions`, and its notes."""
     unmatched = sync_votes(project, in_build=True)
     with open_store(project) as store:
         ballots, pairs = mark_sample(read_ballots(store), project), read_pairs(store)
@@ -39,8 +48,6 @@ def find_consensus(
     edition = _name_edition(work, project)
     earlier = recall_table(project, "consensus", "decisions", DECISIONS, edition)
     decisions = update_decisions(earlier, items, Gatherer(items, work, register), project)
-    decided = apply_decisions(items, decisions)
-    result = remove_items(decided, pl.col("reason"), pl.col("detail"))
 
     notes = (*_describe_unmatched(unmatched, project), *describe_lapsed_work(ballots, work.rulings, pairs, register))
     shortcut = {"shortcut": measure_shortcut(ballots, second_votes)} if spares_votes(project) else {}
@@ -49,7 +56,7 @@ def find_consensus(
         "choices": list_choices(ballots),
         "decisions": mark_edition(decisions, edition),
     }
-    return replace(result, kept=result.kept.drop("reason", "detail"), notes=notes, tables=tables)
+    return tables, notes
 
 
 def _name_edition(work: Work, project: Project) -> str | None:

@@ -17,15 +17,12 @@ from pipeline.release.statistics import count_outcomes, measure_release
 from pipeline.release.table import tabulate_release
 from pipeline.stages.stage import Stage
 from pipeline.tables.accounting import count_rows
-from pipeline.tables.groups import first_copy, merge_copies
+from pipeline.tables.groups import NAMES, first_copy, merge_copies
 from pipeline.tables.ledger import make_ledger
 from pipeline.tables.receipts import Count, locate_table
 from pipeline.tables.result import Result
 from pipeline.util.files import digest_value, replacing, replacing_folder, write_parquet
 from schemas.tables import DOUBTS
-
-# The columns that the stage's own table of items keeps, for the ledger and for `imtihan check`.
-KEPT = ("id", "source", "source_id", "item_id", "lasting_id", "subdomain", "question", "options", "answer")
 
 
 def release(
@@ -44,13 +41,12 @@ def release(
     named = settle_ids(mask_ids(levelled), project, [correction.id for correction in corrections])
     corrected = apply_corrections(named, corrections, verdicts, project)
     split = draw_splits(corrected.kept, review, project)
-    copies, released = split.kept, split.kept.select(KEPT).filter(split.kept["chosen"])
+    copies, released = split.kept, split.kept.select(NAMES).filter(split.kept["chosen"])
     own = pl.concat([corrected.verdicts, split.verdicts, merge_copies(copies, pl.col("chosen"))])
     table = tabulate_release(copies, project)
     doubts, checking = check_release(copies, table, project)
-    tables = {"released": table, "doubts": doubts, "runs": runs}
-    result = Result(released, own, tables=tables, notes=(*corrected.notes, *describe_doubts(checking, project)))
-    statistics = measure_release(table, [*funnel, count_rows("release", "items", items, result)], project)
+    count = count_rows("release", "items", items, Result(released, own))
+    statistics = measure_release(table, [*funnel, count], project)
     statistics["checking"] = checking
     ledger = make_ledger(verdicts, own, released)
     statistics["ledger_rows"] = count_outcomes(ledger)
@@ -71,7 +67,8 @@ def release(
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)
     write_leaderboard(project, rank_runs(project))
-    return result
+    tables = {"released": table, "doubts": doubts, "runs": runs}
+    return Result(copies.filter("chosen"), own, tables, (*corrected.notes, *describe_doubts(checking, project)))
 
 
 def _describe_runs(project: Project) -> pl.DataFrame:
