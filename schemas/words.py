@@ -35,6 +35,8 @@ class WordList(Settings):
     """What stands beside a question's number: "Question", "Q"."""
     answer: Phrases = ()
     """What stands before a key, in a document or in a model's reply: "Answer", "Correct answer"."""
+    pupil: Phrases = ()
+    """Words that show an answer to be a pupil's and not the key: "your", "chosen"."""
     key_heading: Phrases = ()
     """What heads a list or grid of keys: "Answer key", "Answers"."""
     explanation: Phrases = ()

@@ -1,6 +1,7 @@
 """Read the entries of a list of keys: "1-B, 2-C", "1-5: BCADA" or "12. B) Volga". Each is a number and a key."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 # The key of an entry that was withdrawn or cannot be placed.
@@ -8,9 +9,9 @@ UNKNOWN = "?"
 _LETTER = r"[^\W\d_\u4e00-\u9fff](?![^\W\d_])"
 _LETTERS = rf"[(\[]?(?:{_LETTER}(?:\s?[,;/&+]\s?{_LETTER}){{0,5}}|[A-H]{{2,5}}(?!\w)|[А-Е]{{2,5}}(?!\w))[)\]]?"
 _VOID = r"[*?×#]|[-–—](?=\s+\d|$)"
-_SIGN = r"[.):=：、．）\-–—→]"
+_SIGN = r"[.):=：、．）۔\-–—→]"
 _WORD_BEFORE = r"(?:[^\W\d_]{1,12}\.?\s?)"
-_GAP = r"[\s.,;，；、|]*"
+_GAP = r"[\s.,;，；、،|]*"
 _PAIR = re.compile(
     rf"{_WORD_BEFORE}??[№#(]?(?P<number>\d{{1,5}}(?:\.\d{{1,3}}(?=\D{{1,4}}{_LETTER}))?)(?!\d)"
     rf"(?:\s*{_SIGN}{{1,2}}\s*\(?(?P<digit>[1-9])\)?(?!\d)"
@@ -33,8 +34,11 @@ class LongEntry(NamedTuple):
     rest: str
 
 
-def split_entries(text: str) -> list[tuple[str, str]]:
-    """The numbers and keys of a line that holds nothing else. A word among many keys, such as "void", is UNKNOWN."""
+def split_entries(text: str, labels: Collection[str] = ()) -> list[tuple[str, str]]:
+    """The numbers and keys of a line that holds nothing else. A word among many keys, such as "void", is UNKNOWN.
+
+    `labels` are the profile's labels, of which some may be words.
+    """
     entries: list[tuple[str, str]] = []
     place, words = len(text) - len(text.lstrip()), 0
     while place < len(text):
@@ -46,8 +50,9 @@ def split_entries(text: str) -> list[tuple[str, str]]:
             place = block.end()
         elif (pair := _PAIR.match(text, place)) and not (pair["digit"] and re.fullmatch(r"\d+\.\d\W*", pair[0])):
             number = ".".join(str(int(part)) for part in pair["number"].split("."))
-            entries.append((number, pair["key"] or pair["digit"] or UNKNOWN))
-            place, words = pair.end(), words + bool(pair["word"])
+            key = pair["key"] or pair["digit"] or (pair["word"] if pair["word"] in labels else None)
+            entries.append((number, key or UNKNOWN))
+            place, words = pair.end(), words + (not key)
         else:
             return []
     return entries if 3 * words <= len(entries) - words else []

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 
-from pipeline.documents.cues import Cues
+from pipeline.documents.cues import Cues, list_words
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.pieces import Piece
+from pipeline.documents.runs import find_usual_size
 
 # A number or a capital, as the entries of a list of keys have them.
 ENTRY = re.compile(r"\d+|(?<![a-zа-я])[A-EА-Д](?=[A-EА-Д]*\b)")
 ENOUGH_ENTRIES = 10
 ENDS_IN_LABEL = re.compile(r"(?<!\w)[A-EА-Д]\W*$")
+# Words after the sign that ends a stem.
+AFTER_STEM = re.compile(r"[?:]\s+\w[^?:]*(?<![?:…])$")
 MAX_NOTE_CHARS = 200
 
 
@@ -19,6 +22,9 @@ def hold_keyless_if_first_is_wrong(drafts: Sequence[Draft], rest: Sequence[Piece
     """Hold the questions without a key where `answer = "first"` seems wrong. `rest` is the text after the last."""
     if drafts and _has_unread_list([*drafts[-1].below, *rest], len(drafts), cues):
         _hold_keyless(drafts, 'the text at the end may be a list of keys, so answer = "first" does not apply')
+    usual = find_usual_size(len(draft.options) for draft in drafts)
+    short = [draft for draft in drafts if len(draft.options) < usual and AFTER_STEM.search(draft.stem_text[-200:])]
+    _hold_keyless(short, "it has fewer options than most, and the first may have run into its stem")
     # A bank with <variant> tags is often pasted into one file with questions that have keys.
     for is_tagged in (True, False):
         own = [draft for draft in drafts if (draft.run.kind == "tag") == is_tagged]
@@ -59,6 +65,15 @@ def hold_if_keys_stand_above(drafts: Sequence[Draft], key_lines: KeyLines) -> No
     if 0 < len(key_lines.find(first) or "") < 4 and 2 * len(keys) >= len(drafts) and not is_cut_out:
         for draft in drafts:
             draft.hold_key("its key line may stand above it; put each key under its own options")
+
+
+def hold_pupils_answers(drafts: Sequence[Draft], key_lines: KeyLines, cues: Cues) -> None:
+    """A printout of a finished test says "Your answer: B", which may well be wrong."""
+    is_pupils = re.compile(rf"(?<!\w){list_words(cues.words.pupil)}(?!\w)", re.IGNORECASE).search
+    for draft in drafts:
+        leads = [re.split("[:：]", piece.text[:60])[0] for piece in draft.below if key_lines.is_key(piece)]
+        if len(draft.evidence) == 1 and leads and all(is_pupils(one) and not cues.correct.search(one) for one in leads):
+            draft.hold_key(f'"{leads[0].strip()}" may give what a pupil chose, and not the key')
 
 
 def hold_corrected(drafts: Sequence[Draft], rest: Sequence[Piece], cues: Cues) -> None:

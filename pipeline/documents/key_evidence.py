@@ -102,7 +102,8 @@ def weigh_evidence(draft: Draft, *, first_is_key: bool) -> KeyEvidence | None:
     """
     if draft.evidence:
         first = draft.evidence[0]
-        for other in draft.evidence:
+        # A star on a second option may be a second key, though few questions have it in that place.
+        for other in (*draft.evidence, *(hint for hint in draft.hints if hint.is_typed and hint.places)):
             if other.places != first.places:
                 draft.hold_key(
                     f"{first.name} gives {_name(first, draft)}, but {other.name} gives {_name(other, draft)}"

@@ -73,6 +73,7 @@ class KeyRows:
         entries: list[KeyEntry] = []
         if self._rows[at].pieces[0].link is Link.WRAPPED and len(self._rows[at].text) < 8:
             return entries, at
+        is_upside_down = self._has_keys_above(at)
         while at < len(self._rows) and len(self._rows[at].text) <= MAX_ROW_CHARS:
             # A grid has more questions than variants, whichever way it lies.
             ways = self._read_key_column(at), self._read_grid(at), self._read_columns(at)
@@ -81,9 +82,16 @@ class KeyRows:
                 found, end = self.read_pairs(at, may_lead=not entries), at + 1
             if not found:
                 break
-            entries += found
+            entries += [entry._replace(key=UNKNOWN) for entry in found] if is_upside_down else found
             at = end
         return entries, at
+
+    def _has_keys_above(self, at: int) -> bool:
+        """Whether a grid opens with a row of letters, so that each number may stand under its key."""
+        if not at or not 2 < len(self._rows[at - 1].cells) == len(self._rows[at].cells):
+            return False
+        above, own = self._rows[at - 1].cells.values(), self._rows[at].cells.values()
+        return all(is_key_cell(text, digits=False) for text in above) and all(map(str.isdecimal, own))
 
     def read_pairs(self, at: int, *, may_lead: bool) -> list[KeyEntry]:
         """The entries of one row. With `may_lead`, words such as "Answers:" may stand before them."""
@@ -92,7 +100,9 @@ class KeyRows:
             return []
         lead, colon, _ = row.text[:MAX_HEADING_CHARS].replace("：", ":").partition(":")
         has_lead = may_lead and colon and (self._cues.key_heading.search(lead) or self._cues.variant.search(lead))
-        pairs = _pair_cells(row.cells) or split_entries(row.text[len(lead) + 1 :] if has_lead else row.text)
+        pairs = _pair_cells(row.cells) or split_entries(
+            row.text[len(lead) + 1 :] if has_lead else row.text, self._labels.alphabets.known
+        )
         # "1. B   1. D" has a column for each variant.
         is_columns = len(pairs) > 1 and len({number for number, _ in pairs}) == 1
         return [KeyEntry(f"column {n}" * is_columns, *pair) for n, pair in enumerate(pairs, 1)]

@@ -18,7 +18,12 @@ from pipeline.documents.drafts import Draft
 from pipeline.documents.folded_answers import strip_folded_explanations
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
-from pipeline.documents.key_checks import hold_corrected, hold_if_keys_stand_above, hold_keyless_if_first_is_wrong
+from pipeline.documents.key_checks import (
+    hold_corrected,
+    hold_if_keys_stand_above,
+    hold_keyless_if_first_is_wrong,
+    hold_pupils_answers,
+)
 from pipeline.documents.key_evidence import (
     add_key_file,
     add_listed_keys,
@@ -104,6 +109,7 @@ def parse_document(
     read_own_marks(drafts)
     strip_leftovers(drafts)
     hold_if_keys_stand_above(drafts, key_lines)
+    hold_pupils_answers(drafts, key_lines, cues)
     hold_corrected(drafts, rest, cues)
     if first_is_key:
         hold_keyless_if_first_is_wrong(drafts, rest, cues)

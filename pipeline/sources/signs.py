@@ -5,6 +5,7 @@ Signs are the keys if one option has one in nearly every question. Otherwise the
 """
 
 import re
+from collections.abc import Iterable
 
 import polars as pl
 
@@ -24,12 +25,18 @@ _BOLD = r"^(\s*(?:\(?\w[.)]\s*)?)(?:\*\*(.+)\*\*|<(?:b|strong)>(.+)</(?:b|strong
 # Rarer signs, which are never taken for keys but are enough to doubt the first option.
 _ODD = r"^\s*[#=@√►→]\s*\pL{3}|\pL{3}\s*[#√←]\s*$"
 # "+5" among "3" and "4" is no key, but it is enough to doubt the first option.
+# With a dot, only Latin letters count, since the others are often initials.
+_LABEL = r"^\s*(?:\(?[A-Fa-fА-Еа-е1-6]\)|[A-Fa-f]\.\s)"
 _PLUS = r"^\s*\+\s*\w"
+
+
+def _list_phrases(phrases: Iterable[str]) -> str:
+    return any_pattern(re.escape(phrase).replace("\\ ", " ") for phrase in phrases)
 
 
 def _describe_after(words: WordList) -> str:
     """A pattern for an option with a sign after it, or a word such as "(correct)"."""
-    praise = any_pattern(re.escape(word).replace("\\ ", " ") for word in (*words.correct, *words.answer))
+    praise = _list_phrases((*words.correct, *words.answer))
     return rf"(?:{_AFTER}|^(.*\S)\s*[(\[](?i:{praise})[)\]]\s*$)"
 
 
@@ -73,10 +80,18 @@ def find_doubt_about_first(frame: pl.DataFrame, words: WordList) -> pl.Expr:
         pl.when((plussed.list.len() == 1) & (plussed.list.first() > 0) & ~has_minus).then(plussed.list.first()),
         pl.when(pl.col(SINGLED) > 0).then(SINGLED) if SINGLED in frame else None,
     )
+    ending = rf"(?:^|\W)(?i:{_list_phrases(words.answer)})\s*[:：]\s*\(?\w\W*$"
+    has_key = pl.col("question").str.contains(ending) | options.list.last().str.contains(ending)
+    is_labelled = options.list.eval(pl.element().str.contains(_LABEL)).list.all()
+    has_moved = is_labelled & ~options.list.first().str.contains(r"^\W*[AaАа1]")
     mostly_keyed_otherwise = (marked.list.first() > 0).sum() * 2 > pl.len()
     return (
         pl.when(keyless & place.is_not_null())
         .then(pl.format('option {} has a sign or a style of its own, so answer = "first" does not apply.', place + 1))
+        .when(keyless & has_key)
+        .then(pl.lit('its text ends with a key, so answer = "first" does not apply.'))
+        .when(keyless & has_moved)
+        .then(pl.lit('its first option has a later label, so answer = "first" does not apply.'))
         .when(keyless & mostly_keyed_otherwise)
         .then(pl.lit('it has no key, and the other keys show that answer = "first" does not hold for this source.'))
     )

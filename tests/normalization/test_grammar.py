@@ -157,3 +157,9 @@ def test_only_a_blank_or_withheld_key_is_no_key(text, labels):
     key = read(text, labels)
     assert all(0 <= place < 4 for place in key.places)
     assert key.kind is not KeyKind.NONE or KeyReader(LABELS).grammar.strip_lead(text) in ("", "-1")
+
+
+def test_two_zeros_among_five_options_do_not_show_that_keys_count_from_zero():
+    keys = KeyReader(LABELS).read_all(WrittenKey(key, list("vwxyz")) for key in "24130401")
+
+    assert all(key.needs_setting for key in keys)

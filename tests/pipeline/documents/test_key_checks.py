@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.helpers import URDU
 from tests.pipeline.documents.templates import parse, write_bank
 from tests.pipeline.documents.test_keys import HELD, KEYS, LIST, PLAIN, list_keys
 from tests.pipeline.documents.test_layouts import ASKED, repeat
@@ -28,6 +29,38 @@ def test_keyed_questions_say_nothing_of_a_tagged_bank_in_the_same_file():
 
 def test_a_key_above_its_question_is_not_given_to_the_one_before():
     assert set(list_keys(parse(write_bank("Answer: {K}\n" + ASKED + "\n")))) == {HELD}
+
+
+@pytest.mark.parametrize("line", ["Your answer: {K}", "Chosen Option : {K}", "Ваш ответ: {K}"])
+def test_what_a_pupil_chose_is_no_key(line):
+    assert set(list_keys(parse(write_bank(f"{ASKED}{line}\n")))) == {HELD}
+    assert list_keys(parse(write_bank(f"{ASKED}Your answer: A\nCorrect answer: {{K}}\n"))) == KEYS
+
+
+def test_a_second_mark_in_another_place_holds_its_question():
+    text = write_bank("{n}. {q}\n" + repeat("‹+¦›@) _") + "\n").replace("Cedar river", "Cedar river +")
+
+    assert list_keys(parse(text)) == [HELD, *KEYS[1:]]
+
+
+def test_a_grid_with_its_keys_above_their_numbers_gives_none():
+    assert set(list_keys(parse(PLAIN, "B‖D‖A\n1‖2‖3\nC‖D‖B\n4‖5‖6"))) == {HELD}
+
+
+def test_a_first_option_that_ran_into_its_stem_holds_the_question():
+    text = write_bank("<question>{q}\n" + repeat("<variant>_") + "\n")
+    text = text.replace("\n<variant>Alder river", " Alder river").replace("\n<variant>Alder lake", " Alder lake")
+
+    keys = list_keys(parse(text, first_is_key=True))
+
+    assert keys[1:5] == [0] * 4
+    assert 0 not in (keys[0], keys[5])
+
+
+def test_a_list_of_keys_in_urdu():
+    text = write_bank("{n}. {q}\nالف) {a}\nب) {b}\nج) {c}\nد) {d}\n")
+
+    assert list_keys(parse(text, "۱۔ ب، ۲۔ د، ۳۔ الف، ۴۔ ج، ۵۔ د، ۶۔ ب", profile=URDU)) == KEYS
 
 
 def test_a_correction_at_the_end_holds_its_question():

@@ -73,6 +73,13 @@ def test_a_word_or_a_rare_sign_speaks_against_the_first_option(option):
     assert rows["answer"].to_list() == [None, 0, 0]
 
 
+@pytest.mark.parametrize("options", ["B) w|C) x|D) y|E) z", "B. w|A. x|C. y|D. z", "w|x|y|z Answer: C"])
+def test_a_later_label_or_a_key_in_the_text_speaks_against_the_first_option(options):
+    rows = run(ask(options=options.split("|")), ask(options=("A) w", "B) x", "C) y", "D) z")), answer="first")
+
+    assert rows["answer"].to_list() == [None, 0]
+
+
 def test_a_word_after_one_option_of_each_row_is_its_key():
     rows = run(*(ask(options=("a", "b (correct)", "c", last)) for last in "def"))
 
