@@ -11,6 +11,8 @@ from schemas.settings import Settings
 
 def _check_pattern(pattern: str) -> str:
     """Patterns run in both Python and Polars, and Polars can neither look around nor refer back."""
+    if pattern.replace(" ", "").isalpha():
+        return pattern  # most are plain words, and compiling each one is slow
     try:
         matches_nothing = re.fullmatch(pattern, "")
     except re.error as error:

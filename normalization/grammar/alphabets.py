@@ -54,7 +54,8 @@ class Alphabets:
 
     def find_shapes(self, letters: Iterable[str]) -> tuple[str, ...]:
         """Folded letters, with those whose capitals look alike made one."""
-        return tuple(self._twins.get(letter, letter) for letter in letters)
+        listed = tuple(letters)
+        return tuple(map(self._twins.get, listed, listed))
 
     def list_places(self, label: str) -> set[int]:
         """Each place, counted from 0, that a folded label has in some sequence. Empty if it is no label."""

@@ -49,6 +49,7 @@ class Lexicon:
             {letter: group[0] for group in rules.similar_letters for letter in group}
             | dict.fromkeys(rules.weak_letters, "")
         )
+        self._sounded: Memo[str, str] = Memo(lambda word: word.lower().translate(self._sounds))
         self._endings = frozenset(("", *self._fold_all(rules.endings)))
         self._negations = frozenset("".join(self.cut(word)) for word in rules.negations)
         self._negating_prefixes = tuple(self._fold_all(rules.negating_prefixes))
@@ -134,7 +135,7 @@ class Lexicon:
 
     def sound_out(self, word: str) -> str:
         """A folded word without its `weak_letters`, and with one letter for each group of `similar_letters`."""
-        return word.lower().translate(self._sounds)
+        return self._sounded[word]
 
     def spell_initials(self, words: Tokens) -> str | None:
         """The Latin letters that the words name, if each names one."""
@@ -174,7 +175,8 @@ class Lexicon:
             return False
         if bool(self._negating_suffix.search(a)) != bool(self._negating_suffix.search(b)):
             return True
-        first, second = self._end.fullmatch(a), self._end.fullmatch(b)
+        first = self._end.fullmatch(a)
+        second = first and self._end.fullmatch(b)
         return bool(first and second and first[1] == second[1] and (first[2], second[2]) in self._opposite_ends)
 
     def are_inflections(self, a: str, b: str) -> bool:

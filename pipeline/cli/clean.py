@@ -35,5 +35,5 @@ def clean(
     write_cleaned(rows, output)
     counts = dict(rows["outcome"].value_counts().iter_rows())
     outcomes = ", ".join(f"{counts.get(outcome, 0):,} {outcome}" for outcome in (KEPT, "merged", "held", "dropped"))
-    pairs = rows.filter(rows["id"] == rows["item_id"])["similar_to"].list.len().sum() // 2
+    pairs = rows["similar_to"].list.len().filter(rows["id"] == rows["item_id"]).sum() // 2
     say(f"Wrote {output}: {outcomes}. Pairs to review, in similar_to: {pairs:,}.")

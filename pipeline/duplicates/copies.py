@@ -20,6 +20,8 @@ class ComparedCopy:
     options: list[str]
     # For each option: PLAIN, a catch-all, or a POINTER to other options.
     kinds: list[int]
+    # How many of the options are PLAIN.
+    plain: int
     answer: int | None
     # The stem's language, if the profile has several and the stem shows which it is.
     language: str | None
@@ -42,15 +44,15 @@ def read_copies(items: pl.DataFrame, rows: Iterable[int], profile: Profile) -> d
     )
     chosen = items.select(pl.col("question", "options", "answer").gather(pl.Series(wanted, dtype=pl.UInt32)))
     question, options, answer = pl.col("question").fill_null(""), pl.col("options").fill_null([]), pl.col("answer")
-    kinds = options.list.eval(kind)
+    kinds = pl.col("kinds")
+    # Where the stem numbers statements of its own, "1 and 2" means those, whatever the order of the options.
+    own_kinds = pl.when(lists_statements(question, profile)).then(kinds.list.eval(pl.element().replace(POINTER, PLAIN)))
+    chosen = chosen.with_columns(kinds=options.list.eval(kind)).with_columns(kinds=own_kinds.otherwise(kinds))
     table = chosen.select(
         question,
         options,
-        # Where the stem numbers statements of its own, "1 and 2" means those, whatever the order of the options.
-        pl.when(lists_statements(question, profile))
-        .then(kinds.list.eval(pl.element().replace(POINTER, PLAIN)))
-        .otherwise(kinds)
-        .alias("kinds"),
+        kinds,
+        kinds.list.count_matches(PLAIN).alias("plain"),
         pl.when(answer.is_between(0, options.list.len().cast(pl.Int32), closed="left")).then(answer),
         language=detect_language(chosen["question"], profile) if len(profile.languages) > 1 else None,
         digest=pl.struct(question, options, answer).hash(),

@@ -126,8 +126,8 @@ class Grouper:
                 if (found := self._compare(other, row, uses, needed)).verdict >= needed:
                     judged[survivor] = found
         self._stem_uses[stem] = uses + (row not in self.rules)
-        offers = sorted((found.score, survivor) for survivor, found in judged.items() if found.verdict >= least)
-        self.offers += [(survivor, row, score) for score, survivor in offers[-MOST_OFFERS:]]
+        if offers := [(found.score, survivor) for survivor, found in judged.items() if found.verdict >= least]:
+            self.offers += [(survivor, row, score) for score, survivor in sorted(offers)[-MOST_OFFERS:]]
 
     def _compare(self, a: int, b: int, uses: int, least: Verdict) -> Judgement:
         # Only a key that comes before row b may count. Otherwise adding a copy with a key could regroup b.

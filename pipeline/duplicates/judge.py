@@ -12,7 +12,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from normalization.matching.spelling import Gap
-from pipeline.duplicates.copies import PLAIN, ComparedCopy
+from pipeline.duplicates.copies import ComparedCopy
 from pipeline.duplicates.pair_facts import SPECIFIC, AnswerMatch, PairComparer, PairFacts, StemChange
 from schemas.profile import Profile
 
@@ -179,7 +179,7 @@ class Judge:
         """
         seen = self.reader.compare_stems(a, b, stem_uses)
         # Pairing respelt options is slow, so first ask whether even the best possible options would be too little.
-        seen.common = min(a.kinds.count(PLAIN), b.kinds.count(PLAIN))
+        seen.common = min(a.plain, b.plain)
         seen.answers = UNKNOWN if a.answer is None or b.answer is None else SAME
         rule = TABLE[seen.change]
         if rule(seen, self._may_change) < least:

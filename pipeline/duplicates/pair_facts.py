@@ -139,7 +139,7 @@ class PairComparer:
         # Under a generic stem, options that are one letter apart may be all that tells two questions apart.
         pairs = self.options.pair_equal(a, b) if equal_only else self.options.pair_all(a, b, strictly=not seen.subject)
         seen.common = [a.kinds[at] for at in pairs].count(PLAIN)
-        seen.changed = max(0, min(a.kinds.count(PLAIN), b.kinds.count(PLAIN)) - seen.common)
+        seen.changed = max(0, min(a.plain, b.plain) - seen.common)
         if a.answer is None or b.answer is None:
             seen.answers = AnswerMatch.UNKNOWN
         elif self.options.name_same_answer(a, b, pairs):
