@@ -15,7 +15,7 @@ from pipeline.documents.runs import Choice, Kind, Run, find_usual_size
 
 SIGN = re.compile(
     r"(?:[-*•+]\s+)?(?P<box>\[[ xXхХ*+✓✔√-]?\]|\([ xXхХ*+✓✔√•-]\))"
-    r"|(?P<sign>(?:100|0)\s?%(?=\s)|[01](?=\s+\S)|<[^\W\d]{2,12}>|[oо](?=\s)|\[(?:[a-z]|[01])\](?=\s*\S)"
+    r"|(?P<sign>(?:100|0)\s?%(?=\s)|[01](?=\s+\S)|\.(?=\s)|<[^\W\d]{2,12}>|[oо](?=\s)|\[(?:[a-z]|[01])\](?=\s*\S)"
     r"|(?:(?P<char>[^\w\s(\[{<\"“«„'‘¿¡.…（《【￼\ufdd0\ufffd\\/`])(?P=char){0,2})\ufe0f?(?:\s?[:)](?!\)))?)"
 )
 # These say "right" wherever they stand, so they never begin a question.
@@ -156,8 +156,8 @@ class BulletedRuns:
         runs = [self._make_run(kind, group) for group in joined if len(group) > 1 or kind == "tag"]
         for run in runs:
             is_asked = run.first > 0 and self._pieces[run.first - 1].text.endswith(QUESTION_MARKS)
-            first = run.choices[0]
-            if len(run) > usual and first.mark == "-" and FORMULA.search(first.parts[0].text) and not is_asked:
+            top = run.choices[0]
+            if len(run) > usual and top.mark == "-" and FORMULA.search(top.parts[0].text) and not is_asked:
                 run.doubt = run.doubt or "its first option may be a line of the stem that begins with a minus"
         return runs
 

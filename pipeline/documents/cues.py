@@ -47,6 +47,7 @@ class Cues:
         self.key_in_line = compile_(
             rf"(?:(?<=[\s.;。])[(\[]?|[【（]|(?<=\S)(?=[\u4e00-\u9fff])){answer}\s*(?:{COLON}|[】\]])"
         )
+        self.key_in_stem = compile_(rf"(?<!\w){answer}\s*[:：】]\s*\w[)\]）】]?$")
         self.keys_in_line = compile_(rf"(?<!\w){heading}\s*{COLON}")
         self.key_after = compile_(rf"(?P<key>\w)\W{{0,2}}{linking}\s+{before}{answer}\W*")
         self.answer = compile_(rf"(?<!\w){answer}(?!\w)")

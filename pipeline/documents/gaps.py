@@ -38,6 +38,8 @@ class GapDivider:
 
     def __init__(self, gaps: Sequence[list[Piece]], reader: StartReader, key_lines: KeyLines, cues: Cues) -> None:
         self._gaps, self._reader, self._key_lines = gaps, reader, key_lines
+        # "Answer 12: B" starts no question.
+        reader.key_lines = {id(piece) for gap in gaps for piece in gap if key_lines.find(piece)}
         self._endings = Endings(gaps, reader, key_lines, cues)
         # If text follows the last key too, the paragraph after each key explains it, and is no stem.
         after_keys = [_list_paragraphs(gap, begin) for gap in gaps[1:] if (begin := self._skip_keys(gap))]

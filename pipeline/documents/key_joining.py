@@ -38,7 +38,7 @@ def count_papers(numbers: Sequence[str | None]) -> list[int]:
     seen: set[Number] = set()
     for value in values:
         # Questions that are only out of order bring no number twice.
-        if value and next(restarts) and (value in seen or value[-1] == 1):
+        if len(value) > 0 and next(restarts) and (value in seen or value[-1] == 1):
             paper, seen = paper + 1, set()
         seen.add(value)
         papers.append(paper)

@@ -6,7 +6,8 @@ text, and its labels vary as keys do: "Level: A" never reaches the last option.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from normalization.grammar.alphabets import fold_label
 from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
@@ -19,6 +20,8 @@ from pipeline.documents.runs import Run
 SIGNED = re.compile(r"(?P<lead>[^:=：】\]\d]{1,40})(?:[:=：】\]]>?|\s[-–—])[:：]?\s*(?P<key>\S.*)")
 # A few words or signs, and a label alone: "CHỌN B", "=> B", or only "B".
 UNSIGNED = re.compile(r"(?P<lead>(?:[^\s\d]{2,20} ){0,4}|[^\w\s(\[]{1,3}\s?)[-–]?\s?(?P<key>[(\[]?\w[.)\]]?)")
+# Any words and numbers, and the first capital that stands alone: "Hence, option B is correct", "Answer 12: B".
+BEFORE_CAPITAL = re.compile(r"(?P<lead>.{2,50}?)(?<![\w'’(\[])(?P<key>[(\[]?[A-HА-Е](?![\w'’]).*)")
 ORNAMENT = re.compile(r"[^\w(\[$]{0,4}\s*")
 # So many keys would name the last option at least once.
 ENOUGH_KEYS = 12
@@ -46,7 +49,7 @@ class KeyLines:
             own = [piece for piece in gap[first:LINES_TO_LEARN_FROM] if piece.link is not Link.WRAPPED]
             if own and not any(map(self.is_key, own)):
                 firsts.append((own[0], run))
-                for lead, key in dict(filter(None, map(_split_lead, reversed(own)))).items():
+                for lead, key in dict(split for piece in reversed(own) for split in _split_lead(piece)).items():
                     found[lead].append((key, run))
         fewest = max(2, min(len(runs) / 2, 10))
         self._leads = {lead for lead, keys in found.items() if len(keys) >= fewest and self._are_keys(keys, lead)}
@@ -63,9 +66,9 @@ class KeyLines:
         texts = [choice.parts[0].text.rstrip(" .;,") for choice in run.choices]
         if len(key) > 1 and key.rstrip(" .;,") in texts:
             return texts.index(key.rstrip(" .;,"))
-        found = self._find_label(key)
+        found = None if self._cues.wrong.search(key[:20]) else self._find_label(key)
         # With no words before it, "A river" is a stem, and so is "2. Which".
-        if not found or (not lead and len(key) > 2 and (not found.closer or key[0].isdigit())):
+        if not found or (not lead and len(key) > 1 and (not found.closer or found.name.isdecimal())):
             return None
         label = found.name
         own, *shapes = self._alphabets.find_shapes([label, *(fold_label(choice.label) for choice in run.choices)])
@@ -91,6 +94,10 @@ class KeyLines:
         unread, are_numbers = places.pop(None, 0), keys[0][0].isdecimal()
         if unread > len(keys) / 5 or self._cues.topic.match(f"{lead}:") or self._cues.wrong.search(lead):
             return False
+        # Numbers that count up are those of the questions.
+        values = [int(key) for key, _ in keys if len(key) == 1 and key.isdecimal()]
+        if not lead and 2 * sum(one + 1 == two for one, two in pairwise(values)) > len(keys):
+            return False
         if self._is_named(lead):
             return len(places) > 1 or not are_numbers
         if len(keys) < ENOUGH_KEYS:
@@ -107,10 +114,10 @@ class KeyLines:
             return match["key"].strip() if piece.link is not Link.WRAPPED or not text[0].islower() else None
         if len(text) < 40 and self._cues.bare_answer.fullmatch(text) and not text[0].islower():
             return ""
-        if self._leads and (split := _split_lead(piece)):
+        for lead, key in _split_lead(piece) if self._leads else ():
             # Where the key is a letter alone, a number alone is something else.
-            is_other = not split[0] and split[1][0].isdecimal() != self._are_numbers
-            return split[1] if split[0] in self._leads and not is_other else None
+            if lead in self._leads and (lead or key[0].isdecimal() == self._are_numbers):
+                return key
         return None
 
     def is_key(self, piece: Piece) -> bool:
@@ -136,9 +143,12 @@ class KeyLines:
         return [key]
 
 
-def _split_lead(piece: Piece) -> tuple[str, str] | None:
-    match = SIGNED.fullmatch(piece.text) or (len(piece.text) < 90 and UNSIGNED.fullmatch(piece.text))
-    return (match["lead"].strip().casefold(), match["key"]) if match else None
+def _split_lead(piece: Piece) -> Iterator[tuple[str, str]]:
+    """Each way to part a line into words that other lines may repeat, and a value."""
+    text = piece.text
+    for match in (SIGNED.fullmatch(text), len(text) < 90 and UNSIGNED.fullmatch(text), BEFORE_CAPITAL.fullmatch(text)):
+        if match and (match.re is not BEFORE_CAPITAL or any(map(str.isalpha, match["lead"]))):
+            yield re.sub(r"\d+", "0", match["lead"]).strip().casefold(), match["key"]
 
 
 def _strip_ornament(text: str) -> str:

@@ -12,6 +12,7 @@ from pipeline.documents.drafts import Draft
 # Signs that stand apart from the text. A formula's or a quotation's signs are not among them.
 SIGNS = r"(?:[\[(] [\])]|[^\w\s\"'«»“”„‘’`$¿¡.…,;?!%°\ufffc\ufdd0]{1,5})"
 OPENING, CLOSING = re.compile(rf"^{SIGNS}\s+(?=\S)"), re.compile(rf"(?<=\S)\s{{1,9}}{SIGNS}$")
+NAME = re.compile(r"[^\W\d][\w ]{0,15}[:=]\s*(?=\S)")
 FEWEST = 5
 NEARLY_ALL = 0.9
 
@@ -22,6 +23,7 @@ def strip_leftovers(drafts: Sequence[Draft]) -> None:
     if sign := _find_common(OPENING, stems):
         for draft in drafts:
             draft.stem_text = _strip(OPENING, sign, draft.stem_text)
+    _strip_names(drafts)
     every = [(draft, place) for draft in drafts for place in range(len(draft.options))]
     keyed = [(draft, place) for draft in drafts for one in draft.evidence[:1] for place in one.places]
     wrong = [(draft, place) for draft, place in every if draft.evidence and place not in draft.evidence[0].places]
@@ -30,6 +32,17 @@ def strip_leftovers(drafts: Sequence[Draft]) -> None:
             if sign := _find_common(pattern, [draft.options[place] for draft, place in options]):
                 for draft, place in options:
                     draft.options[place] = _strip(pattern, sign, draft.options[place])
+
+
+def _strip_names(drafts: Sequence[Draft]) -> None:
+    """Each place may have a name that is no label, such as "option_a=" or "Choice2:"."""
+    plain = [draft for draft in drafts if not draft.labels]
+    for place in range(max((len(draft.options) for draft in plain), default=0)):
+        found = [(draft, NAME.match(draft.options[place])) for draft in plain if place < len(draft.options)]
+        names = Counter(match[0].strip() for _, match in found if match)
+        for draft, match in found:
+            if match and names[match[0].strip()] >= max(FEWEST, NEARLY_ALL * len(found)):
+                draft.options[place] = draft.options[place][match.end() :]
 
 
 def _find_common(pattern: re.Pattern[str], texts: Sequence[str]) -> str | None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pipeline.documents.drafts import Draft, KeyEvidence
 
 ENDS = {
-    "after": re.compile(r"\s*(?:[(\[{<]+[^\s(\[{<]+[)\]}>]+|[|;=]\s*\w+|(?<=\s)\S+)$"),
+    "after": re.compile(r"\s*(?:[(\[{<]+[^\s(\[{<]+[)\]}>]+|[|;=]\s*\w+|(?<=\s)[^\s|;=]+)$"),
     "before": re.compile(r"^(?:[(\[{<]+[^\s)\]}>]+[)\]}>]+|\S+(?=\s))\s*"),
 }
 LAST_LETTER = re.compile(r"(?:(?:\t|\s\s)\s*[^\W\d]+[.:]\s?|\s+)[(\[]?([^\W\d_])[)\]]?$")

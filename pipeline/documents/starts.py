@@ -18,6 +18,10 @@ from pipeline.documents.pieces import TAG, Piece
 # How much each kind of line speaks for being a question's start. Each neighbour in sequence adds 1.
 TAGGED, NAMED, CLOSED, BARE, GLUED = 4.0, 1.8, 0.6, -0.6, -0.9
 MAX_STARTS = 16
+# "Question ERD-01".
+CODE = re.compile(r"\s+[A-Z]{1,6}-?\d{1,4}[.:]?")
+# "12, Which", in a bank that does so throughout.
+ODD_NUMBER = re.compile(r"(\d{1,4})([,，_>])\s*(?=[^\W\d])")
 DIGIT = re.compile(r"\d{1,6}")
 # "5Which" and "5,Which". Only the numbers around it can show that this is a question's.
 MISTYPED = re.compile(r"(\d{1,4})(?:,\s*(?=[^\W\d])|(?=[^\W\d]{3}|[^\W\d] [^\W\d]{3}))")
@@ -46,6 +50,8 @@ class StartReader:
     def __init__(self, pieces: Sequence[Piece], grammar: NumberGrammar, cues: Cues) -> None:
         self._grammar, self._cues = grammar, cues
         self.question_sign: str | None = None
+        # The ids of the pieces that are key lines.
+        self.key_lines: set[int] = set()
         self._numbers = {piece.text: self._read_number(piece.text) for piece in pieces}
         self._words = self._learn_words(pieces)
 
@@ -54,6 +60,9 @@ class StartReader:
             return None
         skipped = match.end() if (match := ORNAMENT.match(text)) else 0
         number = self._grammar.match(text[skipped:], bare=True, any_word=True)
+        if number and number.closer in ("-", "/") and (more := re.fullmatch(r"\w{1,4}", text[skipped + number.end :])):
+            # In "Question 01-02" and "7/40", the rest of the line is part of the number.
+            return number._replace(end=len(text)) if more[0][-1].isdigit() else number
         if not number and (slip := MISTYPED.match(text)):
             return QuestionNumber((int(slip[1]),), "", "", "", slip.end(), spaced=True)
         if number and skipped and not number.word:
@@ -77,6 +86,8 @@ class StartReader:
     def read(self, piece: Piece, at: int) -> Iterator[Start]:
         """Each way in which a piece may start a question."""
         text, sign = piece.text, self.question_sign
+        if id(piece) in self.key_lines:
+            return
         if (tag := TAG.search(text, 0, 40)) and "question" in tag[0].lower():
             own, after = DIGIT.search(text, 0, tag.end()), self._grammar.match(text[tag.end() :])
             yield Start(at, tag.end(), own[0] if own else after and after.text, "<question>", TAGGED)
@@ -88,6 +99,10 @@ class StartReader:
             yield Start(at, len(text) if is_alone else end, digits, sign, TAGGED)
         elif number := self._numbers[text] if text in self._numbers else self._read_number(text):
             yield from self._weigh_number(number, text, at)
+        elif (word := self._cues.question.match(text)) and CODE.fullmatch(text, word.end()):
+            yield Start(at, len(text), None, f"{word[0]} code", NAMED)
+        elif match := ODD_NUMBER.match(text):
+            yield Start(at, match.end(), str(int(match[1])), f"1{match[2]}", BARE)
         elif (match := self._cues.question_tag.match(text)) and not text[0].islower():
             yield Start(at, match.end(), None, match[0].strip(), NAMED)
 

@@ -44,6 +44,8 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, numbers: NumberGram
             draft.below[:0] = key_lines.split_off(stem)
         if any(HAS_WORD.search(piece.text) and not cues.difficulty.fullmatch(piece.text) for piece in stem):
             stem[:] = [piece for piece in stem if not cues.difficulty.fullmatch(piece.text)]
+        if stem and cues.key_in_stem.search(stem[-1].text[-40:]):
+            draft.below[:0] = key_lines.split_off(stem)
         if stem and (code := ITEM_CODE.match(stem[0].text)):
             _cut_opening(draft, code.end())
     _strip_second_numbers(drafts, numbers)

@@ -19,6 +19,10 @@ from pipeline.documents.pieces import Piece
 LONE_LETTER = re.compile(r"(?<![\w'’])(\w)(?:([).,;]|$)|(?=\s))")
 # "ANS: C   PTS: 1   DIF: Easy"
 LATER_FIELD = re.compile(r"(?<=^\w)\s+[A-Z]{3}:.*")
+# "4번. text" and "B|text".
+COUNTER = re.compile(r"^(\d(?=[^\W\d]\.\s)|\w(?=\|))(?:[^\W\d]\.\s|\|)")
+# What parts an option's text from a remark after it.
+REMARK = re.compile(r"\.\s|\s[-–—]\s|\s\(")
 # Texts are the same, but for slips, from this likeness in 100.
 ALIKE = 75
 # A key that is no longer is a label alone.
@@ -87,6 +91,7 @@ class WrittenKeys:
                 if text and not is_key and (other.link is not Link.WRAPPED or len(text) <= LABEL_CHARS):
                     break
                 text += (", " if is_key else " ") * bool(text) + (other.text.lstrip("•- ") if is_key else other.text)
+            text = COUNTER.sub(r"\1) ", text.rstrip("。"))
             text = LATER_FIELD.sub("", self._cues.explanation_in_line.split(text)[0]).strip()
             if text.strip("_.… ") and (not found or len(text) <= LABEL_CHARS or self._repeats_option(text, draft)):
                 shown = " ".join(piece.text[:SHOWN_CHARS].split()) + "…" * (len(piece.text) > SHOWN_CHARS)
@@ -164,7 +169,13 @@ def _find_first_number(found: Sequence[FoundKey]) -> int | None:
 
 
 def _find_similar(text: str, options: Sequence[str]) -> int | None:
-    """The one long option that a key repeats with a slip or two."""
+    """The one option that a key repeats: in quotes, before a remark that names no other, or with a slip or two."""
+    bare = [option.rstrip(" .;").casefold() for option in options]
+    said, *remark = REMARK.split(text.casefold(), maxsplit=1)
+    said = said.strip('"“”«». ')
+    if bare.count(said) == 1 and len(said) > 2:
+        is_alone = not any(other != said and other in part for other in bare for part in remark)
+        return bare.index(said) if is_alone and all(len(part) > LABEL_CHARS for part in remark) else None
     likeness = [fuzz.ratio(text.casefold().rstrip(" .;"), option.casefold().rstrip(" .;")) for option in options]
     best, second = sorted(likeness, reverse=True)[:2] if len(options) > 1 else (0, 0)
     return likeness.index(best) if len(text) > 20 and best >= 97 and second < ALIKE else None
