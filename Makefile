@@ -4,6 +4,8 @@ EXTRAS ?=
 
 BIN := .venv/bin
 SYNC := $(BIN)/uv sync --locked --inexact --compile-bytecode
+# uv compiles the libraries, but not this project's own code.
+COMPILE := $(BIN)/python -m compileall -q flows normalization pipeline schemas
 PUBLISH := $(if $(REPO),--repo "$(REPO)") $(if $(VERSION),--version "$(VERSION)") $(if $(filter-out 0,$(PARTIAL)),--partial)
 
 .PHONY: build-release ui install test test-system test-browser lint docs bench
@@ -16,6 +18,7 @@ ui: .venv/installed
 
 install: $(BIN)/uv
 	$(SYNC) $(addprefix --extra ,$(EXTRAS))
+	@$(COMPILE)
 	@touch .venv/installed
 
 test: .venv/installed
@@ -41,6 +44,7 @@ bench: .venv/installed
 
 .venv/installed: pyproject.toml uv.lock | $(BIN)/uv
 	$(SYNC) --quiet
+	@$(COMPILE)
 	@touch $@
 
 $(BIN)/uv:
