@@ -17,7 +17,8 @@ from pipeline.annotation.item_evidence import (
     KeyPosition,
     PlacedRuling,
 )
-from pipeline.identity.register import Home, Register
+from pipeline.identity.register import Home, Register, count_options, read_texts
+from pipeline.project import Project
 from pipeline.tables.groups import HAS_TRUSTED_KEY, any_copy, is_among
 
 # Work on the `copy` can speak against a key of the row with the `lasting_id`.
@@ -51,13 +52,15 @@ class GatheredEvidence:
 class Gatherer:
     """Attaches people's work to today's rows. Items do not depend on each other, so a few can be gathered alone."""
 
-    def __init__(self, rows: pl.DataFrame, work: Work, register: Register) -> None:
+    def __init__(self, rows: pl.DataFrame, work: Work, register: Register, project: Project) -> None:
         """`rows` are all of today's rows."""
         self._work, self._register = work, register
-        self._ballots = _tabulate_ballots(work, register)
-        self._rulings, self._overruled = _list_rulings(work, rows, register)
+        sizes = count_options(project)
+        self._ballots = _tabulate_ballots(work, sizes)
+        self._rulings, self._overruled = _list_rulings(work, rows, sizes, register)
         links = pl.DataFrame(list(dict.fromkeys(register.list_links())), LINKS, orient="row")
         self._links = links.filter(is_among("copy", self._ballots["copy"]) | pl.col("copy").is_in([*self._rulings]))
+        self._earlier_texts = read_texts(project, self._links["copy"])
         own = self._ballots.select("copy", lasting_id=register.follow(pl.col("copy")))
         # Each ballot's `copy`, with the `lasting_id` of every row that it speaks to.
         self._reach = pl.concat([own, self._links]).drop_nulls()
@@ -90,7 +93,7 @@ class Gatherer:
                 copies[home.copy].ruling = replace(ruling, answer=home.move(ruling.answer), edit=edit)
                 items[home.copy].ruled = copies[home.copy]
 
-        earlier = register.table.filter(pl.col("lasting_id").is_in([name for name, _ in links])).drop_nulls("options")
+        earlier = self._earlier_texts.filter(pl.col("lasting_id").is_in([name for name, _ in links]))
         places = {name: rows.height + place for place, name in enumerate(earlier["lasting_id"])}
         # In the order of the rulings, so that the latest comes last.
         for name, present in sorted(links, key=lambda link: rulings[link[0]].number if link[0] in rulings else 0):
@@ -121,14 +124,13 @@ def _list_items(
     return items, copies
 
 
-def _keep_own_texts(work: pl.DataFrame, register: Register) -> pl.DataFrame:
+def _keep_own_texts(work: pl.DataFrame, sizes: pl.DataFrame) -> pl.DataFrame:
     """The work on registered copies, with their `size`. An import may have brought work on a text that is unknown."""
-    copies = register.table.select("digests", copy="lasting_id", size=pl.col("options").list.len())
-    known = work.join(copies, on="copy", maintain_order="left")
+    known = work.join(sizes, on="copy", maintain_order="left")
     return known.filter(pl.col("digest").is_null() | pl.col("digests").list.contains(pl.col("digest")))
 
 
-def _tabulate_ballots(work: Work, register: Register) -> pl.DataFrame:
+def _tabulate_ballots(work: Work, sizes: pl.DataFrame) -> pl.DataFrame:
     """The `copy` of each ballot that has a vote, and all that a `Ballot` is made from."""
     ballots = work.ballots.join(work.second_votes.select("copy", "assisted"), "copy", "left", maintain_order="left")
     # The annotator may have changed the vote since the plan was made.
@@ -136,7 +138,7 @@ def _tabulate_ballots(work: Work, register: Register) -> pl.DataFrame:
     voted = pl.when(is_assisted).then("assisted").otherwise(find_voted())
     # The store knows how many options a copy has only if the app shows it.
     is_past_the_options = (voted >= pl.col("size")).fill_null(False)
-    return _keep_own_texts(ballots.drop_nulls("verdict"), register).select(
+    return _keep_own_texts(ballots.drop_nulls("verdict"), sizes).select(
         "copy",
         pl.when(is_past_the_options).then(pl.lit("invalid")).otherwise(VERDICT).alias("verdict"),
         pl.concat_str(either("choice").fill_null("none"), separator=" and ").alias("choices"),
@@ -154,7 +156,9 @@ def _list_ballots(table: pl.DataFrame) -> Iterator[tuple[str, Ballot]]:
         yield copy, Ballot(verdict, choices, position, assisted, objects, edits)
 
 
-def _list_rulings(work: Work, rows: pl.DataFrame, register: Register) -> tuple[dict[str, PlacedRuling], set[int]]:
+def _list_rulings(
+    work: Work, rows: pl.DataFrame, sizes: pl.DataFrame, register: Register
+) -> tuple[dict[str, PlacedRuling], set[int]]:
     """The rulings by copy, the latest last, and the keys that lost to a ruling that no longer applies."""
     weighed: dict[str, list[int]] = {decision: [] for decision in work.weighed["decision"]}
     overruled: dict[str, list[int]] = defaultdict(list)
@@ -169,7 +173,7 @@ def _list_rulings(work: Work, rows: pl.DataFrame, register: Register) -> tuple[d
             if not upheld:
                 overruled[decision].append(claim)
 
-    table = _keep_own_texts(work.rulings, register).with_columns(answer=find_position(pl.col("choice")))
+    table = _keep_own_texts(work.rulings, sizes).with_columns(answer=find_position(pl.col("choice")))
     # An imported ruling may name a letter past the options. It then settles nothing.
     table = table.filter((pl.col("answer") < pl.col("size")).fill_null(True))
     rulings, standing = {}, set()

@@ -10,8 +10,9 @@ import polars as pl
 from pipeline.duplicates.copies import ComparedCopy
 from pipeline.duplicates.judge import REVIEW, Judge, Judgement, Verdict
 from pipeline.project import Project
-from pipeline.tables.receipts import locate_table, read_receipt
-from pipeline.util.files import digest_path
+from pipeline.tables.batches import tabulate_rows
+from pipeline.tables.receipts import read_receipt
+from pipeline.tables.reuse import mark_edition, recall_table
 from schemas.profile import Profile
 
 # The first four columns say what the judge was asked, and the next three what it said.
@@ -24,7 +25,6 @@ JUDGEMENTS = pl.Schema(
         "verdict": pl.Int8,
         "score": pl.Float64,
         "rule": pl.String,
-        "edition": pl.String,
     }
 )
 Request = tuple[int, int, int, int | None]
@@ -33,11 +33,11 @@ Request = tuple[int, int, int, int | None]
 class RememberingJudge(Judge):
     """A judge that looks a pair up before it works on it."""
 
-    def __init__(self, profile: Profile, earlier: pl.DataFrame, edition: str) -> None:
-        """`edition` must change whenever the profile or the code does. JUDGEMENTS of another edition are ignored."""
+    def __init__(self, profile: Profile, earlier: pl.DataFrame, edition: str | None) -> None:
+        """`earlier` are JUDGEMENTS of this `edition`, which must change whenever the profile or the code does."""
         super().__init__(profile)
         self._edition = edition
-        self._earlier = {row[:4]: Judgement(*row[4:7]) for row in earlier.filter(edition=edition).iter_rows()}
+        self._earlier = {row[:4]: Judgement(*row[4:7]) for row in earlier.iter_rows()}
         self._given: dict[Request, Judgement] = {}
 
     def compare(self, a: ComparedCopy, b: ComparedCopy, stem_uses: int = 0, least: Verdict = REVIEW) -> Judgement:
@@ -50,8 +50,8 @@ class RememberingJudge(Judge):
 
     def list_judgements(self) -> pl.DataFrame:
         """The JUDGEMENTS table of the pairs that this judge was asked about."""
-        rows = [(*asked, *said, self._edition) for asked, said in self._given.items()]
-        return pl.DataFrame(rows, JUDGEMENTS, orient="row")
+        rows = ((*asked, *said) for asked, said in self._given.items())
+        return mark_edition(tabulate_rows(rows, JUDGEMENTS), self._edition)
 
     def _recall(self, asked: Request, work: Callable[[], Judgement]) -> Judgement:
         said = self._given[asked] = self._earlier.get(asked) or work()
@@ -60,9 +60,7 @@ class RememberingJudge(Judge):
 
 def recall_judge(project: Project) -> RememberingJudge:
     """The judge for the second matching pass. It knows that pass's last judgements, if their file is whole."""
-    first_pass, last_time = read_receipt(project, "fuzzy dedup"), read_receipt(project, "consolidate")
-    path, earlier = locate_table(project, "consolidate", "judgements"), JUDGEMENTS.to_frame()
-    if first_pass and last_time and last_time.tables.get("judgements", "") == digest_path(path):
-        earlier = pl.read_parquet(path, glob=False)
     # The first pass's fingerprint covers the code and the profile, and new votes do not change it.
-    return RememberingJudge(project.profile, earlier, first_pass.fingerprint if first_pass else "")
+    edition = first_pass.fingerprint if (first_pass := read_receipt(project, "fuzzy dedup")) else None
+    earlier = recall_table(project, "consolidate", "judgements", JUDGEMENTS, edition)
+    return RememberingJudge(project.profile, earlier, edition)

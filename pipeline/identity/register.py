@@ -9,7 +9,7 @@ import polars as pl
 
 from pipeline.project import Project
 from pipeline.tables.groups import is_among
-from pipeline.tables.state import read_state
+from pipeline.tables.state import choose_texts, read_state
 from schemas.tables import lay_out
 
 COPIES = lay_out(
@@ -68,7 +68,7 @@ class Register:
 
         The stems and options are most of its size, so `table` has those columns only with `texts`.
         """
-        return cls(read_state(project, "copies", COPIES, without=() if texts else ("question", "options")))
+        return cls(read_state(project, "copies", COPIES, choose_texts(texts)))
 
     def find_home(self, copy: str) -> Home | None:
         """Return the copy itself if it is present, else its twin, else None."""
@@ -127,6 +127,19 @@ class Register:
         """Return `digest` and `lasting_id` for each copy that has ever had one of these raw texts."""
         pairs = self.table.lazy().select(digest="digests", lasting_id="lasting_id").explode("digest")
         return pairs.filter(is_among("digest", digests)).collect()
+
+
+def read_texts(project: Project, copies: pl.Series) -> pl.DataFrame:
+    """Return `lasting_id`, `question` and `options` for each of these copies whose text the register has."""
+    wanted = is_among("lasting_id", copies) & pl.col("options").is_not_null()
+    found = read_state(project, "copies", COPIES, lambda table: table.filter(wanted))
+    return found.select("lasting_id", "question", "options")
+
+
+def count_options(project: Project) -> pl.DataFrame:
+    """Return each registered `copy` with its `digests`, and its number of options as `size`."""
+    size = pl.col("options").list.len()
+    return read_state(project, "copies", COPIES, lambda table: table.select("digests", copy="lasting_id", size=size))
 
 
 def find_row_id(project: Project, copy: str) -> str:

@@ -39,11 +39,12 @@ def write_release(items: pl.DataFrame, statistics: Statistics, project: Project,
 def _write_configs(items: pl.DataFrame, schema: pa.Schema, parent: Path) -> list[Config]:
     """A file for each `config` and `split` that has items, in the config's `folder`."""
     configs: dict[str, Config] = {}
-    parts = items.partition_by("config", "folder", "split", as_dict=True)
+    place, released = ("config", "folder", "split"), items.select(schema.names)
+    parts = items.select(place).with_row_index().partition_by(place, as_dict=True)
     for name, folder, split in sorted(parts, key=lambda key: (key[0], SPLITS.index(key[2]))):
         path = parent / folder / f"{split}.parquet"
         path.parent.mkdir(parents=True, exist_ok=True)
-        table = parts.pop((name, folder, split)).select(schema.names).to_arrow().cast(schema).combine_chunks()
+        table = released[parts[name, folder, split]["index"]].to_arrow().cast(schema).combine_chunks()
         pq.write_table(table, path, compression="zstd", row_group_size=ROWS_IN_A_GROUP)
         configs.setdefault(name, Config(name, schema, {})).paths[split] = [path.relative_to(parent.parent).as_posix()]
     return list(configs.values())

@@ -15,7 +15,7 @@ from pipeline.identity.register import Register
 from pipeline.project import Project
 from pipeline.tables.groups import add_columns, is_among
 from pipeline.tables.receipts import scan_table
-from pipeline.tables.state import read_state, write_state
+from pipeline.tables.state import choose_texts, read_state, write_state
 from schemas.tables import lay_out
 
 # One row for each copy that has been part of a released item.
@@ -55,7 +55,7 @@ def read_released(project: Project, register: Register, *, texts: bool = False) 
     """
     published = read_state(project, "published", PUBLISHED)["released_id"]
     heirs = register.table.select("lasting_id", heir=register.follow(pl.col("reworded_as"))).drop_nulls()
-    released = read_state(project, "released", RELEASED, without=() if texts else ("question", "options"))
+    released = read_state(project, "released", RELEASED, choose_texts(texts))
     return add_columns(released, heirs, "lasting_id").with_columns(
         is_binding=is_among("released_id", published), home=register.follow(pl.col("lasting_id"))
     )

@@ -43,11 +43,11 @@ def _count_votes(
     with open_store(project) as store:
         ballots, pairs = mark_sample(read_ballots(store), project), read_pairs(store)
         work = Work(ballots, read_rulings(store), read_weighed_keys(store), key_shows["lasting_id"], second_votes)
-    register = Register.read(project, texts=True)
+    register = Register.read(project)
 
     edition = _name_edition(work, project)
     earlier = recall_table(project, "consensus", "decisions", DECISIONS, edition)
-    decisions = update_decisions(earlier, items, Gatherer(items, work, register), project)
+    decisions = update_decisions(earlier, items, Gatherer(items, work, register, project), project)
 
     notes = (*_describe_unmatched(unmatched, project), *describe_lapsed_work(ballots, work.rulings, pairs, register))
     shortcut = {"shortcut": measure_shortcut(ballots, second_votes)} if spares_votes(project) else {}
