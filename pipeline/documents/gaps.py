@@ -38,6 +38,7 @@ class GapDivider:
 
     def __init__(self, gaps: Sequence[list[Piece]], reader: StartReader, key_lines: KeyLines, cues: Cues) -> None:
         self._gaps, self._reader, self._key_lines = gaps, reader, key_lines
+        reader.learn_sign(gaps)
         # "Answer 12: B" starts no question.
         reader.key_lines = {id(piece) for gap in gaps for piece in gap if key_lines.find(piece)}
         self._endings = Endings(gaps, reader, key_lines, cues)

@@ -36,9 +36,15 @@ def count_papers(numbers: Sequence[str | None]) -> list[int]:
     known = [value for value in values if value]
     restarts = map(_is_restart, [(), (), *known], [(), *known], known, [*known[1:], ()])
     seen: set[Number] = set()
+    following = iter([*known[1:], ()])
     for value in values:
+        after = next(following) if value else ()
         # Questions that are only out of order bring no number twice.
-        if len(value) > 0 and next(restarts) and (value in seen or value[-1] == 1):
+        if (
+            len(value) > 0
+            and next(restarts)
+            and (value in seen or (len(after) > 0 and after in seen) or value[-1] <= 1)
+        ):
             paper, seen = paper + 1, set()
         seen.add(value)
         papers.append(paper)
@@ -49,7 +55,7 @@ def _is_restart(before: Number, last: Number, own: Number, after: Number) -> boo
     """Whether the count starts again. In "1, 1, 3" and in "4, 57, 6" it only has a slip."""
     if not last or own > last:
         return False
-    if own[-1] == 1:
+    if own[-1] <= 1:
         return not after or after <= last or after[-1] == 2
     return own < after <= last and last[-1] - own[-1] > 5 and not before < own
 

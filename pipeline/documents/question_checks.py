@@ -40,6 +40,11 @@ def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartRea
             and any(_is_label(scanner.find_opening(piece, 0), before.run) for piece in draft.above[:4])
         ):
             before.hold("one of its options may stand apart from the others")
+        held = before.stem[1:] if before and before.doubt else []
+        earlier = (start for piece in (*held, *draft.above[:-2]) for start in starts.read(piece, 0))
+        named = (draft.number, draft.start.form) if draft.start and draft.number not in (None, "1") else None
+        if named and any((one.number, one.form) == named for one in earlier):
+            draft.hold("its number is also that of the text above it, so a key for that number may not be its own")
         if not later:
             continue
         labels = [piece for piece in later if _is_label(scanner.find_opening(piece, 0), run)]

@@ -22,6 +22,7 @@ MAX_STARTS = 16
 CODE = re.compile(r"\s+[A-Z]{1,6}-?\d{1,4}[.:]?")
 # "12, Which", in a bank that does so throughout.
 ODD_NUMBER = re.compile(r"(\d{1,4})([,，_>])\s*(?=[^\W\d])")
+OPENING_SIGN = re.compile(r"[^\w\s(\[\"'“«¿¡<\ufffc\ufdd0]{1,6}+(?=\s*[^\s])(?=.*\w)")
 DIGIT = re.compile(r"\d{1,6}")
 # "5Which" and "5,Which". Only the numbers around it can show that this is a question's.
 MISTYPED = re.compile(r"(\d{1,4})(?:,\s*(?=[^\W\d])|(?=[^\W\d]{3}|[^\W\d] [^\W\d]{3}))")
@@ -82,6 +83,15 @@ class StartReader:
                 steps[number.word] += number.value == before + 1 and 2 < at - place < 40
                 last[number.word] = at, number.value
         return {word for word in steps if steps[word] >= max(2, len(pieces) / 60)}
+
+    def learn_sign(self, gaps: Sequence[Sequence[Piece]]) -> None:
+        """Learn a sign such as "***)" that opens one line before each run of options, where most have no number."""
+        found = [[match[0] for piece in gap if (match := OPENING_SIGN.match(piece.text))] for gap in gaps]
+        numbered = sum(any(self.weigh(piece) >= CLOSED for piece in gap) for gap in gaps)
+        counts = Counter(sign for signs in found[:-1] for sign in set(signs) if signs.count(sign) == 1)
+        for sign, count in counts.most_common(1) if not self.question_sign and 2 * numbered < len(gaps) else ():
+            if count >= max(3, 0.8 * (len(gaps) - 1)) and sign in found[0] and sign not in found[-1]:
+                self.question_sign = sign
 
     def read(self, piece: Piece, at: int) -> Iterator[Start]:
         """Each way in which a piece may start a question."""

@@ -19,8 +19,8 @@ from pipeline.documents.pieces import Piece
 LONE_LETTER = re.compile(r"(?<![\w'’])(\w)(?:([).,;]|$)|(?=\s))")
 # "ANS: C   PTS: 1   DIF: Easy"
 LATER_FIELD = re.compile(r"(?<=^\w)\s+[A-Z]{3}:.*")
-# "4번. text" and "B|text".
-COUNTER = re.compile(r"^(\d(?=[^\W\d]\.\s)|\w(?=\|))(?:[^\W\d]\.\s|\|)")
+# "4번. text", "B|text" and "B* text".
+COUNTER = re.compile(r"^(\d(?=[^\W\d]\.\s)|\w(?=\||\*\s))(?:[^\W\d]\.\s|\||\*\s)")
 # What parts an option's text from a remark after it.
 REMARK = re.compile(r"\.\s|\s[-–—]\s|\s\(")
 # Texts are the same, but for slips, from this likeness in 100.

@@ -21,7 +21,6 @@ from schemas.replies import KeyReading
 UNSURE = "?"
 # What tells one variant's heading from another's: its numbers, and its letters that stand alone.
 NAMES = re.compile(r"\d+|\b[^\W\d_]\b|\b[ivx]{2,4}\b")
-OPENING_LABEL = re.compile(r"\(?(\w)(?:\)|\.\s)")
 
 
 class AgreedKeys(NamedTuple):
@@ -35,10 +34,12 @@ class AgreedKeys(NamedTuple):
 def compare_readings(one: KeyReading, other: KeyReading, alphabets: Alphabets) -> list[AgreedKeys]:
     """What two readings of a page agree on. Every other key that either one gives is UNSURE."""
 
+    grammar = LabelGrammar(alphabets.profile, any_letter=True)
+
     def fold(key: str) -> tuple[str, ...]:
-        label = OPENING_LABEL.match(key)
+        label = grammar.match(key)
         # Several keys, as in "B) x, D) y", are compared whole.
-        words = [label[1]] if label and len(OPENING_LABEL.findall(key)) == 1 else re.findall(r"\w+", key)
+        words = [label.name] if label and len(list(grammar.find_all(key))) == 1 else re.findall(r"\w+", key)
         return alphabets.find_shapes(map(fold_label, words))
 
     def name(group: AgreedKeys) -> tuple[bool, tuple[str, ...]]:

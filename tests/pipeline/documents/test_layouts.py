@@ -51,6 +51,7 @@ LAYOUTS = {
     "true_and_false": "{q}\n" + repeat("_|‹true¦false›") + "\n\n",
     "named_places": "{q}\n" + repeat("Choice@: _", "1234") + "\nAnswer: {N}\n",
     "code_for_a_number": "^Question ERD-0{n}\n{q}\n" + STARRED,
+    "own_sign_under_a_topic": "Waters\n***) {q}\n" + FOUR + "\nAnswer: {K}* {t}\n\n",
     "level_is_no_key": "{n}. {q}\n" + STARRED + "Level: A\n",
     # Marks and styles.
     "tick_after": "{n}. {q}\n" + repeat("@) _‹ ✅¦›") + "\n",

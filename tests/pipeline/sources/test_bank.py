@@ -168,7 +168,8 @@ WRITERS = {
     ),
 }
 WORD = st.sampled_from(["сөз", "لفظ", "-4", "+", "x = 1", "1.5", "(a)", "B.", "$x$", "<b>", "50%", "a*"])
-PHRASE = st.lists(WORD, min_size=1, max_size=3).map(" ".join)
+# A plus that stands apart at one end of an option may be a second mark, which holds the question.
+PHRASE = st.lists(WORD, min_size=1, max_size=3).map(" ".join).filter(lambda text: text == text.strip("+"))
 QUESTION = st.tuples(
     PHRASE.map("Не {}".format), st.lists(PHRASE, min_size=4, max_size=4, unique=True), st.integers(0, 3)
 )
