@@ -42,7 +42,7 @@ class RunChooser:
         lettered, bulleted = labels.find_lettered(), signs.find_bulleted()
         # In "- a) one", the letter is the label. In a bank of "- one", a few options may open with an initial.
         is_bulleted = 0.7 * sum(map(len, bulleted)) > sum(map(len, lettered))
-        surest = [run for run in lettered if not is_bulleted or (len(run) > 3 and ")" in run.style)]
+        surest = [run for run in lettered if not is_bulleted or (run.last - run.first > 2 and ")" in run.style)]
         taken = [False] * len(self._pieces)
         runs = _claim([*signs.find_tagged(), *signs.find_ruled(), *surest, *bulleted, *lettered], taken)
         for kind in ("digit", "roman"):

@@ -87,9 +87,9 @@ def _lift_ticks(pieces: list[Piece]) -> list[Piece]:
 def _split_questions(pieces: Sequence[Piece], numbers: NumberGrammar, labels: LabelGrammar) -> Iterator[Piece]:
     """Cut a line before the next question's number, if options stand on both sides and no line opens with it."""
 
-    def list_places(texts: Iterable[str]) -> list[set[int]]:
+    def list_places(texts: Iterable[str]) -> Iterator[set[int]]:
         found = (label for text in texts for label in labels.find_all(text[:MAX_QUESTION_CHARS]))
-        return [labels.alphabets.list_places(label.name) for label in found if not label.name.isdecimal()]
+        return (labels.alphabets.list_places(label.name) for label in found if not label.name.isdecimal())
 
     # The next number as it would be typed, and the last few lines since the number before.
     expected, seen = "", deque[str](maxlen=LINES_TO_LOOK_AHEAD)
@@ -105,7 +105,9 @@ def _split_questions(pieces: Sequence[Piece], numbers: NumberGrammar, labels: La
             if place <= start or not _opens_stem(text[place + 1 + len(expected) :][:9]):
                 break
             later = [other.text for other in pieces[at + 1 : at + LINES_TO_LOOK_AHEAD]]
-            is_between = len(list_places(seen)) >= FEWEST and 0 in next(iter(list_places([text[place:], *later])), ())
+            is_between = len(list(list_places(seen))) >= FEWEST and 0 in next(
+                list_places([text[place : place + MAX_QUESTION_CHARS], *later]), ()
+            )
             if not is_between or any(other.startswith(expected) for other in later):
                 break
             yield _cut(piece, start, place)
