@@ -18,6 +18,9 @@ MAX_TITLE_CHARS = 120
 WRAPPED_CHARS = 60
 # In points, how far the later lines of an option may stand to the right of its label.
 MAX_HANGING = 36
+FEWEST_NOTES = 4
+# "LESSON 11", in any language.
+COUNTED = re.compile(r"[^\W\d]{4,} (?:[^\W\d]+ )?\d{1,3}\.?")
 UNFINISHED = (",", "-", "–", "(", "/", "=", "+", "，", "、")
 TAGGED_LINE = re.compile(r"\W{0,3}([^\W\d][^:：]{1,25})[:：]")
 
@@ -32,8 +35,20 @@ class Endings:
         last, first = set(map(_describe, gaps[-1])), set(map(_describe, gaps[0]))
         self._closing = {form for form in last - first if form and forms[form] >= max(2, len(gaps) / 2)}
 
+        # Where most questions have a paragraph between their options and the next number, it explains them.
+        notes = [gap[0] for gap in gaps[1:] if gap and self._may_be_note(gap[0])]
+        numbered = sum(bool(gap) and self._may_be_note(gap[0]) and any(map(self._is_foreign, gap)) for gap in gaps[1:])
+        self._notes = set(map(id, notes)) if numbered >= max(FEWEST_NOTES, 0.6 * len(gaps)) else set()
+
+    def _may_be_note(self, piece: Piece) -> bool:
+        is_sentence = len(piece.text) > WRAPPED_CHARS / 2 and not piece.text[0].islower()
+        is_own = piece.link in (Link.NEW_LINE, Link.APART) and not self._is_foreign(piece)
+        return is_sentence and is_own and not self._key_lines.is_key(piece)
+
     def is_explanation(self, piece: Piece) -> bool:
         """Whether a line opens an explanation, or any other note that follows each question."""
+        if id(piece) in self._notes:
+            return True
         return bool(self._cues.explanation.match(piece.text) or (self._closing and _describe(piece) in self._closing))
 
     def is_title(self, piece: Piece, usual: Piece) -> bool:
@@ -45,6 +60,7 @@ class Endings:
         if piece.link is Link.HEADING and usual.link is not Link.HEADING:
             return True
         is_named = self._cues.section.match(piece.text) or self._cues.variant.fullmatch(piece.text)
+        is_named = is_named or (piece.text.isupper() and not usual.text.isupper() and COUNTED.fullmatch(piece.text))
         return bool(is_named) and not piece.text.endswith(QUESTION_MARKS)
 
     def close(self, draft: Draft, rest: list[Piece], following: Draft | None) -> list[Piece]:

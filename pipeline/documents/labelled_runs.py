@@ -107,6 +107,10 @@ class LabelledRuns:
                 if is_numbered or (count >= FULL and piece.is_apart and not (opening and opening.kind in kinds)):
                     break
             inside = [token for token in self._tokens[at] if token.kind in kinds]
+            # A line that opens the options of the next question ends this run.
+            is_again = any(t.shape == first.shape and t.style == first.style and t.start for t in inside[:1])
+            if is_again and first.start and len({token.shape for token in later}) >= FULL - 1:
+                break
             count += sum(token.rank == Rank.COLUMN for token in inside)
             later += inside
         return later

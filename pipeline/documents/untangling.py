@@ -20,6 +20,7 @@ KEY_BEFORE = re.compile(
     r"(?:[(（\[]\s*([A-H1-5]{0,5})\s*[)）\]]|_{1,12}+\s*([A-H]?)\s*_{0,12}+|([A-H])\s)\s*(?=(\d{1,4})\s?[.、．)])"
 )
 TICK_CELL = re.compile(r"[-+*✓✔√✅☑]")
+BADGE_NUMBER = re.compile(r"\W{0,3}(\d{1,4})\W{0,2}")
 DIGIT = re.compile(r"\d")
 FEWEST = 3
 MAX_QUESTION_CHARS = 3000
@@ -28,7 +29,7 @@ LINES_TO_LOOK_AHEAD = 12
 
 def untangle(pieces: list[Piece], numbers: NumberGrammar, labels: LabelGrammar) -> list[Piece]:
     """The pieces in their usual shape. Keys and ticks that were taken out of the text are in `Piece.mark`."""
-    pieces = _split_fields(pieces)
+    pieces = _join_numbers(_split_fields(pieces), numbers)
     _lift_keys(pieces)
     return list(_split_questions(_lift_ticks(pieces), numbers, labels))
 
@@ -59,6 +60,19 @@ def _split_fields(pieces: list[Piece]) -> list[Piece]:
                 cells += [Piece(text, line, piece.index, 0, Link.NEW_LINE if column else Link.APART)] * bool(text)
         at = end
     return cells
+
+
+def _join_numbers(pieces: list[Piece], numbers: NumberGrammar) -> list[Piece]:
+    """In a badge, the word "Question" stands over its number."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        digits = BADGE_NUMBER.fullmatch(piece.text) if joined and len(joined[-1].text) < 20 and not piece.row else None
+        number = digits and numbers.match(text := f"{joined[-1].text.lstrip('• ')} {digits[1]}")
+        if number and number.word and number.end == len(text) and number.value == int(text.split()[-1]):
+            joined[-1] = replace(joined[-1], text=text, link=Link.APART)
+        else:
+            joined.append(piece)
+    return joined
 
 
 def _lift_keys(pieces: list[Piece]) -> None:

@@ -52,6 +52,9 @@ LAYOUTS = {
     "named_places": "{q}\n" + repeat("Choice@: _", "1234") + "\nAnswer: {N}\n",
     "code_for_a_number": "^Question ERD-0{n}\n{q}\n" + STARRED,
     "own_sign_under_a_topic": "Waters\n***) {q}\n" + FOUR + "\nAnswer: {K}* {t}\n\n",
+    "badge": "Question\n0{n}\n{q}\n" + STARRED,
+    "note_with_no_word": "{n}. {q}\n" + STARRED + "The {thing} is by far the largest one.\n",
+    "counted_heading": "OPPITUNTI {n}{n}\n{q}\n" + STARRED,
     "level_is_no_key": "{n}. {q}\n" + STARRED + "Level: A\n",
     # Marks and styles.
     "tick_after": "{n}. {q}\n" + repeat("@) _‹ ✅¦›") + "\n",
