@@ -175,3 +175,20 @@ UNSEEN_EDITS = {
 @pytest.mark.parametrize(("before", "after", "repairs"), UNSEEN_EDITS.values(), ids=UNSEEN_EDITS)
 def test_an_edit_that_the_other_did_not_see_may_only_repair(before, after, repairs):
     assert is_repair(before, after, load_profile("urdu")) == repairs
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["бутадиен бутадион", "адсорбция абсорбция", "адресат адресант", "болу бөлу", "небо нёбо", "мВт МВт", "x² x2",
+     "замо\u0301к за\u0301мок"],
+)  # fmt: skip
+def test_one_letter_or_mark_that_makes_another_word_is_no_repair(pair):
+    for text in ("{}", "Что означает {} в этом тексте?"):
+        a, b = map(text.format, pair.split())
+        assert not is_repair(a, b, load_profile("kazakh"))
+        assert not is_repair(b, a, load_profile("kazakh"))
+
+
+@pytest.mark.parametrize("pair", ["програма программа", "молеклуа молекула", "Казакстан Қазақстан", "москва Москва"])
+def test_a_slip_of_typing_may_be_repaired(pair):
+    assert is_repair(*map("Что означает {} в этом тексте?".format, pair.split()), load_profile("kazakh"))
