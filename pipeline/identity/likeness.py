@@ -8,7 +8,10 @@ from itertools import chain
 
 from rapidfuzz import fuzz
 
+from pipeline.identity.stripped import STOPS
+
 WORD = re.compile(r"\w+")
+TAG = re.compile(r"</?[A-Za-z]+ ?/?>")
 # These bound the work for each copy, so that the whole search stays linear.
 RARE_WORDS, MOST_SHARING, MOST_CANDIDATES = 8, 300, 8
 # In percent. The stem of a row that keeps its id, or all of its options, may change more.
@@ -53,6 +56,11 @@ class WordingIndex:
         return [self._by_id[id_] for id_ in ids if id_ in self._by_id]
 
 
+def fold(text: str) -> str:
+    """Return the text without case, tags or closing punctuation."""
+    return TAG.sub("", text).casefold().strip(STOPS + " ")
+
+
 def find_rewording(old: CopyWording, candidates: Sequence[CopyWording]) -> CopyWording | None:
     """Return the candidate that is most likely the old copy with a word or an option changed."""
     rated = [(likeness, -at) for at, new in enumerate(candidates) if (likeness := _rate_rewording(old, new))]
@@ -64,13 +72,14 @@ def _rate_rewording(old: CopyWording, new: CopyWording) -> float:
 
     The options count too, because different questions of one source often have similar stems.
     """
-    kept = sum(any(fuzz.ratio(option, other) >= SAME_TEXT for other in new.options) for option in old.options)
-    share, stems = kept / max(1, len(old.options)), fuzz.ratio(old.question, new.question)
+    old_stem, stem, options = fold(old.question), fold(new.question), [*map(fold, new.options)]
+    kept = sum(any(fuzz.ratio(option, other) >= SAME_TEXT for other in options) for option in map(fold, old.options))
+    share, stems = kept / max(1, len(old.options)), fuzz.ratio(old_stem, stem)
     # A reader may have taken a long passage or heading from the stem.
-    if share == 1 and (new.question in old.question or old.question in new.question):
+    if share == 1 and (stem in old_stem or old_stem in stem):
         stems = max(stems, SAME_TEXT)
     if old.id == new.id:
-        is_rewording = (share >= 0.5 and stems >= LEAST_LIKENESS_IN_PLACE) or old.question == new.question
+        is_rewording = (share >= 0.5 and stems >= LEAST_LIKENESS_IN_PLACE) or old_stem == stem
     else:
         is_rewording = share >= 0.5 and stems >= (LEAST_LIKENESS_IN_PLACE if share == 1 else LEAST_LIKENESS)
     return is_rewording * (stems + 100 * share)
