@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -16,6 +15,7 @@ from pipeline.models.stored_work import StoredWork, open_stored_work
 from pipeline.models.work import Limits
 from pipeline.opinions import blind_answers, pair_judging
 from pipeline.opinions.blind_answers import BlindAnswer, BlindExam
+from pipeline.opinions.model_names import clean_model_name
 from pipeline.opinions.pair_judging import PairExam, PairVerdicts
 from pipeline.opinions.pair_verdicts import SORTED_ENDS, add_pair_verdicts
 from pipeline.opinions.stored import OPINIONS, add_opinions
@@ -46,7 +46,7 @@ class CheckRun:
     @property
     def public_name(self) -> str:
         """A local server may name its model by a whole path, which must not reach the card."""
-        return Path(self.model.name).name if Path(self.model.name).is_absolute() else self.model.name
+        return clean_model_name(self.model.name)
 
 
 def check_keys(project: Project, run: CheckRun) -> list[str]:

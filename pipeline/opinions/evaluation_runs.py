@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from pipeline.opinions.model_names import clean_model_name
 from pipeline.opinions.stored import OPINIONS
 from pipeline.project import Project
 from pipeline.util.files import digest_path
@@ -54,6 +55,6 @@ def _read_run(path: Path) -> tuple[str, str, Path]:
         run = json.loads(path.read_bytes())
         model = run["setup"]["model"]
         # A model in a folder is recorded by its whole path, which must not reach the card.
-        return run["finished"], Path(model).name if Path(model).is_absolute() else model, path.with_suffix(".parquet")
+        return run["finished"], clean_model_name(model), path.with_suffix(".parquet")
     except (ValueError, KeyError, TypeError):
         raise UserError(f"{path} is damaged; delete it, and repeat that run from its stored replies.") from None

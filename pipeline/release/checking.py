@@ -6,6 +6,7 @@ import polars as pl
 
 from pipeline.opinions.doubts import weigh_opinions
 from pipeline.opinions.evaluation_runs import list_run_opinions
+from pipeline.opinions.model_names import clean_model_name
 from pipeline.opinions.placing import gather_opinions, place_answers
 from pipeline.project import Project
 from pipeline.release.table import KEY_POSITION, OPTION_LIST
@@ -47,7 +48,7 @@ def check_release(copies: pl.DataFrame, released: pl.DataFrame, project: Project
     unsettled = leads.filter(~pl.col("key_basis").is_in(SETTLED)).select("id", "lasting_id", "row_id")
     doubts = weighed.ranked.join(unsettled, on="id", maintain_order="left")
     figures = {
-        "models": weighed.models.to_dicts(),
+        "models": [row | {"model": clean_model_name(row["model"])} for row in weighed.models.to_dicts()],
         "sources": weighed.sources.to_dicts(),
         "open_doubts": doubts.height,
         "likely_faults": doubts.filter(pl.col("score") >= LIKELY).height,
