@@ -17,7 +17,11 @@ def execute(project: Project, stage: Stage, earlier: list[Receipt], fingerprint:
     arguments = {name: _load_argument(project, name, earlier) for name in stage.takes}
     result = stage.function(**arguments)
     given = arguments.get(stage.gives)
-    check_rows(stage.name, given if isinstance(given, pl.DataFrame) else None, result)
+    given = given if isinstance(given, pl.DataFrame) else None
+    check_rows(stage.name, given, result)
+    count = count_rows(stage.name, stage.gives, given, result)
+    # The inputs are let go before the results are written, which takes memory too.
+    del arguments, given
 
     verdicts = result.verdicts.with_columns(pl.col("stage").fill_null(stage.name))
     tables = {stage.gives: result.kept, "verdicts": verdicts, **result.tables}
@@ -25,7 +29,7 @@ def execute(project: Project, stage: Stage, earlier: list[Receipt], fingerprint:
         for name, table in tables.items():
             write_parquet(table, draft / f"{name}.parquet", "lz4")
         receipt = Receipt(
-            count=count_rows(stage.name, stage.gives, given if isinstance(given, pl.DataFrame) else None, result),
+            count=count,
             notes=list(result.notes),
             started_at=started_at,
             seconds=round(perf_counter() - start, 3),

@@ -115,7 +115,7 @@ def record_release(copies: pl.DataFrame, project: Project) -> None:
         released_id="item_id", rank=pl.col("rank").fill_null(pl.col("row").min().over("item_id") + next_rank)
     )
     # An unpublished id may have gone to a new question, and an unpublished item may have changed its split.
-    reused = copies.filter(pl.col("rank").is_null())["item_id"]
+    reused = copies["item_id"].filter(copies["rank"].is_null())
     released = (
         released.filter(~is_among("released_id", reused))
         .join(

@@ -35,26 +35,35 @@ def write_report(
 ) -> None:
     """`items` is the release's table, `review` has the doubtful pairs, and `doubts` the doubted items."""
     ledger = ledger.with_columns(ROW_ID)
-    audit = audit_release(items, review, project)
     values = statistics | {
         "title": project.settings.title,
         "rows": statistics["ledger_rows"],
         **_add_up_funnel(statistics["funnel"]),
-        "audit": describe_audit(audit, "item", most_cases=CASES_OF_A_FINDING),
-        "doubt_cards": make_doubt_cards(doubts, audit.table),
         "annotators": compare_annotators(project),
+        **_show_audit(items, ledger, review, doubts, project),
         "reasons": find_reason_examples(ledger, project),
         "rules": find_rule_examples([line["stage"] for line in statistics["funnel"]], project),
-        "pairs": {
-            "all": review.height,
-            "released": sum(found.cases.height for found in audit.findings if found.name == "doubtful_pairs"),
-            "cards": find_pair_examples(review, ledger, project),
-        },
         "corrections": corrections,
         "search": make_search_list(items, ledger, project),
         "draw_chart": _draw_chart,
     }
     write_page(target, "report/report.html.jinja", values, project.profile, [Path(__file__).with_name("search.js")])
+
+
+def _show_audit(
+    items: pl.DataFrame, ledger: pl.DataFrame, review: pl.DataFrame, doubts: pl.DataFrame, project: Project
+) -> dict[str, Any]:
+    """The parts of the page that come from the audit. They keep only a few of its rows."""
+    audit = audit_release(items, review, project)
+    return {
+        "audit": describe_audit(audit, "item", most_cases=CASES_OF_A_FINDING),
+        "doubt_cards": make_doubt_cards(doubts, audit.table),
+        "pairs": {
+            "all": review.height,
+            "released": sum(found.cases.height for found in audit.findings if found.name == "doubtful_pairs"),
+            "cards": find_pair_examples(review, ledger, project),
+        },
+    }
 
 
 def _add_up_funnel(funnel: Rows) -> dict[str, Any]:

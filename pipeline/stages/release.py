@@ -63,6 +63,8 @@ def release(
         write_parquet(pairs, review_draft)
         write_parquet(doubts.select(DOUBTS.names()), doubts_draft)
         write_report(report_draft, table, statistics, ledger, pairs, doubts, corrections, project)
+        # What follows needs the most memory of the whole build.
+        del ledger, released
         write_release(table, statistics, project, folder)
         # Before the folders change places, so that no release ever holds an id that state/ does not know.
         record_release(copies, project)
