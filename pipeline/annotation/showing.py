@@ -12,13 +12,17 @@ from pipeline.tables.groups import is_among
 from pipeline.tables.shuffle import keeps_order, shuffle_options
 
 IS_KEYED = pl.col("answer").is_not_null()
+# A source also puts the key first if its own keys say so, as when its answer column is "A" all the way down.
+LEAST_FIRST_KEYS, LEAST_FIRST_SHARE = 10, 0.9
 OPTIONS_AS_JSON = pl.struct("options").struct.json_encode().str.strip_prefix('{"options":').str.strip_suffix("}")
 
 
 def find_key_showing(items: pl.DataFrame, project: Project) -> pl.Series:
     """Return the lasting ids of the copies whose source puts the key first, and whose order must be kept."""
     sources = [source.name for source in project.settings.sources if source.answer == "first"]
-    first = items.filter(pl.col("source").is_in(sources), pl.col("answer") == 0)
+    is_first = pl.col("answer") == 0
+    is_habit = (is_first.sum() >= LEAST_FIRST_KEYS) & (is_first.mean() >= LEAST_FIRST_SHARE)
+    first = items.filter(pl.col("source").is_in(sources) | is_habit.over("source"), is_first)
     return first["lasting_id"].filter(keeps_order(first, project.profile))
 
 

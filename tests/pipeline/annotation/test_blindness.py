@@ -48,6 +48,13 @@ def test_a_first_key_that_cannot_be_shuffled_goes_to_the_coordinator(trial):
     assert trial.items["bank:1"]["answer"] == "چار"
 
 
+def test_so_does_one_from_a_bank_whose_stated_keys_are_all_first(trial):
+    bank = [*make_sums(10, answer="A"), make_sum(10, answer="A", **POINTING)]
+    trial.write(ANNOTATORS, verify=["bank"], bank=bank).build()
+
+    assert {row: fate for row, fate in trial.fates.items() if fate != "awaiting_votes"} == {"bank:10": "key_shows"}
+
+
 def test_such_an_item_leaves_the_app_if_it_was_assigned_before(trial):
     trial.write(ANNOTATORS, verify=["bank"], bank=[make_sum(1, answer="A", **POINTING)]).build()
     assert trial.query("SELECT count(question) FROM assignments") == [(1,)]
