@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from pipeline.documents.cues import ENDS_STEM, HAS_WORD, Cues
+from pipeline.documents.cues import ENDS_STEM, HAS_WORD, QUESTION_MARKS, Cues
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.label_tokens import LabelScanner, Token
@@ -45,6 +45,11 @@ def doubt_stems(drafts: Sequence[Draft], scanner: LabelScanner, starts: StartRea
         named = (draft.number, draft.start.form) if draft.start and draft.number not in (None, "1") else None
         if named and any((one.number, one.form) == named for one in earlier):
             draft.hold("its number is also that of the text above it, so a key for that number may not be its own")
+        above = [*(before.below if before else ()), *draft.above]
+        keyed = max((at + 1 for at, piece in enumerate(above) if key_lines.is_key(piece)), default=0)
+        is_cut = any(piece.text.endswith(QUESTION_MARKS) for piece in above[keyed:])
+        if before and not draft.start and is_cut and not draft.stem_text.endswith(ENDS_STEM):
+            draft.hold("its stem may begin further up")
         if not later:
             continue
         labels = [piece for piece in later if _is_label(scanner.find_opening(piece, 0), run)]
@@ -94,6 +99,9 @@ def doubt_shapes(drafts: Sequence[Draft], *, first_is_key: bool) -> None:
             draft.hold(run.doubt)
         if any(piece.mark and piece.row for piece in draft.stem):
             draft.hold("its stem has a table with signs in it")
+        marks = {choice.mark for choice in run.choices if len(choice.mark) == 1} - {"-", "*", "+", "o", "1", "0"}
+        if run.last - run.first < len(run) - 1 and any(option[-1:] in marks for option in draft.options):
+            draft.hold("it is unclear which of the options in one line a mark belongs to")
         if TAG.search(text):
             draft.hold("it has a tag inside its text")
         if is_printed and any(_is_stacked(choice.parts) for choice in run.choices):

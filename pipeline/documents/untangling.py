@@ -116,12 +116,14 @@ def _split_questions(pieces: Sequence[Piece], numbers: NumberGrammar, labels: La
                 seen.clear()
             place = text.find(f" {expected}", start, start + MAX_QUESTION_CHARS) if expected else -1
             seen.append(text[start : place if place > 0 else start + MAX_QUESTION_CHARS])
-            if place <= start or not _opens_stem(text[place + 1 + len(expected) :][:9]):
+            rest = text[place + 1 + len(expected) :][:9]
+            if place <= start or not (_opens_stem(rest) or (not rest and expected[:1].isalpha())):
                 break
             later = [other.text for other in pieces[at + 1 : at + LINES_TO_LOOK_AHEAD]]
             is_between = len(list(list_places(seen))) >= FEWEST and 0 in next(
                 list_places([text[place : place + MAX_QUESTION_CHARS], *later]), ()
             )
+            is_between |= not rest and len(seen) > 1
             if not is_between or any(other.startswith(expected) for other in later):
                 break
             yield _cut(piece, start, place)

@@ -91,7 +91,7 @@ class WrittenKeys:
                 if text and not is_key and (other.link is not Link.WRAPPED or len(text) <= LABEL_CHARS):
                     break
                 text += (", " if is_key else " ") * bool(text) + (other.text.lstrip("•- ") if is_key else other.text)
-            text = COUNTER.sub(r"\1) ", text.rstrip("。"))
+            text = COUNTER.sub(r"\1) ", text.removeprefix("**").strip().rstrip("。"))
             text = LATER_FIELD.sub("", self._cues.explanation_in_line.split(text)[0]).strip()
             if text.strip("_.… ") and (not found or len(text) <= LABEL_CHARS or self._repeats_option(text, draft)):
                 shown = " ".join(piece.text[:SHOWN_CHARS].split()) + "…" * (len(piece.text) > SHOWN_CHARS)
