@@ -2,7 +2,7 @@
 
 An id follows its question's text when a source is renamed or renumbered. Once a version with the id is published,
 the id and its split are binding: the id is never given to another question. When two released items merge, the older
-id survives, except that a test id outranks a dev id.
+id survives, except that a published test id outranks a published dev id.
 """
 
 from collections.abc import Collection
@@ -11,6 +11,7 @@ import polars as pl
 from rapidfuzz import fuzz
 
 from pipeline.identity.following import rename_clashes
+from pipeline.identity.likeness import fold
 from pipeline.identity.register import Register
 from pipeline.project import Project
 from pipeline.tables.groups import add_columns, is_among
@@ -36,7 +37,8 @@ RELEASED = lay_out(
 PUBLISHED = pl.Schema({"released_id": pl.String})
 # What `settle_ids` adds for an item that has been released before. `is_binding` says that it has been published.
 SETTLED = lay_out({"split": pl.String, "rank": pl.Int64, "is_binding": pl.Boolean})
-SENIORITY = (~pl.col("is_binding"), pl.col("split") == "dev", pl.col("rank"))
+# An unpublished split does not count: it is drawn again by each build, and the id would change with it.
+SENIORITY = (~pl.col("is_binding"), pl.col("is_binding") & (pl.col("split") == "dev"), pl.col("rank"))
 # A row that keeps less than this of its stem or of its options has become another question.
 LEAST_LIKENESS = 60
 
@@ -158,6 +160,7 @@ def _is_reworded(
 
     Similar text is not enough, because different questions of one source often have similar stems or options.
     """
+    stem, old_stem, options, old_options = fold(stem), fold(old_stem), [*map(fold, options)], [*map(fold, old_options)]
     if stem == old_stem and len(set(options) - set(old_options)) <= 1:
         return True
     if answer is None or old_answer is None or options[answer] != old_options[old_answer]:

@@ -166,3 +166,27 @@ def test_an_unpublished_id_that_a_correction_names_goes_to_no_other_question(tri
 
     with pytest.raises(UserError, match="s:0"):
         trial.write(s=[make_sum(9, id=0), make_sum(1)]).build()
+
+
+def test_a_merged_trial_item_keeps_its_id_when_it_is_drawn_for_dev(trial):
+    rows = [make_sum(n, options=["1", "2", "3", "4"]) for n in range(4)]
+    subjects = ("Mathematics", "Physics", "Chemistry", "Biology")
+    trial.write(bank=[row | {"subject": subject} for row, subject in zip(rows, subjects, strict=True)]).build()
+    trial.decide("bank:0", "bank:1", same=True)
+    trial.decide("bank:2", "bank:3", same=True)
+    trial.write(bank=rows).build()
+    before = describe(trial)
+    assert sorted(trial.splits.values()) == ["dev", "test"]
+
+    trial.write(renamed=rows).build()
+
+    assert describe(trial) == before
+
+
+def test_an_id_outlives_a_change_of_case(trial):
+    row = make_sum(1, options=["5 kg", "7 cm", "9 mm", "2 km"])
+    trial.write(bank=[row]).build()
+
+    trial.write(moved=[row | {"options": [*map(str.upper, row["options"])]}]).build()
+
+    assert list(trial.items) == ["bank:1"]
