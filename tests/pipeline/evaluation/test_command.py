@@ -248,7 +248,7 @@ def test_page_shows_labels_as_text_and_asks_for_nothing(evaluate, project, score
 
     page.goto((project.folder / "build/evaluation.html").as_uri())
 
-    assert [cell.split("\n")[0] for cell in page.locator(".ranking td:first-child").all_inner_texts()] == [
+    assert [cell.split("\n")[0] for cell in page.locator(".ranking td:nth-child(2)").all_inner_texts()] == [
         "<i>open</i>",
         "claude-test",
     ]
