@@ -37,6 +37,8 @@ class WordList(Settings):
     """What stands before a key, in a document or in a model's reply: "Answer", "Correct answer"."""
     pupil: Phrases = ()
     """Words that show an answer to be a pupil's and not the key: "your", "chosen"."""
+    later: Phrases = ()
+    """Words for the place of an option that is not the first: "second", "last"."""
     key_heading: Phrases = ()
     """What heads a list or grid of keys: "Answer key", "Answers"."""
     explanation: Phrases = ()

@@ -17,8 +17,9 @@ from schemas.profile import Profile
 
 # Signs that are typed beside a label to mark the right option.
 MARKS = "*+✓✔√☑✅"
-_CIRCLED = "①-⑳⑴-⒇Ⓐ-ⓩ"
+_CIRCLED = "①-⑳⑴-⒇Ⓐ-ⓩ㉮-㉻"
 _SAME_MARKS = str.maketrans("（）．、：–—，،", "()..:--,,")
+_INITIAL_AND_NAME = re.compile(r"[^\W\d_]\. ?[^\W\d_]{2,}(?:[ '’-][^\W\d_]+)?[.;,]?")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -242,6 +243,11 @@ class LabelGrammar:
         # "A.D" is an abbreviation and "А.Пушкин" a name. Four initials are hardly ever A, B, C and D in that order.
         is_foreign = _name_script(rest) != _name_script(name)
         return is_foreign or bool(_WORD.match(rest) and (rest[0].islower() or (count > 3 and name.isascii())))
+
+
+def may_be_names(options: Sequence[str]) -> bool:
+    """Whether each option is written as an initial and a surname are: "A. Pope"."""
+    return all(_INITIAL_AND_NAME.fullmatch(option) and option.istitle() for option in options)
 
 
 def _name_script(text: str) -> str:

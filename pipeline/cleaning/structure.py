@@ -7,6 +7,7 @@ import polars as pl
 
 from normalization import trace
 from normalization.defects import Defects
+from normalization.grammar.option_labels import may_be_names
 from normalization.numbering import Numbering
 from normalization.rules import Change, any_pattern
 from normalization.scripts import TAG_SIGN, read_script_tags
@@ -63,7 +64,7 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
             [question] = settle(id_, [question], -1, "question_number", lambda one: [numbering.strip_number(one[0])])
         split = numbering.labels.split(choices) if has_labels and None not in choices else None
         if split:
-            choices = settle(id_, choices, 0, "option_label", partial(numbering.strip_labels, slips=True))
+            choices = settle(id_, choices, 0, "option_label", partial(_strip_option_labels, numbering, list(choices)))
         if len(changes) > count:
             places.append(at)
             questions.append(question)
@@ -76,6 +77,12 @@ def trace_labels(items: pl.DataFrame, profile: Profile) -> tuple[pl.DataFrame, p
     items = put_rows(items, places, {"question": questions, "options": options, LABELS: known})
     items, rewritten = rewrite_references(items, profile)
     return items if has_column else items.drop(LABELS), pl.DataFrame(changes + rewritten, schema=CHANGES, orient="row")
+
+
+def _strip_option_labels(numbering: Numbering, printed: list[str], options: list[str]) -> list[str]:
+    """After the label "A)", the "A." of "A. Pope" is an initial, and no second label."""
+    are_initials = options != printed and ")" in printed[0][:3] and may_be_names(options)
+    return options if are_initials else numbering.strip_labels(options, slips=True)
 
 
 def find_defects(items: pl.DataFrame, profile: Profile) -> Result:

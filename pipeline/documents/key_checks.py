@@ -2,56 +2,22 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
+from normalization.grammar.alphabets import fold_label
+from normalization.grammar.option_labels import LabelGrammar
 from pipeline.documents.cues import Cues, list_words
 from pipeline.documents.drafts import Draft
 from pipeline.documents.key_lines import KeyLines
+from pipeline.documents.lines import Link
 from pipeline.documents.pieces import Piece
-from pipeline.documents.runs import find_usual_size
 
-# A number or a capital, as the entries of a list of keys have them.
-ENTRY = re.compile(r"\d+|(?<![a-zа-я])[A-EА-Д](?=[A-EА-Д]*\b)")
-ENOUGH_ENTRIES = 10
 ENDS_IN_LABEL = re.compile(r"(?<!\w)[A-EА-Д]\W*$")
-# Words after the sign that ends a stem.
-AFTER_STEM = re.compile(r"[?:]\s+\w[^?:]*(?<![?:…])$")
 MAX_NOTE_CHARS = 200
-
-
-def hold_keyless_if_first_is_wrong(drafts: Sequence[Draft], rest: Sequence[Piece], cues: Cues) -> None:
-    """Hold the questions without a key where `answer = "first"` seems wrong. `rest` is the text after the last."""
-    if drafts and _has_unread_list([*drafts[-1].below, *rest], len(drafts), cues):
-        _hold_keyless(drafts, 'the text at the end may be a list of keys, so answer = "first" does not apply')
-    usual = find_usual_size(len(draft.options) for draft in drafts)
-    short = [draft for draft in drafts if len(draft.options) < usual and AFTER_STEM.search(draft.stem_text[-200:])]
-    _hold_keyless(short, "it has fewer options than most, and the first may have run into its stem")
-    # A bank with <variant> tags is often pasted into one file with questions that have keys.
-    for is_tagged in (True, False):
-        own = [draft for draft in drafts if (draft.run.kind == "tag") == is_tagged]
-        if sum(map(_points_elsewhere, own)) > max(1, len(own) / 4):
-            _hold_keyless(own, 'it shows no key, and the other questions show that answer = "first" is wrong here')
-
-
-def _hold_keyless(drafts: Sequence[Draft], doubt: str) -> None:
-    for draft in drafts:
-        if not draft.evidence:
-            draft.hold_key(doubt)
-
-
-def _points_elsewhere(draft: Draft) -> bool:
-    """Whether a key, a hint or a lone word in capitals points to another option than the first."""
-    capitals = [place for place, option in enumerate(draft.options) if option.isupper()]
-    is_shouted = len(capitals) == 1 and capitals != [0] and bool(re.search(r"[^\W\d]{4}", draft.options[capitals[0]]))
-    return is_shouted or any(one.places != (0,) for one in (*draft.evidence, *draft.hints))
-
-
-def _has_unread_list(pieces: Sequence[Piece], questions: int, cues: Cues) -> bool:
-    for at, piece in enumerate(pieces):
-        if (heading := cues.key_heading.match(piece.text)) and len(piece.text.partition(":")[0]) < 40:
-            text = " ".join(one.text for one in pieces[at : at + 2 * ENOUGH_ENTRIES])[heading.end() :]
-            if len(ENTRY.findall(text[:2000])) >= max(3, min(questions, ENOUGH_ENTRIES)):
-                return True
-    return False
+# After the word "correct" or "key": " option is C." and " was changed to D".
+THEN_LABEL = re.compile(r"(?:\s+[^\W\d]+){0,3}?\s*[:\s]\s*\(?([A-EА-Д])\)?\.?$")
+# "C. Also D is accepted".
+SECOND_LABEL = re.compile(r"\w[.,;)] \(?[^\W\d]{2,8} ([A-EА-Д])(?: [\w ]{1,20})?[.)]*")
 
 
 def hold_if_keys_stand_above(drafts: Sequence[Draft], key_lines: KeyLines) -> None:
@@ -86,3 +52,33 @@ def hold_corrected(drafts: Sequence[Draft], rest: Sequence[Piece], cues: Cues) -
     for draft in drafts:
         if draft.number in named:
             draft.hold_key("a note at the end of the document may change its key")
+
+
+def hold_second_keys(drafts: Sequence[Draft], key_lines: KeyLines, grammar: LabelGrammar, cues: Cues) -> None:
+    """Hold a question whose key is followed by words that give another: "Revised answer: B", "so the key is C"."""
+    shapes = grammar.alphabets.find_shapes
+    is_negative = re.compile(rf"(?<!\w){list_words((*cues.words.negations, *cues.words.wrong))}(?!\w)", re.IGNORECASE)
+    for draft in (draft for draft in drafts if draft.evidence and draft.below):
+        keys = [key_lines.find(piece) for piece in draft.below]
+        if (first := next((at for at, key in enumerate(keys) if key), None)) is None:
+            continue
+        key, places = keys[first] or "", draft.evidence[0].places
+        is_own_text = any(draft.options[at][:8] in key for at in places)
+        found = [None if is_own_text else SECOND_LABEL.fullmatch(key)]
+        for text in (piece.text[-60:] for piece in draft.below[first + 1 : first + 10]):
+            words = (*cues.correct.finditer(text), *cues.key_heading.finditer(text))
+            found += [THEN_LABEL.match(text, word.end()) for word in words if not is_negative.search(text)]
+        if named := shapes(fold_label(match[1]) for match in found if match):
+            labels = shapes(map(fold_label, draft.labels))
+            if any(label in named and place not in places for place, label in enumerate(labels)):
+                draft.hold_key("the words after its key may name another option as right")
+
+
+def hold_borrowed_keys(drafts: Sequence[Draft]) -> None:
+    """Before a skipped number, a line under the last option may be the lost question, and the key may be its key."""
+    for draft, after in pairwise(drafts):
+        own, later = draft.number or "", after.number or ""
+        if draft.below and own.isdecimal() and later.isdecimal() and int(later) == int(own) + 2:
+            parts = draft.run.choices[-1].parts
+            if parts[0].text and any(part.link is not Link.WRAPPED and part.text[:1].isupper() for part in parts[1:]):
+                draft.hold_key("the line above its key may be a question that lost its number")

@@ -41,6 +41,10 @@ def add_listed_keys(
     if not is_key_file and 2 * sum(bool(draft.evidence) for draft in drafts) > len(drafts):
         # Among questions that have their own keys, a short list answers a question of another kind.
         lists = [keys for keys in lists if any(is_fit(paper, keys) for paper in papers[:MAX_PAPERS])]
+    for keys in lists if drafts and not is_key_file else ():
+        if keys.first_line < drafts[0].first_line and len(lists) == 1 and len(keys.keys) < len(members[0]):
+            for draft in (draft for draft in members[0] if not draft.evidence):
+                draft.hold_key("the short list of keys above the questions may only show how to answer")
     found = []
     for paper, place, text, name in join_keys(papers, lists, cues, is_key_file=is_key_file):
         draft = members[paper][place]

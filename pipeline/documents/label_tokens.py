@@ -16,14 +16,14 @@ Alphabet = tuple[str, ...]
 # Typists use these in any language that is written in Cyrillic or Greek letters.
 COMMON = ("абвгдежз", "авсде", "αβγδε")
 # A bullet, a check box or a sign before a label.
-BEFORE_LABEL = re.compile(r"(?:(?:[\[(][ xXхХ*+✓✔-][\])]|o(?=\s+\w[.)])|[^\w\s(\[（<$\"“«'￼\ufdd0]{1,2})\s*){1,2}")
+BEFORE_LABEL = re.compile(r"(?:(?:[\[(][ xXхХ*+✓✔-][\])]|o(?=\s+\w[.)])|[^\w\s(\[（<$\"“«'㉮-㉻￼\ufdd0]{1,2})\s*){1,2}")
 # The "12." of the option "12.3."
 UPPER_LEVEL = re.compile(r"\d{1,4}\.(?=[1-8](?:\.|\))\s?\D)")
 # "B text" after a wide gap.
 BARE_COLUMN = re.compile(r"(?:\t|  )\s*([B-H] )")
 # Where a label may stand with no space before it, as in "oneB) two".
 GLUED = re.compile(r"(?<=[^\s(])(?:[A-ZА-Я]\)|[①-⑩])|(?<=[；。\u2e80-\ud7af])[A-Z][.．、]")
-MAY_HAVE_LABEL = re.compile(r"(?:[\s;(（*+]\w{1,4}|[A-ZА-Я]) ?[)）\].．、۔:：]|[①-ⓩ]")
+MAY_HAVE_LABEL = re.compile(r"(?:[\s;(（*+]\w{1,4}|[A-ZА-Я]) ?[)）\].．、۔:：]|[①-ⓩ㉮-㉻]")
 MAX_LINE_CHARS = 3000
 
 

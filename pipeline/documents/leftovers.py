@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from normalization.grammar.option_labels import LabelGrammar, may_be_names
 from pipeline.documents.drafts import Draft
 
 # Signs that stand apart from the text. A formula's or a quotation's signs are not among them.
@@ -32,6 +33,14 @@ def strip_leftovers(drafts: Sequence[Draft]) -> None:
             if sign := _find_common(pattern, [draft.options[place] for draft, place in options]):
                 for draft, place in options:
                     draft.options[place] = _strip(pattern, sign, draft.options[place])
+
+
+def hold_initials(drafts: Sequence[Draft], grammar: LabelGrammar) -> None:
+    """In "A) A. Pope, B) B. Jonson", cleaning would take the initials for labels. If many have two labels, they are."""
+    named = [draft for draft in drafts if draft.labels and may_be_names(draft.options) and grammar.split(draft.options)]
+    if named and sum(bool(grammar.split(draft.options)) for draft in drafts) < max(3, len(drafts) / 10):
+        for draft in named:
+            draft.hold("its options begin with initials or with second labels; write the names in full or delete these")
 
 
 def _strip_names(drafts: Sequence[Draft]) -> None:

@@ -80,6 +80,10 @@ class Line:
     box: Box | None = None
     # The folded block that it is in, such as <details> in Markdown. They count from 1, and 0 is none.
     fold: int = 0
+    # The size, font and such of most of its text. It is only compared with that of other lines.
+    look: str = ""
+    # Whether hidden text, a comment or a note made in a PDF viewer stands beside it. These are left out.
+    has_note: bool = False
     # The spans written out, with raised and lowered text as in x² and H₂O.
     text: str = field(init=False)
 

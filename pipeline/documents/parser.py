@@ -15,14 +15,16 @@ from normalization.grammar.question_numbers import NumberGrammar
 from pipeline.documents.choosing import RunChooser
 from pipeline.documents.cues import Cues, load_cues
 from pipeline.documents.drafts import Draft
+from pipeline.documents.first_option import hold_keyless_if_first_is_wrong
 from pipeline.documents.folded_answers import strip_folded_explanations
 from pipeline.documents.furniture import strip_furniture
 from pipeline.documents.gaps import GapDivider, find_starts, list_gaps
 from pipeline.documents.key_checks import (
+    hold_borrowed_keys,
     hold_corrected,
     hold_if_keys_stand_above,
-    hold_keyless_if_first_is_wrong,
     hold_pupils_answers,
+    hold_second_keys,
 )
 from pipeline.documents.key_evidence import (
     add_key_file,
@@ -35,7 +37,7 @@ from pipeline.documents.key_lines import KeyLines
 from pipeline.documents.key_lists import find_key_lists
 from pipeline.documents.key_marks import read_marks
 from pipeline.documents.label_tokens import LabelScanner
-from pipeline.documents.leftovers import strip_leftovers
+from pipeline.documents.leftovers import hold_initials, strip_leftovers
 from pipeline.documents.lines import Line, Span
 from pipeline.documents.own_marks import read_own_marks
 from pipeline.documents.pieces import Piece, make_pieces
@@ -111,6 +113,9 @@ def parse_document(
     hold_if_keys_stand_above(drafts, key_lines)
     hold_pupils_answers(drafts, key_lines, cues)
     hold_corrected(drafts, rest, cues)
+    hold_second_keys(drafts, key_lines, grammar, cues)
+    hold_borrowed_keys(drafts)
+    hold_initials(drafts, grammar)
     if first_is_key:
         hold_keyless_if_first_is_wrong(drafts, rest, cues)
     questions = [_finish(draft, first_is_key) for draft in drafts]

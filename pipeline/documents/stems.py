@@ -33,8 +33,11 @@ def tidy_stems(drafts: Sequence[Draft], key_lines: KeyLines, numbers: NumberGram
     """Leave in each stem only the question."""
     for draft in drafts:
         stem = draft.stem
-        if len(stem) > 1 and cues.options_heading.fullmatch(stem[-1].text) and stem[-1].link is not Link.WRAPPED:
-            stem.pop()
+        if stem and cues.options_heading.fullmatch(stem[-1].text) and stem[-1].link is not Link.WRAPPED:
+            if len(stem) > 1:
+                stem.pop()
+            elif not draft.start:
+                draft.hold("only the heading of its options was found, and not its stem")
         # A key may stand between the stem and the options.
         if len(stem) > 1 and 0 < len(key_lines.find(stem[-1]) or "") < 4 and stem[-1].text[0].isupper():
             draft.below.insert(0, stem.pop())

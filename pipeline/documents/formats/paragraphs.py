@@ -19,19 +19,23 @@ class Paragraph(NamedTuple):
     indent: float = 0
     cell: Cell | None = None
     is_heading: bool = False
+    look: str = ""
+    has_note: bool = False
 
 
 def split_paragraphs(paragraphs: Iterable[Paragraph]) -> list[Line]:
     """One line for each paragraph, and one more for each line break in it. Empty paragraphs are counted too."""
-    lines, after_gap = [], True
-    for number, (spans, label, level, indent, cell, is_heading) in enumerate(paragraphs, 1):
+    lines, after_gap = list[Line](), True
+    for number, (spans, label, level, indent, cell, is_heading, look, has_note) in enumerate(paragraphs, 1):
         link = Link.NEW_LINE
         for part in _split_at_breaks(spans):
             if not (tidy := tidy_spans(part)):
                 after_gap = True
                 continue
             link = Link.HEADING if is_heading else Link.APART if after_gap else link
-            lines.append(Line(tidy, "paragraph", number, link, label, level, indent, cell))
+            lines.append(
+                Line(tidy, "paragraph", number, link, label, level, indent, cell, look=look, has_note=has_note)
+            )
             link, label, after_gap = Link.SAME_PARAGRAPH, "", False
     return lines
 

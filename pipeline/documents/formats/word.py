@@ -1,7 +1,7 @@
 """Read a Word document (DOCX) as its reader sees it, with tracked changes accepted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -34,7 +34,19 @@ def read_word(path: Path) -> list[Line]:
         main = package.find_parts()["officeDocument"]
         parts = package.find_parts(main)
         reader = _WordReader(Styles(package.parse(parts.get("styles"))), Lists(package.parse(parts.get("numbering"))))
-        return split_paragraphs(reader.read_blocks(package.parse(main).findall("body")[0], None, None, 0))
+        blocks = reader.read_blocks(package.parse(main).findall("body")[0], None, None, 0)
+        return split_paragraphs(_move_notes_up(blocks))
+
+
+def _move_notes_up(paragraphs: Iterable[Paragraph]) -> list[Paragraph]:
+    """A paragraph of only hidden text is a note on the one above it."""
+    kept: list[Paragraph] = []
+    for paragraph in paragraphs:
+        if paragraph.spans or not paragraph.has_note:
+            kept.append(paragraph)
+        elif above := [at for at in range(len(kept))[-3:] if kept[at].spans]:
+            kept[above[-1]] = kept[above[-1]]._replace(has_note=True)
+    return kept
 
 
 class _WordReader:
@@ -70,13 +82,17 @@ class _WordReader:
         properties, inherited = self._styles.describe_paragraph(element)
         boxes: list[Element] = []
         spans = list(self._read_runs(element, inherited, read_shading(properties.get("shd")) or ground, boxes))
+        look, has_note = self._styles.describe_look(element, inherited)
         if not spans and (element.find("pPr/rPr/del") is not None or element.find("pPr/rPr/vanish") is not None):
+            if has_note:
+                yield Paragraph([], has_note=True)
             return
         level = int(get_attribute(properties.get("ilvl")) or 0)
         label, list_indent = self._lists.advance(get_attribute(properties.get("numId")), level)
         is_heading = get_attribute(properties.get("outlineLvl")) not in (None, "9")
         if not _is_squashed(properties):
-            yield Paragraph(spans, label, level, _measure_indent(properties.get("ind", list_indent)), cell, is_heading)
+            indent = _measure_indent(properties.get("ind", list_indent))
+            yield Paragraph(spans, label, level, indent, cell, is_heading, look, has_note)
         for box in boxes:
             yield from self.read_blocks(box, cell, None, depth + 1)
 
@@ -99,8 +115,16 @@ class _WordReader:
                 yield style_text(write_equation(child), style)
             elif child.tag == "fldSimple" and EQUATION_FIELD.match(get_attribute(child, "instr") or ""):
                 yield Span(DAMAGE)
+            elif child.tag == "hyperlink":
+                yield from map(_drop_link_style, self._read_runs(child, inherited, ground, boxes))
             elif child.tag not in REMOVED:
                 yield from self._read_runs(child, inherited, ground, boxes)
+
+
+def _drop_link_style(span: Span) -> Span:
+    """Text pasted from the web keeps its links, whose blue and underline mark no key."""
+    is_blue = re.fullmatch("[0-9a-f]{6}", colour := span.colour or "") and colour[4:] > max(colour[:2], colour[2:4])
+    return span._replace(underline=False, colour=None) if is_blue else span
 
 
 def _find_outermost(parent: Element, tag: str) -> Iterator[Element]:

@@ -44,6 +44,20 @@ class Styles:
         cancelled = {name for name in ("b", "i") if is_on(inherited, name) and is_on(styled, name)}
         return {name: value for name, value in (inherited | styled).items() if name not in cancelled} | own
 
+    def describe_look(self, paragraph: Element, inherited: Properties) -> tuple[str, bool]:
+        """The `look` and `has_note` of a paragraph's lines."""
+        longest, size, has_note = inherited, 0, next(paragraph.iter("commentReference"), None) is not None
+        for run in paragraph.iter("r"):
+            if text := (run.findtext("t") or "").strip():
+                properties = self.describe_run(run, inherited)
+                if is_on(properties, "vanish"):
+                    has_note = True
+                elif len(text) >= size:
+                    longest, size = properties, len(text)
+        switches = (name for name in ("caps", "smallCaps", "bdr") if is_on(longest, name))
+        font = get_attribute(longest.get("rFonts"), "ascii")
+        return " ".join((get_attribute(longest.get("sz")) or "", font or "", *switches)), has_note
+
     def _follow_chain(self, name: str | None, kind: str) -> Properties:
         properties: Properties = {}
         for _ in range(MAX_STYLE_CHAIN):

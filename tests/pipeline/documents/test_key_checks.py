@@ -67,3 +67,45 @@ def test_a_correction_at_the_end_holds_its_question():
     text = f"{PLAIN}\nAnswers: {LIST}\n\nCorrection: the answer to question 2 is C."
 
     assert list_keys(parse(text)) == [1, HELD, *KEYS[2:]]
+
+
+@pytest.mark.parametrize("rule", ["The correct answer is always the last.", "Правильный ответ везде Б."])
+def test_a_sentence_that_names_a_later_option_speaks_against_the_first(rule):
+    assert set(list_keys(parse(f"{rule}\n\n{PLAIN}", first_is_key=True))) == {HELD}
+    assert set(list_keys(parse(f"The correct answer is always the first.\n\n{PLAIN}", first_is_key=True))) == {0}
+
+
+@pytest.mark.parametrize(
+    ("more", "key"),
+    [
+        (". Also D is accepted", HELD),
+        ("\nRevised answer: D", HELD),
+        ("\nNote: the key was changed to D.", HELD),
+        ("\nExplanation: it is long, so the correct option is D.", HELD),
+        ("\nExplanation: it is long, so the correct option is B.", 1),
+        ("\nПояснение: ответ не D.", 1),
+    ],
+)
+def test_words_after_a_key_may_give_another(more, key):
+    text = write_bank(ASKED + "Answer: {K}\n").replace("Answer: B", f"Answer: B{more}", 1)
+
+    assert list_keys(parse(text)) == [key, *KEYS[1:]]
+
+
+def test_an_example_of_how_to_answer_is_no_list_of_keys():
+    assert set(list_keys(parse(f"Mark your answers like this:\n1. A  2. C  3. B  4. D  5. A\n{PLAIN}"))) == {HELD}
+
+
+def test_the_key_of_a_question_without_a_number_is_not_given_to_the_one_before():
+    before, _, after = write_bank(ASKED + "Answer: {K}\n").partition("Answer: B")
+    text = f"{before}The Sun is a star. True or false.\nAnswer: A\n{after[after.index('3. ') :]}"
+
+    assert list_keys(parse(text)) == [HELD, *KEYS[2:]]
+
+
+def test_initials_that_look_like_labels_hold_their_question():
+    text = write_bank(ASKED + "Answer: {K}\n")
+    for name in ("Alder", "Birch", "Cedar", "Damson"):
+        text = text.replace(f"{name} river", f"{name[0]}. {name}")
+
+    assert [bool(question.doubt) for question in parse(text).questions] == [True] + [False] * 5

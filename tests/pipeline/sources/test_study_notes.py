@@ -52,3 +52,15 @@ def test_the_explanation_in_a_folded_answer_is_no_question(tmp_path, inside):
 def test_folded_questions_are_still_read(tmp_path):
     text = f"<details>\n\n{write_notes(RIVERS, '정답: ②')}</details>\n"
     assert read_keys(tmp_path, text) == [(RIVERS, [1])] * 3
+
+
+def test_the_heading_of_options_is_no_stem(tmp_path):
+    text = write_notes(RIVERS, "정답: ②") + "#### 보기\n① 산\n② 강\n③ 바다\n④ 호수\n\n정답: ①\n"
+
+    assert read_keys(tmp_path, text)[-1] == "unreadable_question"
+
+
+def test_circled_korean_letters_are_labels(tmp_path):
+    text = write_notes(RIVERS, "정답: ②").translate(str.maketrans("①②③④", "㉮㉯㉰㉱"))
+
+    assert read_keys(tmp_path, text) == [(RIVERS, [1])] * 3

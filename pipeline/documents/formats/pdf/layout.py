@@ -31,6 +31,7 @@ def lay_out(layers: Mapping[int, Layer]) -> list[Line]:
             label = "•" if index in placed.bulleted and not LISTED.match(line.text) else ""
             box, cell = Box(line.left, line.top, line.right, line.bottom), cells.get(line.cell)
             lines.append(Line(spans, "page", number, link, label, 0, columns.measure_indent(line, number), cell, box))
+            lines[-1].look, lines[-1].has_note = str(round(line.size)), layers[number].has_notes
             if index in placed.below:
                 lines.append(Line((Span(FIGURE),), "page", number, cell=cell))
             last, last_page = line, number
