@@ -20,6 +20,7 @@ MARKS = "*+✓✔√☑✅"
 _CIRCLED = "①-⑳⑴-⒇Ⓐ-ⓩ㉮-㉻"
 _SAME_MARKS = str.maketrans("（）．、：–—，،", "()..:--,,")
 _INITIAL_AND_NAME = re.compile(r"[^\W\d_]\. ?[^\W\d_]{2,}(?:[ '’-][^\W\d_]+)?[.;,]?")
+_SEMICOLON = re.compile(r"(?<=^[A-ZА-Я]);(?= [^\W\d_]{2})")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -136,7 +137,8 @@ class LabelGrammar:
         Labels count when they are in sequence, and `slips` allows a few slips. Labels that skip a letter or are
         out of order count only where they cannot be initials. A label with a mark is left for the key's reader.
         """
-        found = [self.match(option, slips=True) for option in options]
+        # "C; text" is the same slip as "C, text".
+        found = [self.match(_SEMICOLON.sub(",", option), slips=True) for option in options]
         found = [None if label and label.mark else label for label in found]
         labels = [(label, text[label.end :]) for label, text in zip(found, options, strict=True) if label]
         if len(labels) < max(2, len(options) - 1):

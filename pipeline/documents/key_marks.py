@@ -52,6 +52,8 @@ def read_marks(drafts: Sequence[Draft], cues: Cues) -> None:
             _add_evidence(drafts[at], signal, marked[at])
         if signal.what == "+":
             _strip_minuses([(drafts[at], marked[at]) for at in trusted])
+            for at in trusted:
+                _hold_lone_plus(drafts[at], marked[at])
         open_ -= trusted
         weak[signal] = {at: places for at, places in marked.items() if at not in trusted and len(places) == 1}
     _add_hints(drafts, weak, unkeyed, cues)
@@ -91,6 +93,13 @@ def _add_evidence(draft: Draft, signal: Signal, places: tuple[int, ...]) -> None
         KeyEvidence("the column of right answers" if signal.what == RIGHT_COLUMN else signal.name, places)
     )
     strip_mark(draft, signal, places)
+
+
+def _hold_lone_plus(draft: Draft, places: tuple[int, ...]) -> None:
+    """Where a plus marks the keys, "+1905" among numbers without signs may be a second key."""
+    signed = [place for place, option in enumerate(draft.options) if option.startswith(tuple("+-−–±"))]
+    if len(signed) == 1 and signed[0] not in places and draft.options[signed[0]][0] == "+":
+        draft.hold_key("a plus before a second option may mark it as right")
 
 
 def _strip_minuses(marked: Sequence[tuple[Draft, tuple[int, ...]]]) -> None:

@@ -163,3 +163,7 @@ def test_two_zeros_among_five_options_do_not_show_that_keys_count_from_zero():
     keys = KeyReader(LABELS).read_all(WrittenKey(key, list("vwxyz")) for key in "24130401")
 
     assert all(key.needs_setting for key in keys)
+
+
+def test_a_semicolon_after_one_label_is_a_slip():
+    assert LABELS.split(["A. one", "B. two", "C; three", "D. four"]).texts == ["one", "two", "three", "four"]

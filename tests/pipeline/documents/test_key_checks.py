@@ -109,3 +109,9 @@ def test_initials_that_look_like_labels_hold_their_question():
         text = text.replace(f"{name} river", f"{name[0]}. {name}")
 
     assert [bool(question.doubt) for question in parse(text).questions] == [True] + [False] * 5
+
+
+def test_a_lone_plus_before_a_number_may_be_a_second_key():
+    text = write_bank("{n}. {q}\n" + repeat("‹+¦›@) _") + "\n").replace("Cedar river", "+1905")
+
+    assert list_keys(parse(text)) == [HELD, *KEYS[1:]]
