@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from normalization.grammar.option_labels import LabelGrammar, PrintedLabel
+from normalization.grammar.option_labels import MARKS, LabelGrammar, PrintedLabel
 from normalization.numerals import ROMAN
 from pipeline.documents.cues import Cues
 from pipeline.documents.pieces import Piece
@@ -94,7 +94,8 @@ class LabelScanner:
                 yield self._make_token(bare, at, Rank.COLUMN)
         for sign in self._own_marks.finditer(text, start, MAX_LINE_CHARS):
             if (marked := self._grammar.match(text, sign.end())) and marked.closer in (")", "."):
-                yield self._make_token(marked._replace(start=sign.start(), mark=sign[0]), at, Rank.SPACED)
+                rank = Rank.COLUMN if text[sign.start() - 1] == "\t" else Rank.SPACED
+                yield self._make_token(marked._replace(start=sign.start(), mark=sign[0].strip()), at, rank)
         if len(text) > MAX_LINE_CHARS or not MAY_HAVE_LABEL.search(text, max(start - 1, 0)):
             return
         glued = (self._grammar.match(text, match.start()) for match in GLUED.finditer(text))
@@ -124,8 +125,8 @@ class LabelScanner:
         """Learn whether the sign in "A) one + B) two" closes an option or opens one, from the ends of lines."""
         opening = Counter(token.mark[-1:] for token in openings if token)
         # The grammar knows the usual marks. Others count inside a line if the document opens lines with them.
-        if own := "".join(sign for sign in "@#!=~" if opening[sign] > 2):
-            self._own_marks = re.compile(rf"(?<=\s)[{own}](?=\S)")
+        if own := "".join(sign for sign, count in opening.items() if count > 2 and sign not in f"{MARKS})]-–—o"):
+            self._own_marks = re.compile(rf"(?<=\s)[{re.escape(own)}] ?(?=\S)")
         closing = Counter(piece.text[-1] for piece in pieces)
         self._closing_marks = {sign for sign, count in closing.items() if count > opening[sign]}
 

@@ -216,7 +216,10 @@ def _strip_opening_tags(drafts: Sequence[Draft]) -> bool:
     kinds = Counter(re.sub(r"\d+", "0", match[0].strip(" .:")) for _, match in found)
     usual = {kind for kind, count in kinds.most_common(8) if count > 1}
     if sum(kinds[kind] for kind in usual) < max(3, MOST * len(drafts)):
-        return False
+        # One that a colon follows, as in "Question 7 (Case):", is a tag even in a part of the document.
+        found = [(draft, match) for draft, match in found if match[0].rstrip().endswith(":")]
+        if len(found) < 2 * TITLES_IN_A_ROW:
+            return False
     for draft, match in found:
         if re.sub(r"\d+", "0", match[0].strip(" .:")) in usual:
             _cut_opening(draft, match.end())

@@ -55,6 +55,8 @@ LAYOUTS = {
     "badge": "Question\n0{n}\n{q}\n" + STARRED,
     "note_with_no_word": "{n}. {q}\n" + STARRED + "The {thing} is by far the largest one.\n",
     "counted_heading": "OPPITUNTI {n}{n}\n{q}\n" + STARRED,
+    "typed_bold": ASKED + "**Answer:** {k}) {t}\n",
+    "number_ends_the_line_above": "Question {n}:\n{q}\n" + STARRED.rstrip() + " ",
     "level_is_no_key": "{n}. {q}\n" + STARRED + "Level: A\n",
     # Marks and styles.
     "tick_after": "{n}. {q}\n" + repeat("@) _‹ ✅¦›") + "\n",
@@ -134,6 +136,13 @@ LAYOUTS = {
 @pytest.mark.parametrize("template", LAYOUTS.values(), ids=LAYOUTS)
 def test_a_layout_is_learnt(template):
     assert list_questions(parse("^Geography\n\n" + write_bank(template))) == BANK
+
+
+def test_boxes_in_a_row_of_options_belong_to_the_label_after_them():
+    boxes = write_bank("{n}. {q}\n" + repeat("‹■¦□› @) _") + "\n")
+    in_a_row = boxes.replace("river\n□", "river\t□").replace("river\n■", "river\t■")
+
+    assert list_questions(parse(in_a_row)) == BANK
 
 
 def test_a_header_says_which_column_is_right():
