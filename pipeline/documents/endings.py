@@ -59,9 +59,9 @@ class Endings:
             return bool(self._cues.variant.fullmatch(piece.text))
         if piece.link is Link.HEADING and usual.link is not Link.HEADING:
             return True
+        is_counted = piece.text.isupper() and not usual.text.isupper() and COUNTED.fullmatch(piece.text)
         is_named = self._cues.section.match(piece.text) or self._cues.variant.fullmatch(piece.text)
-        is_named = is_named or (piece.text.isupper() and not usual.text.isupper() and COUNTED.fullmatch(piece.text))
-        return bool(is_named) and not piece.text.endswith(QUESTION_MARKS)
+        return bool(is_named or is_counted) and not piece.text.endswith(QUESTION_MARKS)
 
     def close(self, draft: Draft, rest: list[Piece], following: Draft | None) -> list[Piece]:
         """Give a question the pieces after its options that are its own. The others are returned."""

@@ -35,6 +35,10 @@ def read_own_marks(drafts: Sequence[Draft]) -> None:
             is_varied = len(rests) > count / 2 and len(set(singles)) > 2
             if len(singles) < NEARLY_ALL * len(drafts) or not is_varied:
                 continue
+            # A word of the text also stands in stems, and inside options.
+            texts = (text for draft in drafts for text in (draft.stem_text, *draft.options))
+            if sum(text.casefold().split().count(mark) for text in texts) > 1.2 * count:
+                continue
             # The wrong options may have a mark of their own, such as "|false".
             wrong = {other for other, times in counts.items() if times >= NEARLY_ALL * (counts.total() - count) > count}
             for draft, options, own in zip(drafts, split, places, strict=True):
