@@ -123,7 +123,9 @@ class BulletedRuns:
             ending += following is None or any(map(self._begins, range(at + 1, min(following, at + MAX_OPTION_LINES))))
             if sign not in QUESTION_SIGNS:
                 ending += following is not None and not self._touch(at, following)
-        return len(own) >= options / 10 and after_stem <= len(own) / 8 + 0.5 and ending <= len(own) / 8
+        # A usual sign of questions may more often follow a stray line, such as a heading.
+        strays = len(own) / (3 if sign in QUESTION_SIGNS else 8)
+        return len(own) >= options / 10 and after_stem <= strays + 0.5 and ending <= len(own) / 8
 
     def _gather(self, kind: Kind, places: Sequence[int], openers: Sequence[str]) -> list[Run]:
         """Cut the options' places into runs. Text between two options continues the first, or is a stem."""
