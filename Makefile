@@ -25,10 +25,10 @@ test: .venv/installed
 	$(BIN)/pytest -q -n 2
 
 test-system: .venv/installed
-	$(BIN)/pytest -q -m "system and not browser"
+	$(BIN)/pytest -q -n 2 -m "system and not browser"
 
 test-browser: .venv/installed
-	$(BIN)/pytest -q -m browser
+	$(BIN)/pytest -q -n 2 -m browser
 
 lint: .venv/installed
 	$(BIN)/ruff check .
