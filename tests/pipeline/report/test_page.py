@@ -36,7 +36,9 @@ def test_each_count_has_real_examples_and_text_stays_text(built, page):
     assert read("#finding-doubtful_pairs article code") == read("#pairs article code") == ["a:50", "a:51"]
     assert (read("#doubted article code"), read("#doubted .key span")) == (["a:7"], ["149"])
     assert '"148"' in page.inner_text("#doubted .remark")
-    assert read("h1") == read("#models td:first-child") == [MARKUP]
+    assert read("h1") == [MARKUP]
+    # A model's name loses what looks like its folder.
+    assert read("#models td:first-child") == [MARKUP.removeprefix("</")]
     assert read("#reason-repeated_option mark") == [MARKUP] * 2
     check_readable(page)
 
