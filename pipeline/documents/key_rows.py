@@ -120,6 +120,10 @@ class KeyRows:
         # "1 - 2" is an entry.
         if any(min(numbers) < column < max(numbers) for column in cells.keys() - numbers.keys()) and len(values) == 2:
             return [], at
+        # So is the row "1 | 2" over rows that begin with 2 and 3.
+        firsts = [read_number_cell(next(iter(row.split().values()), "")) for row in self._rows[at + 1 : at + 3]]
+        if len(cells) == 2 and firsts == [values[0] + 1, values[0] + 2]:
+            return [], at
         named: list[tuple[str, list[str]]] = []
         for row in self._rows[at + 1 : at + 1 + MAX_VARIANTS]:
             below = row.split()
@@ -234,6 +238,9 @@ class KeyRows:
             inner = self._cues.key_in_line.search(opening) or self._cues.keys_in_line.search(opening)
             if inner and (is_own or not match_long_entry(text)):
                 return text[inner.end() :].strip(" ;") or None
+            # Under "B 1", the line "C 2" is the next entry, and its letter is no key of this one.
+            if not is_own and match_long_entry(text):
+                return None
             label = self._labels.match(opening + " ", slips=True)
             if label and not label.name.isdecimal() and (is_own or (not rest and len(text) < 4 and not is_option)):
                 after = text[label.end :]

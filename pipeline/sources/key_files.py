@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import polars as pl
@@ -70,8 +71,22 @@ def _write_tables(tables: Tables) -> Iterator[Line]:
     for table, (title, rows) in enumerate(tables.items()):
         if title:
             yield Line((Span(title),), "row", 1, Link.HEADING)
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(_put_numbers_first(list(rows)), 1):
             for column, cell in enumerate(row):
                 text = ", ".join(map(str, cell)) if isinstance(cell, list) else "" if cell is None else str(cell)
                 if text.strip():
                     yield Line((Span(" ".join(text.split())),), "row", number, cell=Cell(table, number, column))
+
+
+def _put_numbers_first(rows: list[Sequence[object]]) -> list[Sequence[object]]:
+    """Swap the two columns of a table that has its keys before its question numbers."""
+    filled = [cells for row in rows if (cells := [str(cell).strip() for cell in row if cell not in (None, "")])]
+    pairs = [cells for cells in filled if len(cells) == 2]
+
+    def counts_up(column: int) -> bool:
+        numbers = [int(pair[column]) for pair in pairs if pair[column].isdecimal() and len(pair[column]) < 7]
+        return len(numbers) >= max(3, len(pairs) - 1) and all(a < b for a, b in pairwise(numbers))
+
+    if any(len(cells) > 2 for cells in filled) or counts_up(0) or not counts_up(1):
+        return rows
+    return [[cell for cell in row if cell not in (None, "")][::-1] for row in rows]
